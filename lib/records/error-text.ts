@@ -1,0 +1,42 @@
+import { isJsonObject } from "./types";
+
+const KEPT_LENGTH = 300;
+const READ_LENGTH = 4000;
+
+/** A quotation that never closes runs to the end. An apostrophe inside a word neither opens nor closes one. */
+const QUOTED =
+  /"(?:\\.?|[^"\\])*(?:"|$)|(?<![\p{L}\p{N}])[bruf]?'(?:\\.?|[^'\\]|'(?=\p{L}))*(?:'|$)|```.*?(?:```|$)|`[^`]*(?:`|$)|“[^”]*(?:”|$)|„[^“”]*(?:[“”]|$)|‘(?:[^’]|’(?=\p{L}))*(?:’|$)|«[^»]*(?:»|$)|「[^」]*(?:」|$)|『[^』]*(?:』|$)/gsu;
+
+const KEY_LIKE = new RegExp(
+  [
+    /(?<=\b(?:bearer|basic) )\S{8,}/,
+    /(?<=(?:key|token|secret|password|signature|authorization)(?: provided)? ?[=:] ?)(?!bearer |basic |\d{1,9}\b)[^\s&,;]+/,
+    /(?<=:\/\/)[^\s/@]+(?=@)/,
+    /\b(?:sk|pk|rk|gsk|xai|hf|tl|ghp|pplx|xox[a-z])[-_][\w*-]{6,}/,
+    /\b(?:AKIA|ASIA|AIza)[\w-]{12,}/,
+    /\beyJ[\w-]{8,}\.[\w.-]+/,
+    /(?<![\w+/-])(?=[\w+/-]*[a-z0-9]{20})[\w+/-]{24,}=*/,
+    /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/,
+  ]
+    .map((pattern) => pattern.source)
+    .join("|"),
+  "gi",
+);
+
+/** The message in whatever a sender put under `error`, or undefined where that means "no error". */
+export function errorMessageOf(error: unknown): string | undefined {
+  if (error === false || error === "false" || error === 0) return undefined;
+  if (typeof error === "string") return error.slice(0, READ_LENGTH);
+  if (typeof error === "number") return String(error);
+  if (Array.isArray(error) && error.length === 0) return undefined;
+  if (!isJsonObject(error)) return "error";
+  const inner = isJsonObject(error.error) ? error.error : error;
+  const message = [inner.message, inner.code, inner.type].find((part) => typeof part === "string" && part !== "");
+  return errorMessageOf(message) ?? "error";
+}
+
+/** Error messages quote prompts and keys, and neither may be stored. */
+export function maskError(message: string): string {
+  const masked = message.replace(QUOTED, "[quoted]").replace(KEY_LIKE, "[key]");
+  return masked.length <= KEPT_LENGTH ? masked : [...masked].slice(0, KEPT_LENGTH).join("");
+}

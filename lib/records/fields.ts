@@ -1,0 +1,72 @@
+import { ANY_FIELDS } from "./schemas";
+import { fold, remembered } from "./spelling";
+import type { JsonObject } from "./types";
+
+export type Field = keyof typeof ANY_FIELDS.shape | "type" | "ts" | "text" | "error" | "tags";
+
+export const FIELDS = [...Object.keys(ANY_FIELDS.shape), "type", "ts", "text", "error", "tags"] as Field[];
+
+/** Fields with more than one spelling, strongest first. */
+const SPELLINGS: Partial<Record<Field, string[]>> = {
+  stop_reason: ["finish_reason", "stop_reason"],
+  output_tokens: ["output_tokens", "completion_tokens"],
+  input_tokens: ["input_tokens", "prompt_tokens"],
+  text_length: ["text_length", "text_len", "text_chars"],
+  context_window: ["context_window", "window", "context_limit"],
+  max_output_tokens: ["max_output_tokens", "max_tokens", "max_completion_tokens"],
+  ts: ["ts", "timestamp", "time", "@timestamp", "date"],
+  session: ["session", "session_id"],
+  user: ["user", "user_id"],
+};
+
+interface Spelling {
+  field: Field;
+  /** Of two keys for one field, the lower rank wins. */
+  rank: number;
+}
+
+const BY_FOLDED = new Map(
+  FIELDS.flatMap((field) =>
+    (SPELLINGS[field] ?? [field]).map((exact, order) => [fold(exact), { field, exact, order }]),
+  ),
+);
+
+export const spellingOf: (key: string) => Spelling | null = remembered((key) => {
+  const known = BY_FOLDED.get(fold(key));
+  return known ? { field: known.field, rank: 2 * known.order + (key === known.exact ? 0 : 1) } : null;
+});
+
+/** A record's values under their proper names, not yet checked. */
+export type Draft = Partial<Record<Field, unknown>>;
+
+// Copying one template gives every draft the same hidden class, which keeps the checks that follow fast.
+const BLANK: Draft = JSON.parse(JSON.stringify(Object.fromEntries(FIELDS.map((field) => [field, null]))));
+for (const field of FIELDS) BLANK[field] = undefined;
+
+export function isAbsent(value: unknown): boolean {
+  return value === undefined || value === null || value === "";
+}
+
+/** Picks out the fields that Turnlog knows. The rest may hold prompts and goes no further. */
+export function draftOf(raw: JsonObject): Draft {
+  const draft = { ...BLANK };
+  for (const key in raw) {
+    const spelling = spellingOf(key);
+    if (spelling === null) continue;
+    const { field } = spelling;
+    const value = raw[key];
+    if (isAbsent(value)) {
+      if (field === "text" && value !== undefined) draft.text ??= "";
+    } else if (spelling.rank === 0 || draft[field] === undefined || isStrongest(spelling, raw)) {
+      draft[field] = value;
+    }
+  }
+  return draft;
+}
+
+function isStrongest({ field, rank }: Spelling, raw: JsonObject): boolean {
+  return !Object.keys(raw).some((key) => {
+    const rival = spellingOf(key);
+    return rival?.field === field && rival.rank < rank && !isAbsent(raw[key]);
+  });
+}
