@@ -1,0 +1,64 @@
+import { mkdirSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type ChdbResult, drainPending, Session } from "chdb";
+import { type Answer, ENGINE_SETTINGS, type Engine } from "./engine";
+import { identifier, joined, type Sql, sql, textOf } from "./sql";
+
+const READ_SESSIONS = 6;
+const WRITE_SESSIONS = 2;
+
+/** A session runs one statement at a time, and a second would block a libuv thread, so callers wait here. */
+class SessionPool {
+  readonly #idle: Session[];
+  readonly #waiting: ((session: Session) => void)[] = [];
+
+  constructor(readonly sessions: readonly Session[]) {
+    this.#idle = [...sessions];
+  }
+
+  async use<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const session = this.#idle.pop() ?? (await new Promise<Session>((resolve) => this.#waiting.push(resolve)));
+    try {
+      return await work(session);
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next(session);
+      else this.#idle.push(session);
+    }
+  }
+}
+
+function openSession(folder: string): Session {
+  const session = new Session(folder, { connectionArgs: ["--mark_cache_size=67108864"] });
+  const settings = Object.entries(ENGINE_SETTINGS).map(([name, value]) => sql`${identifier(name)} = ${value}`);
+  session.query(textOf(sql`SET ${joined(settings)}`));
+  return session;
+}
+
+/** ClickHouse inside this process. It locks `folder` against every other. */
+export function openEmbeddedEngine(folder: string): Engine {
+  if (/[*?{]/.test(folder)) throw new Error(`ClickHouse would read the *, ? or { in ${folder} as a wildcard`);
+  mkdirSync(folder, { recursive: true });
+  const poolOf = (length: number): SessionPool => new SessionPool(Array.from({ length }, () => openSession(folder)));
+  const readers = poolOf(READ_SESSIONS);
+  const writers = poolOf(WRITE_SESSIONS);
+  const execute = (statement: Sql): Promise<ChdbResult> =>
+    readers.use((session) => session.queryAsync(textOf(statement), { format: "JSON" }));
+
+  return {
+    query: async <Row>(statement: Sql) => (await execute(statement)).json<Answer<Row>>(),
+    run: async (statement) => void (await execute(statement)),
+    insert: (table, block) =>
+      writers.use(async (session) => {
+        // The binding takes only text formats from memory, and parsing those costs ten times as much.
+        const file = join(folder, `insert-${writers.sessions.indexOf(session)}.native`);
+        await writeFile(file, block);
+        await session.queryAsync(textOf(sql`INSERT INTO ${identifier(table)} FROM INFILE ${file} FORMAT Native`));
+      }),
+    async close() {
+      await drainPending();
+      for (const session of [...readers.sessions, ...writers.sessions]) session.close();
+    },
+  };
+}

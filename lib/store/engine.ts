@@ -1,0 +1,40 @@
+import type { Sql } from "./sql";
+
+export interface Answer<Row> {
+  data: Row[];
+  /** Present for a query `WITH TOTALS`. */
+  totals?: Row;
+}
+
+/** All that Turnlog asks of ClickHouse. */
+export interface Engine {
+  query<Row>(statement: Sql): Promise<Answer<Row>>;
+  /** Runs a statement that answers nothing. */
+  run(statement: Sql): Promise<void>;
+  /** Resolves once the block, in ClickHouse's Native format, is on disk. */
+  insert(table: string, block: Uint8Array): Promise<void>;
+  close(): Promise<void>;
+}
+
+export const ENGINE_SETTINGS: Readonly<Record<string, number | string>> = {
+  // Lets `sum(turns) AS turns` mean what it does in other databases.
+  prefer_column_name_to_alias: 1,
+  do_not_merge_across_partitions_select_final: 1,
+  // Each insert is one durable part, already batched by the writer.
+  async_insert: 0,
+  deduplicate_insert: "disable",
+  max_partitions_per_insert_block: 0,
+  output_format_json_quote_64bit_integers: 0,
+  output_format_write_statistics: 0,
+  // Compiling an expression takes longer than most of these queries run.
+  compile_expressions: 0,
+  compile_aggregate_expressions: 0,
+  compile_sort_description: 0,
+  max_query_size: 64 * 2 ** 20,
+  max_ast_elements: 1_000_000,
+  max_expanded_ast_elements: 2_000_000,
+  max_execution_time: 120,
+  max_memory_usage: 2 ** 30,
+  max_bytes_before_external_group_by: 256 * 2 ** 20,
+  max_bytes_before_external_sort: 256 * 2 ** 20,
+};

@@ -1,0 +1,123 @@
+import { DELIVERED_OUTCOMES } from "@/lib/records/outcome";
+import { EPOCH_MS, joined, sql } from "../sql";
+import { asStored, max, min, type Rollup, sum } from "./rollup";
+import {
+  IS_BROKEN,
+  IS_CUT,
+  IS_RETRY,
+  IS_TURN,
+  PLACE_KEYS,
+  PRICE_KEYS,
+  PRICE_MEASURES,
+  PROOF_MEASURES,
+  REQUEST,
+} from "./turn-facts";
+
+const TURNS = { turns: sum(sql`1`) };
+const OUTCOME_KEYS = { ...PLACE_KEYS, ...asStored("purpose", "billing", "outcome", "stop_reason") };
+
+/** Outcomes, cost, and which fields arrive. */
+export const TOTALS: Rollup = {
+  name: "totals",
+  where: IS_TURN,
+  keys: { ...OUTCOME_KEYS, ...PRICE_KEYS, judged: sql`judged`, retry: IS_RETRY },
+  measures: {
+    ...TURNS,
+    ...PRICE_MEASURES,
+    ...PROOF_MEASURES,
+    last_ts: max(EPOCH_MS),
+    with_text_length: sum(sql`isNotNull(text_length)`),
+    with_context_window: sum(sql`isNotNull(context_window)`),
+    with_input_tokens: sum(sql`isNotNull(input_tokens)`),
+    with_output_tokens: sum(sql`isNotNull(output_tokens)`),
+    with_max_output_tokens: sum(sql`isNotNull(max_output_tokens)`),
+    with_request_id: sum(sql`request_id != ''`),
+    tag_names: { of: sql`CAST(tags.keys, 'Array(String)')`, merge: sql`groupUniqArrayArray(64)` },
+  },
+};
+
+export const LAST_LENGTH_BIN = 1_000_000;
+
+/** Bins of output tokens widen with length. Each width divides the next, so they regroup into even bars. */
+export const LENGTH_BINS = [
+  { below: 500, width: 10 },
+  { below: 2500, width: 50 },
+  { below: 10_000, width: 250 },
+  { below: LAST_LENGTH_BIN, width: 2000 },
+] as const;
+
+const BIN_WIDTH = sql`multiIf(${joined(LENGTH_BINS.map(({ below, width }) => sql`output_tokens < ${below}, ${width}`))}, 1)`;
+
+/** The histogram of output tokens. */
+export const LENGTHS: Rollup = {
+  name: "lengths",
+  where: sql`${IS_TURN} AND judged AND output_tokens IS NOT NULL`,
+  keys: {
+    ...PLACE_KEYS,
+    cap: sql`ifNull(max_output_tokens, 0)`,
+    bin: sql`toUInt32(least(assumeNotNull(output_tokens - output_tokens % ${BIN_WIDTH}), ${LAST_LENGTH_BIN}))`,
+  },
+  measures: {
+    ...TURNS,
+    cut: sum(IS_CUT),
+    longest: max(sql`assumeNotNull(output_tokens)`),
+    // Reasoning's share is taken only over turns that report it.
+    reasoning: sum(sql`ifNull(reasoning_tokens, 0)`),
+    reasoned_output: sum(sql`assumeNotNull(output_tokens) * isNotNull(reasoning_tokens)`),
+    cut_reasoning: sum(sql`ifNull(reasoning_tokens, 0) * (${IS_CUT})`),
+    cut_reasoned_output: sum(sql`assumeNotNull(output_tokens) * (isNotNull(reasoning_tokens) AND ${IS_CUT})`),
+  },
+};
+
+/** Stands for "none" in the keys of `WINDOWS`, since grouping by a nullable key is slow. */
+export const NO_WINDOW = -1;
+
+/** Runtime windows, not mismatches: the startups to compare them with may arrive later. */
+export const WINDOWS: Rollup = {
+  name: "windows",
+  where: sql`1`,
+  keys: {
+    ...PLACE_KEYS,
+    ...asStored("instance"),
+    runtime: sql`ifNull(toInt32(context_window), ${NO_WINDOW})`,
+    own_declared: sql`ifNull(toInt32(declared_window), ${NO_WINDOW})`,
+  },
+  measures: {
+    ...TURNS,
+    ...PROOF_MEASURES,
+    first_ts: min(EPOCH_MS),
+    last_ts: max(EPOCH_MS),
+    peak_context: max(sql`input_tokens`),
+    cut: sum(IS_CUT),
+    longest_output: max(sql`output_tokens`),
+    uncapped: sum(sql`judged AND max_output_tokens IS NULL`),
+    capped: sum(sql`judged AND max_output_tokens IS NOT NULL`),
+    lowest_cap: min(sql`if(judged, max_output_tokens, NULL)`),
+    highest_cap: max(sql`if(judged, max_output_tokens, NULL)`),
+  },
+};
+
+/** The few broken turns, one row per user action and attempt. */
+export const BREAKAGES: Rollup = {
+  name: "breakages",
+  where: sql`${IS_TURN} AND ${IS_BROKEN}`,
+  keys: {
+    ...OUTCOME_KEYS,
+    ...PRICE_KEYS,
+    ...asStored("instance", "attempt"),
+    request: REQUEST,
+    user_hash: sql`if(user = '', 0, sipHash64(user))`,
+  },
+  measures: { ...TURNS, ...PRICE_MEASURES, charged: max(sql`charged`) },
+};
+
+/** For each retried action, the highest attempt that was delivered and the highest that broke. */
+export const RETRIES: Rollup = {
+  name: "retries",
+  where: sql`${IS_TURN} AND ${IS_RETRY} AND request_id != '' AND (outcome IN ${DELIVERED_OUTCOMES} OR ${IS_BROKEN})`,
+  keys: { request: REQUEST },
+  measures: {
+    delivered_attempt: max(sql`if(outcome IN ${DELIVERED_OUTCOMES}, attempt, 0)`),
+    broken_attempt: max(sql`if(${IS_BROKEN}, attempt, 0)`),
+  },
+};

@@ -1,0 +1,5 @@
+import { BREAKAGES, LENGTHS, RETRIES, TOTALS, WINDOWS } from "./definitions";
+import type { Rollup } from "./rollup";
+
+/** Changing this list, or anything in it, rebuilds the rollups from the raw rows at the next start. */
+export const ROLLUPS: readonly Rollup[] = [TOTALS, LENGTHS, WINDOWS, BREAKAGES, RETRIES];

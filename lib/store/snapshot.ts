@@ -1,0 +1,87 @@
+import type { ModelRef } from "@/lib/pricing/catalogue";
+import { MINUTE } from "@/lib/time/units";
+import type { Engine } from "./engine";
+import { PartitionCache, type PartitionVersions } from "./partition-cache";
+import { PIECES_TABLE } from "./rollups/tables";
+import { daysOf, FINGERPRINT_MODULUS, type SpanNode } from "./span-tree";
+import { identifier, sql } from "./sql";
+
+export interface Day extends SpanNode {
+  models: ModelRef[];
+}
+
+/** What was stored at one moment, and which of it is rolled up. Every read starts from a new one. */
+export interface Snapshot {
+  engine: Engine;
+  days: readonly Day[];
+  /** The build that rolled up exactly the rows that the node holds, if there is one. */
+  buildOf(node: SpanNode): number | undefined;
+}
+
+interface Piece {
+  fingerprint: number;
+  build: number;
+}
+
+/** Spans start on whole minutes, which leaves room to add their length in minutes. */
+function pieceKey(from: number, length: number): number {
+  return from + length / MINUTE;
+}
+
+async function loadDays(engine: Engine, partitions: string[]): Promise<Map<string, Day>> {
+  // Written in terms of the projection's key, so that the engine reads the projection and not the rows.
+  const minute = sql`toStartOfMinute(ts)`;
+  const inPartitions = sql`toYYYYMMDD(${minute}) IN ${partitions.map(Number)}`;
+  const [minutes, models] = await Promise.all([
+    engine.query<{ at: number; rows: number; fingerprint: number }>(sql`
+      SELECT toUnixTimestamp(${minute}) AS at, count() AS rows,
+        bitAnd(sum(intHash64(revision)), ${FINGERPRINT_MODULUS - 1}) AS fingerprint
+      FROM turns WHERE ${inPartitions} GROUP BY ${minute} ORDER BY at`),
+    engine.query<ModelRef & { day: number }>(sql`
+      SELECT toYYYYMMDD(${minute}) AS day, provider, model
+      FROM turns WHERE ${inPartitions} GROUP BY day, provider, model`),
+  ]);
+  const leaves = minutes.data.map(({ at, rows, fingerprint }) => {
+    return { from: at * 1000, to: at * 1000 + MINUTE, rows, fingerprint, children: [] };
+  });
+  const partitionOf = (day: SpanNode): string => new Date(day.from).toISOString().slice(0, 10).replaceAll("-", "");
+  const days = new Map<string, Day>(daysOf(leaves).map((day) => [partitionOf(day), { ...day, models: [] }]));
+  for (const { day, provider, model } of models.data) days.get(String(day))?.models.push({ provider, model });
+  return days;
+}
+
+async function loadPieces(engine: Engine, partitions: string[]): Promise<Map<string, Map<number, Piece>>> {
+  const { data } = await engine.query<Piece & { partition: string; at: number; span: number }>(sql`
+    SELECT _partition_id AS partition, at, span, argMax(fingerprint, build) AS fingerprint, max(build) AS build
+    FROM ${identifier(PIECES_TABLE)} WHERE _partition_id IN ${partitions} GROUP BY partition, at, span`);
+  const byPartition = new Map(partitions.map((partition) => [partition, new Map<number, Piece>()]));
+  for (const piece of data) byPartition.get(piece.partition)?.set(pieceKey(piece.at, piece.span), piece);
+  return byPartition;
+}
+
+export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
+  const dayCache = new PartitionCache((partitions) => loadDays(engine, partitions));
+  const pieceCache = new PartitionCache((partitions) => loadPieces(engine, partitions));
+
+  return async () => {
+    const { data } = await engine.query<{ table: string; partition_id: string; version: string }>(sql`
+      SELECT table, partition_id, toString(sum(cityHash64(name))) AS version FROM system.parts
+      WHERE database = currentDatabase() AND table IN ${["turns", PIECES_TABLE]} AND active
+      GROUP BY table, partition_id`);
+    const versionsOf = (table: string): PartitionVersions =>
+      new Map(data.filter((row) => row.table === table).map((row) => [row.partition_id, row.version]));
+    const [days, pieces] = await Promise.all([
+      dayCache.read(versionsOf("turns")),
+      pieceCache.read(versionsOf(PIECES_TABLE)),
+    ]);
+    return {
+      engine,
+      days: days.sort((a, b) => a.from - b.from),
+      buildOf(node) {
+        const key = pieceKey(node.from, node.to - node.from);
+        const piece = pieces.find((month) => month.has(key))?.get(key);
+        return piece?.fingerprint === node.fingerprint ? piece.build : undefined;
+      },
+    };
+  };
+}
