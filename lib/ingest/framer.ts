@@ -1,0 +1,146 @@
+import { depthChange, outermostValues } from "./json-scan";
+import { HeldBytes } from "./limits";
+
+/** One thing found in a body. `line` counts from 1; for a body that is one array, it is the element. */
+export type Frame =
+  | { kind: "json"; line: number; value: unknown }
+  | { kind: "text"; line: number; text: string }
+  | { kind: "broken"; line: number; problem: string };
+
+/** `[INFO] started` and `[2026-01-01] started` are log lines, not arrays. */
+const BEGINS_LIKE_JSON = /^(?:\{|\[\s*(?:[{[\]"]|null\b|$))/;
+const CONTINUES_JSON = /^(?:[{}[\]",:\d-]|true|false|null|$)/;
+
+const UNPARSED = Symbol("unparsed");
+
+function parsed(text: string): unknown {
+  // A failed parse costs a hundred times a good one, so the hopeless are not tried.
+  if (text.startsWith("{") && !(text.endsWith("}") && /^\{\s*["}]/.test(text))) return UNPARSED;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return UNPARSED;
+  }
+}
+
+/** The parser's own message would quote the line, which may be a prompt. */
+function broken(text: string, line: number): Frame {
+  const problem = depthChange(text) > 0 ? "it is cut short" : "check its quotes, commas and brackets";
+  return { kind: "broken", line, problem: `not valid JSON: ${problem}` };
+}
+
+interface OpenDocument {
+  firstLine: number;
+  lines: string[];
+  depth: number;
+  bytes: number;
+  lastCharacter: string;
+}
+
+/** Finds the JSON in a body, line by line: NDJSON, arrays, objects run together, and documents over many lines. */
+export class Framer {
+  readonly #held = new HeldBytes();
+  #line = 0;
+  #seenAny = false;
+  #open: OpenDocument | undefined;
+
+  *read(lines: readonly string[]): Generator<Frame> {
+    for (const untrimmed of lines) {
+      const line = ++this.#line;
+      // This also drops a byte-order mark and a carriage return.
+      const text = untrimmed.trim();
+      if (this.#open && !canContinue(this.#open, text)) yield* this.end();
+      if (this.#open) {
+        yield* this.#extend(this.#open, untrimmed, text);
+        continue;
+      }
+      if (text === "") continue;
+      if (!text.startsWith("{") && !BEGINS_LIKE_JSON.test(text)) {
+        yield { kind: "text", line, text };
+        continue;
+      }
+      const value = parsed(text);
+      if (value === UNPARSED) {
+        this.#open = { firstLine: line, lines: [], depth: 0, bytes: 0, lastCharacter: "" };
+        yield* this.#extend(this.#open, untrimmed, text);
+      } else if (Array.isArray(value)) {
+        yield* this.#framesOf(value, line);
+      } else {
+        this.#seenAny = true;
+        yield { kind: "json", line, value };
+      }
+    }
+  }
+
+  /** Gives up waiting for the rest of an open document, and reads what there is. */
+  *end(): Generator<Frame> {
+    const document = this.#open;
+    if (!document) return;
+    this.release();
+    const text = document.lines.join("\n").trim();
+    const value = document.lines.length > 1 ? parsed(text) : UNPARSED;
+    if (value !== UNPARSED) yield* this.#framesOf(value, document.firstLine);
+    else if (document.depth > 0 && text.startsWith("{")) yield* this.#salvageLines(document);
+    else yield* this.#salvageValues(text, document.firstLine);
+  }
+
+  release(): void {
+    this.#open = undefined;
+    this.#held.set(0);
+  }
+
+  *#extend(document: OpenDocument, untrimmed: string, text: string): Generator<Frame> {
+    document.lines.push(untrimmed);
+    document.bytes += Buffer.byteLength(untrimmed) + 1;
+    document.depth += depthChange(text);
+    document.lastCharacter = text.at(-1) ?? document.lastCharacter;
+    if (document.depth <= 0) yield* this.end();
+    else this.#held.set(document.bytes);
+  }
+
+  *#framesOf(value: unknown, line: number): Generator<Frame> {
+    const numbered = Array.isArray(value) && !this.#seenAny;
+    this.#seenAny = true;
+    const elements: unknown[] = Array.isArray(value) ? value : [value];
+    for (const [index, element] of elements.entries()) {
+      yield { kind: "json", line: numbered ? index + 1 : line, value: element };
+    }
+  }
+
+  /** The first line was cut short. The whole records that seemed to continue it are still good. */
+  *#salvageLines({ lines, firstLine }: OpenDocument): Generator<Frame> {
+    const indentOf = (line: string): number => line.length - line.trimStart().length;
+    const margin = indentOf(lines[0] ?? "");
+    for (const [index, line] of lines.entries()) {
+      const startsRecord = indentOf(line) <= margin && line.trimStart().startsWith("{");
+      if (startsRecord) yield* this.#salvageValues(line, firstLine + index);
+    }
+  }
+
+  *#salvageValues(text: string, line: number): Generator<Frame> {
+    for (const piece of outermostValues(text)) {
+      const value = parsed(piece);
+      if (value !== UNPARSED) yield* this.#framesOf(value, line);
+      else if (piece.startsWith("[")) yield* this.#salvageElements(piece, line);
+      else yield broken(piece, line);
+      this.#seenAny = true;
+    }
+  }
+
+  *#salvageElements(array: string, line: number): Generator<Frame> {
+    const closed = depthChange(array) <= 0;
+    let count = 0;
+    let lastWasBroken = false;
+    for (const element of outermostValues(array.slice(1, closed ? -1 : undefined))) {
+      const position = this.#seenAny ? line : ++count;
+      const value = parsed(element);
+      lastWasBroken = value === UNPARSED;
+      yield lastWasBroken ? broken(element, position) : { kind: "json", line: position, value };
+    }
+    if (!closed && !lastWasBroken) yield broken("[", this.#seenAny ? line : count + 1);
+  }
+}
+
+function canContinue(document: OpenDocument, text: string): boolean {
+  return text.startsWith("{") ? "[,:".includes(document.lastCharacter) : CONTINUES_JSON.test(text);
+}

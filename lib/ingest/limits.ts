@@ -1,0 +1,37 @@
+import { Failure } from "@/lib/failure";
+
+const MIB = 2 ** 20;
+
+/** All are counted after decompression. */
+export const LARGEST_BODY = 256 * MIB;
+export const LARGEST_DOCUMENT = 64 * MIB;
+
+/** Across requests, the most text held at once while waiting for the end of a line or document. */
+const MOST_HELD = 2 * LARGEST_DOCUMENT;
+
+export function bodyTooLarge(): Failure {
+  return new Failure(
+    413,
+    `The body is over ${LARGEST_BODY / MIB} MiB. Its earlier lines may be stored; send smaller batches.`,
+  );
+}
+
+let heldByAll = 0;
+
+/** One request's share of the memory for unfinished lines and documents. */
+export class HeldBytes {
+  #bytes = 0;
+
+  set(bytes: number): void {
+    const grew = bytes > this.#bytes;
+    heldByAll += bytes - this.#bytes;
+    this.#bytes = bytes;
+    if (bytes > LARGEST_DOCUMENT) {
+      throw new Failure(413, `One line or document is over ${LARGEST_DOCUMENT / MIB} MiB. Send one record per line.`);
+    }
+    // Ordinary lines are let through, so that a few huge documents cannot shut everyone out.
+    if (grew && bytes > MIB && heldByAll > MOST_HELD) {
+      throw new Failure(503, "Too many large documents are being read at once. Send again.");
+    }
+  }
+}

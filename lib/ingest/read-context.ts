@@ -1,0 +1,61 @@
+import { badParameter } from "@/lib/failure";
+import { tagNameOf } from "@/lib/records/dimensions";
+import { draftOf, FIELDS, spellingOf } from "@/lib/records/fields";
+import { namedType, type ReadContext } from "@/lib/records/read-record";
+import { ANY_FIELDS } from "@/lib/records/schemas";
+import { readTags } from "@/lib/records/tags";
+import { RECORD_TYPES, type RecordType } from "@/lib/records/types";
+import { floorTo, MINUTE } from "@/lib/time/units";
+import { fromWallClock, zoneParameter } from "@/lib/time/zones";
+
+export interface RequestContext extends ReadContext {
+  defaultType: RecordType | undefined;
+}
+
+const NOT_FROM_QUERY: readonly string[] = ["id", "ts", "text", "tags"];
+
+/** Reads a post's query parameters: its time zone, and the fields that fill in where a record lacks them. */
+export function readContextOf(query: URLSearchParams, warn: (message: string) => void): RequestContext {
+  const fields: Record<string, string> = Object.create(null);
+  const tags: Record<string, string> = Object.create(null);
+  for (const [name, value] of query) {
+    const tag = tagNameOf(name);
+    const field = spellingOf(name)?.field;
+    if (tag !== undefined) tags[tag] = value;
+    else if (field !== undefined && !NOT_FROM_QUERY.includes(field)) fields[name] = value;
+    else if (name !== "tz") warn(`the query parameter ${JSON.stringify(name.slice(0, 40))} was ignored`);
+  }
+
+  const draft = draftOf(fields);
+  const [issue] = ANY_FIELDS.safeParse(draft).error?.issues ?? [];
+  if (issue) throw badParameter(issue.path.join("."), issue.message);
+  const defaultType = draft.type === undefined ? undefined : namedType(String(draft.type));
+  if (defaultType === null) throw badParameter("type", `expected one of ${RECORD_TYPES.join(", ")}`);
+
+  return {
+    now: Date.now(),
+    defaultType,
+    defaults: FIELDS.filter((field) => draft[field] !== undefined).map((field) => [field, draft[field]]),
+    defaultTags: readTags(tags, [], warn),
+    placeWallClock: wallClockPlacer(query.get("tz"), warn),
+    warn,
+  };
+}
+
+function wallClockPlacer(tz: string | null, warn: (message: string) => void): (wall: number) => number {
+  if (!tz) {
+    return (wall) => {
+      warn("ts: times with no zone were read as UTC; add tz to the address, such as ?tz=Europe/Berlin, to change that");
+      return wall;
+    };
+  }
+  const zone = zoneParameter(tz);
+  // A zone look-up costs more than the rest of a record, and clocks change only on quarter hours.
+  const offsets = new Map<number, number>();
+  return (wall) => {
+    const quarter = floorTo(wall, 15 * MINUTE);
+    const offset = offsets.get(quarter) ?? fromWallClock(quarter, zone) - quarter;
+    offsets.set(quarter, offset);
+    return wall + offset;
+  };
+}
