@@ -1,0 +1,120 @@
+import { badParameter } from "@/lib/failure";
+import type { Dimension } from "@/lib/records/dimensions";
+import { groupColumns } from "@/lib/store/rollups/rows";
+import { columns, joined, type Sql, sql } from "@/lib/store/sql";
+import { bucketStarts } from "@/lib/time/buckets";
+import { iso, NO_END } from "@/lib/time/units";
+import { type Dataset, storedSpan } from "./dataset";
+import type { ReadParameters } from "./parameters";
+
+const MOST_BUCKETS = 20_000;
+const MOST_POINTS = 200_000;
+
+/** How to split the selected turns into rows and, with `buckets`, over time. */
+export interface Split {
+  groupBy: readonly Dimension[];
+  limit: number;
+  /** The starts of the buckets, ascending. The first is at or before the start of the selection. */
+  buckets?: readonly number[];
+}
+
+export type Group = Partial<Record<Dimension, string | null>>;
+export type Timed<Figures> = Figures & { series?: (Figures & { start: string })[] };
+
+export interface Breakdown<Figures> {
+  total: Timed<Figures>;
+  rows: (Timed<Figures> & { group: Group })[];
+}
+
+/** Where the figures being worked out belong: undefined stands for all groups, or for the whole range. */
+export interface Position {
+  group: readonly string[] | undefined;
+  bucket: number | undefined;
+}
+
+export function splitOf(data: Dataset, { selection, groupBy, limit, interval, tz, now }: ReadParameters): Split {
+  if (interval === undefined) return { groupBy, limit };
+  const to = selection.to === NO_END ? Math.max(now, storedSpan(data)?.to ?? 0, selection.from + 1) : selection.to;
+  if ((to - selection.from) / interval > MOST_BUCKETS) {
+    throw badParameter("interval", `gives over ${MOST_BUCKETS} buckets in this range; choose a longer one`);
+  }
+  return { groupBy, limit, buckets: bucketStarts({ from: selection.from, to }, interval, tz) };
+}
+
+/** The bucket of a row's time `at`. */
+export function bucketOf({ buckets }: Pick<Split, "buckets">): Sql {
+  return buckets?.length ? sql`roundDown(at, CAST(${buckets}, 'Array(Int64)'))` : sql`toInt64(0)`;
+}
+
+/** The split's group columns followed by `others`, for a select list or GROUP BY. */
+export function groupsAnd(split: Split, ...others: string[]): Sql {
+  return columns([...groupColumns(split.groupBy), ...others]);
+}
+
+export function groupArray(split: Split): Sql {
+  return sql`CAST([${groupsAnd(split)}], 'Array(String)')`;
+}
+
+export type Sums<Name extends string> = Record<Name, number>;
+
+/** Bucket starts, then one array of sums for each measure. */
+type SumsByBucket = [number[], ...number[][]];
+
+export interface Summed<Name extends string> {
+  /** Puts the sums, for each row and bucket and for all, through `figuresOf`. */
+  present<Figures>(figuresOf: (sums: Sums<Name>, position: Position) => Figures): Breakdown<Figures>;
+}
+
+/**
+ * Sums `measures` over `cells`, a subquery with the group columns, `bucket` and `turns`.
+ * One pass gives the largest groups, their series, and a total that covers the groups left off.
+ */
+export async function sumCells<Name extends string>(
+  data: Dataset,
+  cells: Sql,
+  measures: Record<Name, Sql>,
+  split: Split,
+): Promise<Summed<Name>> {
+  const names = Object.keys(measures) as Name[];
+  const answer = await data.engine.query<{ key: string[]; sums: SumsByBucket }>(sql`
+    SELECT ${groupArray(split)} AS key,
+      sumMap([bucket], ${joined(names.map((name) => sql`[toFloat64(${measures[name]})]`))}) AS sums
+    FROM ${cells} GROUP BY key WITH TOTALS ORDER BY sum(turns) DESC, key LIMIT ${split.limit}`);
+  if ((split.buckets?.length ?? 0) * answer.data.length > MOST_POINTS) {
+    throw badParameter(
+      "interval",
+      `gives over ${MOST_POINTS} points for these rows; choose a longer one or a lower limit`,
+    );
+  }
+
+  function present<Figures>(figuresOf: (sums: Sums<Name>, position: Position) => Figures): Breakdown<Figures> {
+    function timed([starts, ...values]: SumsByBucket, group: string[] | undefined): Timed<Figures> {
+      const sumsWith = (pick: (column: number[]) => number): Sums<Name> => {
+        const sums = {} as Sums<Name>;
+        for (const [index, name] of names.entries()) sums[name] = pick(values[index] ?? []);
+        return sums;
+      };
+      const whole = sumsWith((column) => column.reduce((a, b) => a + b, 0));
+      const places = new Map(starts.map((start, index) => [start, index]));
+      const series = split.buckets?.map((bucket) => {
+        const place = places.get(bucket);
+        const sums = sumsWith((column) => (place === undefined ? 0 : (column[place] ?? 0)));
+        return { start: iso(bucket), ...figuresOf(sums, { group, bucket }) };
+      });
+      return { ...figuresOf(whole, { group, bucket: undefined }), ...(series && { series }) };
+    }
+    return {
+      total: timed(answer.totals?.sums ?? [[]], undefined),
+      rows: answer.data.map(({ key, sums }) => ({
+        group: Object.fromEntries(split.groupBy.map((dimension, index) => [dimension, key[index] || null])),
+        ...timed(sums, key),
+      })),
+    };
+  }
+  return { present };
+}
+
+/** A rate of nothing is null. */
+export function share(part: number, whole: number): number | null {
+  return whole === 0 ? null : part / whole;
+}

@@ -1,0 +1,91 @@
+import type { Rates } from "@/lib/pricing/rate-table";
+import type { Turn } from "@/lib/records/types";
+import { aliased, columns, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
+import { iso } from "@/lib/time/units";
+import { DOLLARS, IS_PARTIAL, IS_REPORTED, IS_UNPRICED, tidy } from "./priced";
+
+/** The stored fields, in the order in which they are listed and exported. */
+export const LISTED_FIELDS = [
+  "ts",
+  "id",
+  "type",
+  "env",
+  "service",
+  "instance",
+  "route",
+  "version",
+  "provider",
+  "model",
+  "session",
+  "user",
+  "trace_id",
+  "request_id",
+  "attempt",
+  "purpose",
+  "billing",
+  "outcome",
+  "judged",
+  "stop_reason",
+  "error",
+  "input_tokens",
+  "cache_read_tokens",
+  "cache_write_tokens",
+  "output_tokens",
+  "reasoning_tokens",
+  "max_output_tokens",
+  "text_length",
+  "tool_calls",
+  "context_window",
+  "declared_window",
+  "request_bytes",
+  "overhead_bytes",
+  "tools_offered",
+  "duration_ms",
+  "charged",
+  "tags",
+] as const satisfies (keyof Turn)[];
+
+type Stored = {
+  [Field in keyof Turn]-?: undefined extends Turn[Field] ? NonNullable<Turn[Field]> | null : Turn[Field];
+};
+
+export interface ListedTurn extends Omit<Stored, "ts" | "tags" | "rejected_tokens"> {
+  ts: string;
+  tags: Record<string, string>;
+  cost_source: "reported" | "own_price" | "catalogue" | null;
+  /** Priced on only one of input and output. */
+  cost_partial: boolean;
+  /** The model's rates for this turn, whether or not they were needed. */
+  price: (Rates & { catalogue_name: string | null }) | null;
+}
+
+export type ListedRow = Omit<ListedTurn, "ts" | "price"> & {
+  ts: number;
+  rates: [
+    hasPrice: boolean,
+    catalogueName: string,
+    input: number,
+    output: number,
+    cacheRead: number,
+    cacheWrite: number,
+  ];
+};
+
+/** The select list over priced rows. */
+export const LISTED_COLUMNS: Sql = sql`${EPOCH_MS} AS ts, ${columns(LISTED_FIELDS.slice(1))}, ${aliased({
+  cost_usd: sql`if(${IS_UNPRICED}, NULL, ${DOLLARS})`,
+  cost_source: sql`multiIf(${IS_UNPRICED}, NULL, ${IS_REPORTED}, 'reported', catalogue_name = '', 'own_price', 'catalogue')`,
+  cost_partial: sql`toBool(${IS_PARTIAL})`,
+  rates: sql`(has_price, catalogue_name, input_rate, output_rate, cache_read_rate, cache_write_rate)`,
+})}`;
+
+export function listedTurn({ rates, ...row }: ListedRow): ListedTurn {
+  const [hasPrice, catalogueName, input, output, cache_read, cache_write] = rates;
+  const fields: Record<string, unknown> = row;
+  for (const field of LISTED_FIELDS) if (fields[field] === "") fields[field] = null;
+  return Object.assign(row, {
+    ts: iso(row.ts),
+    cost_usd: row.cost_usd === null || row.cost_source === "reported" ? row.cost_usd : tidy(row.cost_usd),
+    price: hasPrice ? { input, output, cache_read, cache_write, catalogue_name: catalogueName || null } : null,
+  });
+}

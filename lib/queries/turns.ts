@@ -1,0 +1,137 @@
+import { matching } from "@/lib/store/filters";
+import { IS_BROKEN, IS_RETRY, IS_TURN, PRICE_KEYS, PRICE_MEASURES, REQUEST } from "@/lib/store/rollups/turn-facts";
+import { overlaps, type SpanNode } from "@/lib/store/span-tree";
+import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, type Sql, sql } from "@/lib/store/sql";
+import type { Span } from "@/lib/time/units";
+import type { Dataset, Selection } from "./dataset";
+import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, listedTurn } from "./listed-turn";
+import { HIGHEST_LIMIT } from "./parameters";
+import { dayOf, IS_PARTIAL, IS_UNPRICED, priced } from "./priced";
+import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "./retried";
+import { type Cursor, encodeCursor, type TurnKind, type TurnSearch } from "./turn-search";
+
+const FIRST_LOOK_ROWS = 20_000;
+const WIDENING = 8;
+
+/** Few enough turns that fetching them by time beats reading the stretch that they span. */
+const SCATTERED = 500;
+
+/** For each kind, what it asks of the stored row, of the action's retries and of the price. */
+const KINDS: Record<TurnKind, { stored?: Sql; retries?: Sql; price?: Sql }> = {
+  judged: { stored: sql`judged` },
+  retry: { stored: IS_RETRY },
+  recovered: { stored: IS_BROKEN, retries: IS_RECOVERED },
+  broke_again: { stored: IS_BROKEN, retries: sql`NOT ${IS_RECOVERED} AND NOT ${IS_UNDELIVERED}` },
+  undelivered: { stored: IS_BROKEN, retries: IS_UNDELIVERED },
+  unpriced: { price: IS_UNPRICED },
+  partial: { price: IS_PARTIAL },
+  with_readings: {},
+};
+
+const PRICE_COLUMNS = aliased({
+  ...PRICE_KEYS,
+  ...Object.fromEntries(Object.entries(PRICE_MEASURES).map(([name, { of }]) => [name, of])),
+  day: dayOf(EPOCH_MS),
+});
+
+export interface TurnPage {
+  turns: ListedTurn[];
+  next: string | null;
+}
+
+/** The FROM and WHERE of the matching turns within `when`. With `whole`, they have every field and their price. */
+function matchingTurns(data: Dataset, selection: Selection, search: TurnSearch, when: Sql, whole: boolean): Sql {
+  const { only = [], exact = [], ranges = [], after } = search;
+  const kinds = only.map((kind) => KINDS[kind]);
+  const needsRetries = kinds.some((kind) => kind.retries);
+  const needsPrice = whole || kinds.some((kind) => kind.price);
+  const stored = allOf([
+    when,
+    !only.includes("with_readings") && IS_TURN,
+    matching(selection.filters),
+    after && sql`(ts, service, id) < (${instant(after[0])}, ${after[1]}, ${after[2]})`,
+    ...kinds.map((kind) => kind.stored),
+    ...exact.map(([field, value]) => sql`${identifier(field)} = ${value}`),
+    ...ranges.map(([field, least, most]) => sql`${identifier(field)} BETWEEN ${least} AND ${most}`),
+  ]);
+  let rows = sql`(
+    SELECT ${columns(whole ? LISTED_FIELDS : ["ts", "attempt", "provider", "model"])},
+      ${needsPrice ? PRICE_COLUMNS : 0}, ${needsRetries ? REQUEST : 0} AS request
+    FROM turns FINAL WHERE ${stored})`;
+  if (needsRetries)
+    rows = sql`(SELECT * FROM ${withRetries(data, rows)} WHERE ${allOf(kinds.map((kind) => kind.retries))})`;
+  return sql`FROM ${needsPrice ? priced(data, selection, rows) : rows} WHERE ${allOf(kinds.map((kind) => kind.price))}`;
+}
+
+/** The latest start that leaves about `rows` stored rows before the end of the span. */
+function startHolding(nodes: readonly SpanNode[], span: Span, rows: number): number {
+  let wanted = rows;
+  function walkBack(siblings: readonly SpanNode[]): number | undefined {
+    for (const node of siblings.filter((sibling) => overlaps(sibling, span)).reverse()) {
+      if (node.children.length > 0 && (node.rows >= wanted || node.to > span.to)) {
+        const start = walkBack(node.children);
+        if (start !== undefined) return start;
+      } else if (node.to <= span.to) {
+        wanted -= node.rows;
+        if (wanted <= 0) return node.from;
+      }
+    }
+    return undefined;
+  }
+  return Math.max(walkBack(nodes) ?? 0, span.from);
+}
+
+/** The times of the newest matches. It reads few columns, and looks further back only while it must. */
+async function newestTimes(data: Dataset, selection: Selection, search: TurnSearch, count: number): Promise<number[]> {
+  const times: number[] = [];
+  let to = Math.min(selection.to, (search.after?.[0] ?? selection.to) + 1);
+  for (let rows = Math.max(FIRST_LOOK_ROWS, 2 * count); to > selection.from && times.length < count; rows *= WIDENING) {
+    const from = startHolding(data.days, { from: selection.from, to }, rows);
+    const answer = await data.engine.query<{ at: number }>(sql`
+      SELECT ${EPOCH_MS} AS at ${matchingTurns(data, selection, search, during({ from, to }), false)}
+      ORDER BY at DESC LIMIT ${count - times.length}`);
+    for (const { at } of answer.data) times.push(at);
+    to = from;
+  }
+  return times;
+}
+
+function cursorOf(turn: ListedTurn): Cursor {
+  return [Date.parse(turn.ts), turn.service, turn.id];
+}
+
+export async function listTurns(
+  data: Dataset,
+  selection: Selection,
+  search: TurnSearch,
+  limit: number,
+): Promise<TurnPage> {
+  const times = await newestTimes(data, selection, search, limit + 1);
+  const [newest, oldest] = [times[0], times.at(-1)];
+  if (newest === undefined || oldest === undefined) return { turns: [], next: null };
+
+  const when = allOf([
+    during({ from: oldest, to: newest + 1 }),
+    times.length <= SCATTERED && sql`ts IN (SELECT fromUnixTimestamp64Milli(arrayJoin(${times}), 'UTC'))`,
+  ]);
+  const answer = await data.engine.query<ListedRow>(sql`
+    SELECT ${LISTED_COLUMNS} ${matchingTurns(data, selection, search, when, true)}
+    ORDER BY ts DESC, service DESC, id DESC LIMIT ${limit + 1}`);
+  const turns = answer.data.slice(0, limit).map(listedTurn);
+  const last = turns.at(-1);
+  return {
+    turns,
+    next: last && Math.max(times.length, answer.data.length) > limit ? encodeCursor(cursorOf(last)) : null,
+  };
+}
+
+/** Every matching turn, newest first, a page at a time. */
+export async function* allTurns(data: Dataset, selection: Selection, search: TurnSearch): AsyncGenerator<ListedTurn[]> {
+  for (let after = search.after; ; ) {
+    const { turns, next } = await listTurns(data, selection, { ...search, after }, HIGHEST_LIMIT);
+    const last = turns.at(-1);
+    yield turns;
+    if (!next || !last) return;
+    after = cursorOf(last);
+  }
+}

@@ -1,0 +1,95 @@
+import { coversModel, type Declaration, type Declarations, inForce, mismatches } from "@/lib/records/declarations";
+import type { Dataset, Selection } from "../dataset";
+import { type Cell, type CellKey, COARSE, FINE, readCells } from "./cells";
+import { type DeclaredValue, declarationsOf, declaredValues } from "./declared";
+
+/** A cell whose turns all mismatch, or none does. `declared` is that of its last turn. */
+export interface JudgedCell extends Cell {
+  declared: number | null;
+  /** The record that `declared` came from, unless the turn gave its own. */
+  startup: Declaration | undefined;
+  mismatched: boolean;
+}
+
+/** Whether a cell's turns could differ in their verdict. A healthy fleet is never read instance by instance. */
+function needsCloserLook(cell: Cell, values: readonly DeclaredValue[]): boolean {
+  if (cell.model === "" || mismatches(cell.runtime, cell.own_declared)) return true;
+  return values.some(
+    (value) =>
+      value.service === cell.service &&
+      (!value.env || value.env === cell.env) &&
+      (!value.route || value.route === cell.route) &&
+      (value.type === "config" || (coversModel(value, cell.model) && mismatches(cell.runtime, value.context_window))),
+  );
+}
+
+/** Gives the verdict on a turn of this cell at any time. */
+function judgeOf(
+  cell: Cell,
+  declarations: Declarations,
+): (ts: number) => Pick<JudgedCell, "model" | "declared" | "startup" | "mismatched"> {
+  const lenders = cell.model === "" ? declarations.namingModel(cell) : [];
+  const startupsByModel = new Map<string, Declaration[]>();
+  return (ts) => {
+    const model = cell.model || (lenders.findLast((startup) => startup.ts <= ts)?.model ?? "");
+    const startups = startupsByModel.get(model) ?? declarations.startupsFor({ ...cell, model }, "context_window");
+    startupsByModel.set(model, startups);
+    const startup = cell.own_declared === null ? inForce(startups, ts) : undefined;
+    const declared = cell.own_declared ?? startup?.context_window ?? null;
+    return { model, declared, startup, mismatched: mismatches(cell.runtime, declared) };
+  };
+}
+
+/** The times within a cell at which its model or its verdict changes. */
+function changesWithin(cell: Cell, declarations: Declarations): number[] {
+  const judge = judgeOf(cell, declarations);
+  const changes: number[] = [];
+  let before = judge(cell.first_ts);
+  for (const { ts } of declarations.ofProcess(cell)) {
+    if (ts <= cell.first_ts || ts > cell.last_ts) continue;
+    const after = judge(ts);
+    if (after.mismatched !== before.mismatched || after.model !== before.model) changes.push(ts);
+    before = after;
+  }
+  return changes;
+}
+
+/** Reads coarsely, then by instance where a mismatch is possible, then by time where a startup changed the verdict. */
+export async function judgedCells(
+  data: Dataset,
+  selection: Selection,
+  byInstance: boolean,
+): Promise<{ cells: JudgedCell[]; declarations: Declarations }> {
+  const keys: readonly CellKey[] = byInstance ? [...COARSE, "instance"] : COARSE;
+  const [coarse, values] = await Promise.all([
+    readCells(data, selection, { keys }),
+    declaredValues(data, selection.to),
+  ]);
+  const doubtful = new Set(coarse.filter((cell) => needsCloserLook(cell, values)));
+
+  const processes = coarse.flatMap((cell) =>
+    (doubtful.has(cell) ? cell.instances : [cell.instance]).map((instance) => ({ service: cell.service, instance })),
+  );
+  const [fine, declarations] = await Promise.all([
+    readCells(data, selection, { keys: FINE, among: { keys, cells: [...doubtful] } }),
+    declarationsOf(data, processes, selection.to),
+  ]);
+
+  const changing = new Map(
+    fine.map((cell) => [cell, changesWithin(cell, declarations)] as const).filter(([, changes]) => changes.length > 0),
+  );
+  const split = await readCells(data, selection, {
+    keys: FINE,
+    among: { keys: FINE, cells: [...changing.keys()] },
+    cuts: [...changing.values()].flat(),
+  });
+
+  const cells = [
+    ...coarse.filter((cell) => !doubtful.has(cell)),
+    ...fine.filter((cell) => !changing.has(cell)),
+    ...split,
+  ]
+    .map((cell) => Object.assign(cell, judgeOf(cell, declarations)(cell.last_ts)))
+    .filter((cell) => selection.filters.model?.includes(cell.model) ?? true);
+  return { cells, declarations };
+}
