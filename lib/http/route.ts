@@ -1,0 +1,62 @@
+import { authorize } from "@/lib/auth/authorize";
+import type { Caller, Permission } from "@/lib/auth/roles";
+import { Failure, isFailure } from "@/lib/failure";
+import { type App, currentApp } from "@/lib/server/app";
+
+export interface OpenCall<Params> {
+  app: App;
+  request: Request;
+  query: URLSearchParams;
+  params: Params;
+}
+
+export interface Call<Params = unknown> extends OpenCall<Params> {
+  caller: Caller;
+}
+
+type Handler<Params> = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;
+
+const RETRY_AFTER_SECONDS = "2";
+
+/** What to tell the caller. An error that was not meant for them is only logged. */
+export function failureOf(app: App, error: unknown): Failure {
+  const known = isFailure(error);
+  if (!known || error.cause) app.log.error({ err: known ? error.cause : error }, "A request failed");
+  // Never 500: shippers drop a batch on that, and retry on 503.
+  return known ? error : new Failure(503, "Turnlog could not answer. Try again; the server's log has the cause.");
+}
+
+export function headersFor({ status }: Failure): Record<string, string> {
+  if (status === 401) return { "www-authenticate": "Bearer" };
+  return status === 503 ? { "retry-after": RETRY_AFTER_SECONDS } : {};
+}
+
+/** A route that anyone may call. Anything but a Response is answered as JSON. */
+export function openRoute<Params>(answer: (call: OpenCall<Params>) => Promise<object>): Handler<Params> {
+  return async (request, context) => {
+    const app = currentApp();
+    try {
+      const result = await answer({
+        app,
+        request,
+        query: new URL(request.url).searchParams,
+        params: await context.params,
+      });
+      return result instanceof Response ? result : Response.json(result, { headers: { "cache-control": "no-store" } });
+    } catch (error) {
+      const failure = failureOf(app, error);
+      return Response.json(
+        { error: { message: failure.message } },
+        { status: failure.status, headers: headersFor(failure) },
+      );
+    }
+  };
+}
+
+/** A route for callers with `permission`. */
+export function route<Params>(
+  permission: Permission,
+  answer: (call: Call<Params>) => Promise<object>,
+): Handler<Params> {
+  return openRoute(async (call) => answer({ ...call, caller: await authorize(call.app, call.request, permission) }));
+}

@@ -1,0 +1,3 @@
+import type { Job } from "@/lib/server/app";
+
+export const SOURCE_JOBS: readonly Job[] = [];

@@ -1,0 +1,12 @@
+const EXAMPLE_TURN = {
+  model: "gpt-4o",
+  stop_reason: "length",
+  output_tokens: 1500,
+  text_length: 20,
+  context_window: 128_000,
+};
+
+/** A command that sends a first record. */
+export function exampleRequest(baseUrl: string, key: string): string {
+  return `curl '${baseUrl}/api/v1/turns?service=example' -H 'Authorization: Bearer ${key}' -d '${JSON.stringify(EXAMPLE_TURN)}'`;
+}

@@ -1,0 +1,49 @@
+// Installs and builds whatever is out of date. It runs before any package is installed, so it is plain JavaScript.
+import { execSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+process.chdir(join(import.meta.dirname, ".."));
+const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
+
+function filesUnder(path) {
+  if (!statSync(path).isDirectory()) return [path];
+  return readdirSync(path)
+    .sort()
+    .flatMap((name) => filesUnder(join(path, name)));
+}
+
+/** Runs `command` unless the folder `output` was made from the same `inputs`. */
+function step(title, inputs, output, command) {
+  const hash = createHash("sha256").update(command);
+  for (const file of inputs.flatMap(filesUnder)) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest("hex");
+  const stamp = join(output, ".built-from");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
+
+  console.log(`${title}…`);
+  rmSync(stamp, { force: true });
+  try {
+    execSync(command, { env, stdio: "pipe", maxBuffer: 2 ** 26 });
+  } catch (error) {
+    console.error(`${error.stdout}${error.stderr}\n${title} failed.`);
+    process.exit(1);
+  }
+  writeFileSync(stamp, digest);
+}
+
+const LOCK = "package-lock.json";
+
+// Not `npm ci`: the lock file lists the engine's binary for one platform, and `install` adds the one that is needed.
+step("Installing packages", [LOCK], "node_modules", "npm install --no-save --include=dev --no-audit --no-fund");
+step("Generating the settings client", [LOCK, "prisma/schema"], "lib/settings/generated", "npx prisma generate");
+step(
+  "Building the command",
+  [LOCK, "lib"],
+  "dist",
+  "rm -rf dist && npx esbuild lib/cli/main.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
+);
+if (!process.argv.includes("--skip-pages")) {
+  step("Building the pages", [LOCK, "lib", "app", "components", "next.config.ts"], ".next", "npx next build");
+}
