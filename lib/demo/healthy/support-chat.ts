@@ -22,7 +22,7 @@ function* answer(random: Random, call: TurnDetails & { provider: string }): Gene
     yield turn(random, { ...call, stop_reason: "content_filter", output_tokens: 0 });
   } else if (random.chance(0.008)) {
     yield turn(random, { ...call, stop_reason: "cancelled", output_tokens: 0 });
-  } else if (random.chance(0.004)) {
+  } else if (random.chance(0.005)) {
     yield turn(random, failure);
     yield turn(random, retry);
   } else if (call.billing === "paid" && random.chance(0.003)) {
