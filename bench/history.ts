@@ -1,0 +1,78 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { openEmbeddedEngine } from "@/lib/store/embedded-engine";
+import type { Engine } from "@/lib/store/engine";
+import { RollupBuilder } from "@/lib/store/rollups/builder";
+import { during, sql } from "@/lib/store/sql";
+import { openStore } from "@/lib/store/store";
+import { DAY, HOUR, type Span } from "@/lib/time/units";
+import { ndjson, TestServer } from "@/tests/support/server";
+import { postAll, secondsOf, type Timing, timed, watchMemory } from "./measure";
+import { report } from "./report";
+import { type TrafficShape, traffic } from "./traffic";
+
+const DAYS = 30;
+const RECORDS_PER_POST = 5000;
+
+/** A server that holds 30 days of traffic, all rolled up. */
+export interface History extends TrafficShape {
+  server: TestServer;
+  span: Span;
+  /** What one plain `FINAL` scan of the same 30 days takes, with no server in the way. */
+  scan: Timing;
+  /** `from` and `to` parameters for about the last `length` milliseconds, different at every call. */
+  freshRange(length?: number): string;
+}
+
+type Loaded = TrafficShape & { span: Span };
+
+export function* bodiesOf(records: Iterable<unknown>, size: number): Generator<string> {
+  const batch: unknown[] = [];
+  for (const record of records) if (batch.push(record) === size) yield ndjson(batch.splice(0));
+  if (batch.length > 0) yield ndjson(batch);
+}
+
+async function load(dataDir: string, shape: TrafficShape): Promise<Loaded> {
+  const span = { from: Date.now() - DAYS * DAY, to: Date.now() };
+  const server = await TestServer.start({ dataDir });
+  try {
+    const peak = watchMemory(server);
+    const seconds = await secondsOf(() => postAll(server, bodiesOf(traffic(span, shape), RECORDS_PER_POST), 2));
+    report(`Making and loading ${shape.turns.toLocaleString("en")} turns`, seconds, "s");
+    report("Peak memory while loading", peak(), "MB", { atMost: 1000 });
+  } finally {
+    await server.close();
+  }
+  return { ...shape, span };
+}
+
+function freshSpan({ to }: Span, length: number): Span {
+  const jitter = (): number => Math.floor(Math.random() * Math.min(HOUR, length / 24));
+  return { from: to - length + jitter(), to: to - jitter() };
+}
+
+/** The simplest query that gives the truncation figures. */
+function plainScan(engine: Engine, span: Span): Promise<unknown> {
+  return engine.query(sql`
+    SELECT model, outcome, count(), countIf(judged), count(text_length) FROM turns FINAL
+    WHERE ${during(span)} AND type = 'turn' GROUP BY model, outcome`);
+}
+
+/** Loads the folder unless an earlier run did, and serves it. */
+export async function openHistory(dataDir: string, shape: TrafficShape): Promise<History> {
+  const note = join(dataDir, "bench.json");
+  if (!existsSync(note)) writeFileSync(note, JSON.stringify(await load(dataDir, shape)));
+  const loaded: Loaded = JSON.parse(readFileSync(note, "utf8"));
+  console.log(`  ${loaded.turns.toLocaleString("en")} turns over ${DAYS} days, from ${loaded.pods} pods at a time`);
+
+  const store = await openStore(openEmbeddedEngine(join(dataDir, "records")));
+  report("Finishing the rollups", await secondsOf(() => new RollupBuilder(store).buildAll()), "s");
+  const scan = await timed(() => plainScan(store.engine, freshSpan(loaded.span, DAYS * DAY)), 5);
+  await store.engine.close();
+
+  const freshRange = (length = DAYS * DAY): string => {
+    const { from, to } = freshSpan(loaded.span, length);
+    return `from=${from}&to=${to}`;
+  };
+  return { ...loaded, scan, freshRange, server: await TestServer.start({ dataDir }) };
+}

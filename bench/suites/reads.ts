@@ -1,0 +1,49 @@
+import { execFileSync } from "node:child_process";
+import { DAY } from "@/lib/time/units";
+import { fetchWhole, timed, watchMemory } from "../measure";
+import { report, reportTiming } from "../report";
+import type { Bench } from "../suite";
+
+const MAIN_READS = [
+  "truncation",
+  "truncation?group_by=service,route",
+  "truncation?interval=1d",
+  "truncation?interval=1d&tz=Asia/Kolkata",
+  "truncation?interval=6h&service=video",
+  "cost",
+  "cost?interval=1d",
+  "cost?interval=1d&tz=America/New_York",
+  "windows",
+  "windows?service=novel",
+  "turns",
+  "turns?outcome=starved",
+];
+
+const READS_BY_FINE_FIELDS = [
+  "truncation?group_by=instance",
+  "truncation?group_by=tag.lang",
+  "truncation?user=u-4242",
+  "cost?user=u-4242",
+  "cost?tag.lang=zh",
+  "turns?user=u-4242",
+  "turns?session=none-such",
+  "windows?group_by=instance",
+];
+
+export async function run(bench: Bench): Promise<void> {
+  const { server, scan, turns, freshRange } = await bench.history();
+  const peak = watchMemory(server);
+  const read = (path: string, length?: number) => (): Promise<void> =>
+    fetchWhole(server, `/api/v1/${path}${path.includes("?") ? "&" : "?"}${freshRange(length)}`);
+
+  reportTiming("One plain FINAL scan of 30 days", scan);
+  for (const path of MAIN_READS) reportTiming(`30 days: ${path}`, await timed(read(path)), scan.median / 3);
+  for (const path of ["truncation?interval=15m", "cost?interval=15m", "windows"]) {
+    reportTiming(`1 day: ${path}`, await timed(read(path, DAY)), scan.median / 3);
+  }
+  for (const path of READS_BY_FINE_FIELDS) reportTiming(`30 days: ${path}`, await timed(read(path), 3), 300);
+
+  report("Peak memory", peak(), "MB", { atMost: 1000 });
+  const kibibytes = Number.parseInt(execFileSync("du", ["-sk", server.dataDir], { encoding: "utf8" }), 10);
+  report("Disk per turn, with its ids and rollups", (1024 * kibibytes) / turns, "bytes");
+}
