@@ -1,4 +1,8 @@
+import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import "./globals.css";
+
+export const metadata: Metadata = { title: { default: "Turnlog", template: "%s · Turnlog" }, robots: "noindex" };
 
 export default function RootLayout({ children }: { children: ReactNode }): ReactNode {
   return (

@@ -1,2 +1,23 @@
+import { demoRecords } from "@/lib/demo/demo-records";
 import type { App } from "@/lib/server/app";
-export async function fillDemo(_app: App): Promise<void> {}
+import { localUrl } from "@/lib/server/config";
+import { RollupBuilder } from "@/lib/store/rollups/builder";
+import { counted } from "@/lib/text/figures";
+import { HOUR } from "@/lib/time/units";
+
+const SEED = 1;
+
+/** Posts the simulated week as a shipper would. */
+export async function fillDemo(app: App): Promise<void> {
+  const lines = Array.from(demoRecords(Date.now(), SEED), (record) => JSON.stringify(record));
+  console.log(`Sending ${counted(lines.length, "simulated record")}…`);
+  const key = await app.keyring.createKey({ name: "Demo traffic", role: "ingest" }, HOUR);
+  const response = await fetch(`${localUrl(app.config)}/api/v1/turns`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${key}` },
+    body: lines.join("\n"),
+  });
+  const answer = await response.json();
+  if (answer.accepted !== lines.length) throw new Error(`The demo's records were refused: ${JSON.stringify(answer)}`);
+  await new RollupBuilder(app.store).buildAll();
+}

@@ -1,0 +1,12 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { truncationView } from "@/components/truncation/truncation-view";
+import { viewPage } from "@/components/view/view-page";
+import type { PageProps } from "@/components/view/visit";
+
+const title = "Truncation";
+export const metadata: Metadata = { title };
+
+export default function Page(props: PageProps): Promise<ReactNode> {
+  return viewPage({ title, path: "/truncation", groupBy: true }, props, truncationView);
+}

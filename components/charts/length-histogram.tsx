@@ -1,0 +1,104 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { Bar, BarChart, CartesianGrid, ReferenceLine, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
+import { outcomeColor } from "@/components/ui/badge";
+import type { LengthBar } from "@/lib/queries/output-lengths";
+import { compact, count } from "@/lib/text/figures";
+import { AXIS, GRID, Legend, Tip, TOOLTIP } from "./chart-parts";
+
+const SERIES = [
+  { label: "not cut", color: outcomeColor("complete"), of: (bar: LengthBar) => bar.turns - bar.cut },
+  { label: "cut off", color: outcomeColor("truncated"), of: (bar: LengthBar) => bar.cut },
+];
+
+interface HistogramProps {
+  /** Of one width, but for the last. */
+  bars: readonly LengthBar[];
+  caps: readonly number[];
+  /** The turns that the bars are drawn from. A click narrows it to one bar. */
+  turnsHref: string;
+}
+
+export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): ReactNode {
+  const router = useRouter();
+  const width = bars[0]?.to ?? 1;
+  const reach = bars.at(-1)?.from ?? 0;
+  const stride = [1, 2, 5, 10].find((step) => bars.length / step <= 8) ?? 10;
+  const ticks = bars.filter((_, index) => index % stride === 0).map(({ from }) => from);
+
+  function open(index: number): void {
+    const bar = bars[index];
+    if (bar) router.push(`${turnsHref}&output_tokens=${bar.from}..${bar.to === null ? "" : bar.to - 1}`);
+  }
+
+  function tip(bar: LengthBar | undefined): ReactNode {
+    if (!bar) return null;
+    const title =
+      bar.to === null ? `${count(bar.from)} tokens or more` : `${count(bar.from)} to ${count(bar.to - 1)} tokens`;
+    return <Tip title={title} lines={SERIES.map(({ of, ...line }) => ({ ...line, value: count(of(bar)) }))} />;
+  }
+
+  return (
+    <figure className="space-y-2">
+      <div className="h-56 select-none">
+        <ResponsiveContainer>
+          <BarChart
+            aria-label="Turns by output tokens"
+            data={bars.map((bar) => ({ ...bar, x: bar.from + width / 2 }))}
+            margin={{ top: 20, right: 12, bottom: 0, left: 0 }}
+            barCategoryGap="6%"
+          >
+            <CartesianGrid {...GRID} />
+            <XAxis
+              {...AXIS}
+              type="number"
+              dataKey="x"
+              domain={[0, reach + width]}
+              ticks={ticks}
+              tickFormatter={count}
+              height={22}
+            />
+            <YAxis {...AXIS} width={52} tickFormatter={compact} allowDecimals={false} />
+            <Tooltip {...TOOLTIP} content={({ active, activeIndex }) => active && tip(bars[Number(activeIndex)])} />
+            {SERIES.map(({ label, color, of }) => (
+              <Bar
+                key={label}
+                name={label}
+                dataKey={of}
+                stackId="all"
+                fill={color}
+                isAnimationActive={false}
+                className="cursor-pointer"
+                onClick={(_, index) => open(index)}
+              />
+            ))}
+            {caps
+              .filter((cap) => cap <= reach)
+              .map((cap, order) => (
+                <ReferenceLine
+                  key={cap}
+                  x={cap}
+                  stroke="var(--color-ink)"
+                  strokeDasharray="4 3"
+                  label={{
+                    value: `cap ${count(cap)}`,
+                    position: "insideTopRight",
+                    dy: 16 * order - 18,
+                    fill: "var(--color-ink)",
+                    fontSize: 11,
+                  }}
+                />
+              ))}
+          </BarChart>
+        </ResponsiveContainer>
+      </div>
+      <figcaption>
+        <Legend series={SERIES}>
+          <span className="ml-auto">The last bar holds all longer replies</span>
+        </Legend>
+      </figcaption>
+    </figure>
+  );
+}

@@ -1,0 +1,45 @@
+import { ArrowDown, ArrowRight, ArrowUp } from "lucide-react";
+import type { ReactNode } from "react";
+import { Card } from "@/components/ui/card";
+import { QuietLink, TextLink } from "@/components/ui/link";
+
+interface AuditCardProps {
+  title: string;
+  page: { label: string; href: string };
+  value: ReactNode;
+  turnsHref: string | false;
+  detail: ReactNode;
+  /** The figure now and in the period before. Null is unknown. */
+  change: { now: number | null; before: number | null; beforeText: string };
+  children: ReactNode;
+}
+
+function Change({ now, before, beforeText }: AuditCardProps["change"]): ReactNode {
+  if (before === null) return "Nothing to compare with in the period before";
+  if (now === null) return `${beforeText} in the period before`;
+  const [Icon, words] =
+    now > before ? [ArrowUp, "Up from"] : now < before ? [ArrowDown, "Down from"] : [ArrowRight, "Level with"];
+  return (
+    <>
+      <Icon size={12} className="mr-1 inline align-[-1px]" />
+      {words} {beforeText} in the period before
+    </>
+  );
+}
+
+export function AuditCard({ title, page, value, turnsHref, detail, change, children }: AuditCardProps): ReactNode {
+  return (
+    <Card title={title} actions={<TextLink href={page.href}>{page.label}</TextLink>}>
+      <div className="-mt-1 space-y-1">
+        <p className="font-semibold text-3xl tabular-nums tracking-tight">{value}</p>
+        <p>
+          <QuietLink href={turnsHref}>{detail}</QuietLink>
+        </p>
+        <p className="text-muted text-xs">
+          <Change {...change} />
+        </p>
+      </div>
+      <div className="mt-auto">{children}</div>
+    </Card>
+  );
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from "react";
+import { Card } from "@/components/ui/card";
+import { NoTurns } from "@/components/view/no-turns";
+import type { View } from "@/components/view/view";
+import { outputLengths } from "@/lib/queries/output-lengths";
+import { recovery } from "@/lib/queries/recovery";
+import { truncation } from "@/lib/queries/truncation";
+import { GroupTable } from "./group-table";
+import { LengthsCard } from "./lengths-card";
+import { FaultStats, RateChart } from "./rates";
+import { RecoveryCard } from "./recovery-card";
+import { TruncationVerdict } from "./verdict";
+
+export async function truncationView(view: View): Promise<ReactNode> {
+  const { data, selection } = view;
+  const [figures, fate, lengths, axis] = await Promise.all([
+    truncation(data, selection, view.split),
+    recovery(data, selection),
+    outputLengths(data, selection),
+    view.axis(),
+  ]);
+  const { total } = figures;
+  if (total.turns === 0) return <NoTurns view={view} />;
+  return (
+    <>
+      <TruncationVerdict figures={figures} fate={fate} period={view.period} />
+      {total.judged > 0 && (
+        <>
+          <FaultStats view={view} total={total} />
+          <Card title="Rate over time">
+            <RateChart total={total} axis={axis} />
+          </Card>
+          <div className="grid gap-4 lg:grid-cols-3">
+            <LengthsCard view={view} lengths={lengths} className="lg:col-span-2" />
+            <RecoveryCard view={view} fate={fate} />
+          </div>
+        </>
+      )}
+      <GroupTable view={view} figures={figures} />
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+
+interface CardProps {
+  title: ReactNode;
+  note?: ReactNode;
+  actions?: ReactNode;
+  id?: string;
+  className?: string;
+  children?: ReactNode;
+}
+
+export function Card({ title, note, actions, id, className, children }: CardProps): ReactNode {
+  return (
+    <section id={id} className={clsx("flex min-w-0 flex-col gap-3 rounded-xl border bg-surface p-4", className)}>
+      <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
+        <div className="wrap-anywhere min-w-0 flex-1 basis-48">
+          <h2 className="font-semibold">{title}</h2>
+          {note && <p className="mt-0.5 text-muted">{note}</p>}
+        </div>
+        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Stands where there would be a chart or table. */
+export function Nothing({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="grid grow place-items-center rounded-lg border border-edge border-dashed px-4 py-6 text-center text-muted">
+      <p className="max-w-prose">{children}</p>
+    </div>
+  );
+}

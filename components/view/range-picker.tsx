@@ -1,0 +1,100 @@
+import { CalendarClock } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Field, Input, Problem, Select } from "@/components/ui/form";
+import { Choice, Popover } from "@/components/ui/popover";
+import { duration, wallClock } from "@/lib/text/times";
+import { iso, MINUTE, parseDuration, type Span } from "@/lib/time/units";
+import { fromWallClock } from "@/lib/time/zones";
+import type { Address } from "./use-address";
+
+const PRESETS = ["15m", "1h", "6h", "24h", "7d", "30d", "90d"];
+
+interface RangeProps {
+  address: Address;
+  span: Span;
+  tz: string;
+}
+
+export function RangePicker({ period, ...props }: RangeProps & { period: string }): ReactNode {
+  const { query, change } = props.address;
+  const current = query.get("to") ? undefined : query.get("from") || "now-24h";
+  const label = (
+    <>
+      <CalendarClock size={14} className="shrink-0" />
+      <span className="truncate first-letter:uppercase">{period.replace(/^(in the|from) /, "")}</span>
+      <span className="font-normal text-muted">{props.tz.split("/").at(-1)?.replaceAll("_", " ")}</span>
+    </>
+  );
+  return (
+    <Popover name="Time range" label={label}>
+      {(close) => (
+        <div className="flex flex-wrap gap-2">
+          <div className="grow">
+            {PRESETS.map((preset) => (
+              <Choice
+                key={preset}
+                chosen={current === `now-${preset}`}
+                onChoose={() => {
+                  change({ from: `now-${preset}`, to: null, interval: null });
+                  close();
+                }}
+              >
+                Last {duration(parseDuration(preset) ?? 0).replace(/^1 /, "")}
+              </Choice>
+            ))}
+          </div>
+          <ExactRange key={props.tz} {...props} close={close} />
+        </div>
+      )}
+    </Popover>
+  );
+}
+
+function ExactRange({ address, span, tz, close }: RangeProps & { close: () => void }): ReactNode {
+  const [problem, setProblem] = useState<string>();
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zones = new Set(["UTC", own, tz, ...Intl.supportedValuesOf("timeZone")]);
+
+  function apply(form: FormData): void {
+    const [from = 0, to = 0] = ["from", "to"].map((name) => fromWallClock(Date.parse(`${form.get(name)}Z`), tz));
+    if (!(from < to)) {
+      setProblem("The start must be before the end.");
+      return;
+    }
+    address.change({ from: iso(from), to: iso(to), interval: null });
+    close();
+  }
+
+  return (
+    <form action={apply} className="flex w-56 grow flex-col gap-2 p-1">
+      <Field label="From">
+        <Input name="from" type="datetime-local" required defaultValue={wallClock(span.from, tz).slice(0, 16)} />
+      </Field>
+      <Field label="To">
+        <Input
+          name="to"
+          type="datetime-local"
+          required
+          defaultValue={wallClock(span.to + MINUTE - 1, tz).slice(0, 16)}
+        />
+      </Field>
+      <Problem>{problem}</Problem>
+      <Button type="submit" variant="primary">
+        Apply
+      </Button>
+      <Field label="Time zone" className="mt-1 border-t pt-2">
+        <Select
+          defaultValue={tz}
+          onChange={({ target }) => address.change({ tz: target.value === "UTC" ? null : target.value })}
+        >
+          {[...zones].map((zone) => (
+            <option key={zone} value={zone}>
+              {zone === own ? `${zone} (yours)` : zone}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </form>
+  );
+}

@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { TextLink } from "@/components/ui/link";
+import { PageHeader } from "@/components/ui/page-header";
+import { Verdict } from "@/components/ui/verdict";
+import { isFailure } from "@/lib/failure";
+import type { Dimension } from "@/lib/records/dimensions";
+import { FilterChips } from "./filter-chips";
+import { Toolbar } from "./toolbar";
+import { openView, type View } from "./view";
+import { type PageProps, visit } from "./visit";
+
+interface ViewPageOptions {
+  title: string;
+  path: string;
+  /** The page's own parameters. Those that are set are shown as chips, unless they are `unlisted`. */
+  parameters?: readonly string[];
+  unlisted?: readonly string[];
+  /** Offers grouping: by any field, or only by these. */
+  groupBy?: true | readonly Dimension[];
+  /** The list that this page is one item of. */
+  parent?: { label: string; path: string };
+  /** The range and filters only pass through to other pages, so their controls are left out. */
+  fixed?: boolean;
+}
+
+/** A page under the shared toolbar. A 400 or 404 from its parameters, or from `render` itself, is shown in its place. */
+export async function viewPage(
+  options: ViewPageOptions,
+  props: Pick<PageProps, "searchParams">,
+  render: (view: View) => ReactNode | Promise<ReactNode>,
+): Promise<ReactNode> {
+  const { title, path, parameters = [], unlisted = [], groupBy, parent, fixed } = options;
+  const visited = await visit("read", path, props);
+  try {
+    const view = await openView(visited, [...parameters, ...unlisted]);
+    return (
+      <>
+        <PageHeader title={title} parent={parent && { label: parent.label, href: view.link(parent.path) }}>
+          {!fixed && <Toolbar span={view.span} tz={view.tz} period={view.period} groupBy={groupBy} />}
+        </PageHeader>
+        {!fixed && <FilterChips view={view} parameters={parameters} />}
+        {await render(view)}
+      </>
+    );
+  } catch (error) {
+    if (!isFailure(error) || error.status >= 500) throw error;
+    return (
+      <>
+        <PageHeader title={title} />
+        <Verdict
+          tone="blind"
+          detail={<TextLink href={parent?.path ?? path}>Start again from {parent?.label ?? title}</TextLink>}
+        >
+          {error.status === 400 ? `The address cannot be read. ${error.message}.` : error.message}
+        </Verdict>
+      </>
+    );
+  }
+}

@@ -1,0 +1,99 @@
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { Facts } from "@/components/ui/facts";
+import { QuietLink } from "@/components/ui/link";
+import type { Changes } from "@/components/view/address";
+import { groupFilters, type View } from "@/components/view/view";
+import { capDropped } from "@/lib/queries/windows/concerns";
+import type { WindowRow } from "@/lib/queries/windows/row";
+import { count, counted } from "@/lib/text/figures";
+import { shortTime } from "@/lib/text/times";
+import { iso } from "@/lib/time/units";
+import { Evidence } from "./evidence";
+import { WindowScale } from "./scale";
+import { capSent, placeName, STATUSES, statusWording } from "./wording";
+
+function namesOf(names: readonly (string | null)[], total: number): string {
+  const known = names.filter(Boolean);
+  return known.length === 0 ? "" : `: ${known.join(", ")}${total > names.length ? " and more" : ""}`;
+}
+
+export function WindowCard({ view, row }: { view: View; row: WindowRow }): ReactNode {
+  const { env, service, route, provider, model, instance, cap, evidence, first_mismatch, last_mismatch } = row;
+  const place = groupFilters({ env, service, route, provider, ...(instance !== undefined && { instance }) });
+  // A context reading may have got its model from a startup, and is stored without one.
+  const turns = (changes: Changes = {}): string =>
+    view.link("/turns", { ...place, model: [model ?? "", ""], only: "with_readings", ...changes });
+  const between = (first: string, last: string): Changes => ({ from: first, to: iso(Date.parse(last) + 1) });
+  const { label, tone } = STATUSES[row.status];
+  const mismatchedTurns =
+    first_mismatch &&
+    last_mismatch &&
+    turns({ ...between(first_mismatch, last_mismatch), context_window: String(evidence.mismatched_runtime) });
+
+  return (
+    <Card
+      title={placeName(row)}
+      note={[model, provider, env, instance].filter(Boolean).join(" · ")}
+      actions={
+        <>
+          {capDropped(row) && <Badge tone="warning">Cap not sent</Badge>}
+          {row.restart_pending && <Badge tone="warning">Restart pending</Badge>}
+          <Badge tone={tone}>{label}</Badge>
+        </>
+      }
+    >
+      <p>
+        {statusWording(row, view.tz)}
+        {capDropped(row) && (
+          <strong className="font-semibold">
+            {` It declared an output cap of ${count(cap.declared)}, but ${counted(cap.turns_without, "turn")} sent none`}
+            {cap.cut_turns > 0
+              ? `: ${count(cap.cut_turns)} were cut, and no reply passed ${count(cap.longest_output)} tokens.`
+              : "."}
+          </strong>
+        )}
+      </p>
+      <div className="grid gap-x-10 gap-y-3 lg:grid-cols-5">
+        <div className="lg:col-span-3">
+          <WindowScale row={row} />
+        </div>
+        <div className="lg:col-span-2 lg:pt-1">
+          <Facts
+            facts={[
+              [
+                "Turns",
+                <QuietLink key="turns" href={turns()}>
+                  {count(row.turns)}
+                </QuietLink>,
+              ],
+              !!mismatchedTurns && [
+                "Mismatched",
+                <>
+                  <QuietLink href={mismatchedTurns}>{count(row.mismatched_turns)}</QuietLink>, from{" "}
+                  {shortTime(first_mismatch, view.tz)} to {shortTime(last_mismatch, view.tz)}
+                </>,
+              ],
+              [
+                "Instances",
+                row.mismatched_instances > 0
+                  ? `${count(row.mismatched_instances)} of ${count(row.instances)} mismatched${namesOf(evidence.mismatched_instances, row.mismatched_instances)}`
+                  : count(row.instances),
+              ],
+              row.restart_pending && [
+                "Restart",
+                `pending${namesOf(
+                  evidence.pending.map(({ instance }) => instance),
+                  0,
+                )}`,
+              ],
+              ["Output cap", `declared ${cap.declared === null ? "none" : count(cap.declared)}; sent ${capSent(row)}`],
+            ]}
+          />
+        </div>
+      </div>
+      <Evidence row={row} tz={view.tz} turnHref={turns(between(evidence.turn.ts, evidence.turn.ts))} />
+    </Card>
+  );
+}

@@ -1,0 +1,61 @@
+import type { Tone } from "@/components/ui/tone";
+import { capDropped, isCommonFallback } from "@/lib/queries/windows/concerns";
+import type { WindowRow, WindowStatus } from "@/lib/queries/windows/row";
+import { count } from "@/lib/text/figures";
+import { shortTime } from "@/lib/text/times";
+
+export const STATUSES: Record<WindowStatus, { label: string; tone: Tone }> = {
+  mismatch: { label: "Mismatch", tone: "warning" },
+  resolved: { label: "Resolved", tone: "good" },
+  undeclared: { label: "Undeclared", tone: "blind" },
+  unobserved: { label: "Unobserved", tone: "blind" },
+  match: { label: "Match", tone: "good" },
+};
+
+export function placeName({ service, route }: WindowRow): string {
+  return route ? `${service} / ${route}` : service;
+}
+
+export function needsAttention(row: WindowRow): boolean {
+  return row.status === "mismatch" || row.restart_pending || capDropped(row);
+}
+
+function mismatchWording({ declared, runtime, peak_context }: WindowRow): string[] {
+  if (declared === null || runtime === null) return [];
+  const headroom = runtime - (peak_context ?? 0);
+  return [
+    `It declared ${count(declared)} tokens but runs with ${count(runtime)}.`,
+    isCommonFallback(runtime)
+      ? `${count(runtime)} is a well-known fallback, so a look-up of the model has probably failed.`
+      : "",
+    runtime < declared ? "History will be compacted too early." : "Requests may overflow the real window.",
+    peak_context !== null && headroom > 0 ? `The largest context so far leaves ${count(headroom)} of headroom.` : "",
+  ];
+}
+
+/** What the row's status means, in its own figures. */
+export function statusWording(row: WindowRow, tz: string): string {
+  const { declared, runtime, last_mismatch, evidence } = row;
+  switch (row.status) {
+    case "mismatch":
+      return mismatchWording(row).join(" ");
+    case "resolved":
+      return `It ran with ${count(evidence.mismatched_runtime)} until ${last_mismatch && shortTime(last_mismatch, tz)}, and now runs with ${count(runtime)} as declared.`;
+    case "undeclared":
+      return `It runs with ${count(runtime)} tokens, but declared nothing to compare that with. Send a startup record with context_window.`;
+    case "unobserved":
+      return "Its turns do not say which window they used. Send context_window on each.";
+    case "match":
+      return `It runs with ${count(runtime)} tokens, ${runtime === declared ? "as declared" : `within 10% of the declared ${count(declared)}`}.`;
+  }
+}
+
+/** The cap that the row's turns sent. */
+export function capSent({ cap }: WindowRow): string {
+  if (cap.turns_with === 0) return cap.turns_without > 0 ? "none" : "unknown";
+  const range =
+    cap.lowest_sent === cap.highest_sent
+      ? count(cap.lowest_sent)
+      : `${count(cap.lowest_sent)} to ${count(cap.highest_sent)}`;
+  return cap.turns_without > 0 ? `${range}, but none on ${count(cap.turns_without)} turns` : range;
+}
