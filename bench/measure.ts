@@ -24,7 +24,8 @@ export async function timed(work: () => Promise<unknown>, runs = 11): Promise<Ti
 export async function fetchWhole(server: TestServer, path: string): Promise<void> {
   const response = await server.request(path);
   const body = await response.text();
-  if (response.status !== 200) throw new Error(`${path} answered ${response.status}: ${body.slice(0, 500)}`);
+  if (response.status !== 200)
+    throw new Error(`${path} answered ${response.status}: ${body.slice(0, 500)}\n${server.output}`);
 }
 
 /** Posts the bodies over several connections at once, and gives the number of records accepted. */

@@ -14,6 +14,8 @@ const MOST_POINTS = 200_000;
 export interface Split {
   groupBy: readonly Dimension[];
   limit: number;
+  /** Keeps and lists the groups with the most faults, or free spend, in place of those with the most turns. */
+  worstFirst?: boolean;
   /** The starts of the buckets, ascending. The first is at or before the start of the selection. */
   buckets?: readonly number[];
 }
@@ -68,18 +70,21 @@ export interface Summed<Name extends string> {
 /**
  * Sums `measures` over `cells`, a subquery with the group columns, `bucket` and `turns`.
  * One pass gives the largest groups, their series, and a total that covers the groups left off.
+ * `badness` is what `worstFirst` ranks by.
  */
 export async function sumCells<Name extends string>(
   data: Dataset,
   cells: Sql,
   measures: Record<Name, Sql>,
   split: Split,
+  badness: readonly Sql[] = [],
 ): Promise<Summed<Name>> {
+  const ranks = [...(split.worstFirst ? badness : []), sql`turns`].map((rank) => sql`sum(${rank}) DESC`);
   const names = Object.keys(measures) as Name[];
   const answer = await data.engine.query<{ key: string[]; sums: SumsByBucket }>(sql`
     SELECT ${groupArray(split)} AS key,
       sumMap([bucket], ${joined(names.map((name) => sql`[toFloat64(${measures[name]})]`))}) AS sums
-    FROM ${cells} GROUP BY key WITH TOTALS ORDER BY sum(turns) DESC, key LIMIT ${split.limit}`);
+    FROM ${cells} GROUP BY key WITH TOTALS ORDER BY ${joined(ranks)}, key LIMIT ${split.limit}`);
   if ((split.buckets?.length ?? 0) * answer.data.length > MOST_POINTS) {
     throw badParameter(
       "interval",

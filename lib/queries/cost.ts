@@ -87,7 +87,7 @@ function sumSpend(data: Dataset, selection: Selection, split: Split): Promise<Su
     FROM ${rows} GROUP BY ${alikeKeys}, bucket, day)`;
   const keys = groupsAnd(split, "bucket", "billing", "retry");
   const cells = sql`(SELECT ${keys}, ${aliased(CELL_SUMS)} FROM ${priced(data, selection, alike)} GROUP BY ${keys})`;
-  return sumCells(data, cells, MEASURES, split);
+  return sumCells(data, cells, MEASURES, split, [MEASURES.free_dollars, MEASURES.free_turns, sql`dollars`]);
 }
 
 /** The cost figures that are plain sums. */

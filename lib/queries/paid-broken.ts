@@ -44,7 +44,7 @@ export async function paidBroken(
   split: Split,
 ): Promise<(at: Position) => PaidBroken> {
   const billing = (selection.filters.billing ?? ["paid"]).filter((value) => value === "paid");
-  const kept = [...PRICED_BY, ...PRICED_SUMS, "turns", "request", "user_hash", "charged"];
+  const kept = [...PRICED_BY, ...PRICED_SUMS, "turns", "request", "user", "charged"];
   const rows = rowsOf(
     data,
     BREAKAGES,
@@ -61,10 +61,10 @@ export async function paidBroken(
   const sets = groupSets.flatMap((names) => (split.buckets ? [names, [...names, "bucket"]] : [names]));
   const answer = await data.engine.query<Row & { whole: boolean }>(sql`
     SELECT ${groupArray(split)} AS key, ${grouped ? sql`grouping(g0)` : 1} AS whole,
-      ${split.buckets ? sql`if(grouping(bucket), NULL, bucket)` : null} AS bucket,
+      ${split.buckets ? sql`if(grouping(bucket) = 1, NULL, bucket)` : null} AS bucket,
       sum(turns) AS turns, sum(${DOLLARS}) AS dollars,
       sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial,
-      uniqExactIf(user_hash, user_hash != 0) AS users, count(charged) AS charges,
+      uniqExactIf(user, user != '') AS users, count(charged) AS charges,
       arraySum(maxMapIf([request], [assumeNotNull(charged)], charged > 0).2) AS charged
     FROM ${priced(data, selection, undelivered)}
     GROUP BY GROUPING SETS (${joined(sets.map((names) => sql`(${columns(names)})`))})`);

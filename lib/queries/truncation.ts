@@ -59,5 +59,6 @@ export async function truncation(
   const cells = sql`(
     SELECT ${keys}, ${bucketOf(split)} AS bucket, sum(turns) AS turns, sum(with_text_length) AS with_text_length
     FROM ${rows} GROUP BY ${keys}, bucket)`;
-  return (await sumCells(data, cells, MEASURES, split)).present(figuresOf);
+  const faults = sql`turns * (judged AND outcome IN ${FAULTS})`;
+  return (await sumCells(data, cells, MEASURES, split, [faults])).present(figuresOf);
 }

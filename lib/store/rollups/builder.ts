@@ -100,7 +100,7 @@ function joinAdjacent(nodes: readonly Span[]): Span[] {
 async function buildPieces(snapshot: Snapshot, nodes: readonly SpanNode[], length: number): Promise<void> {
   const build = nextMicrosecond();
   const buckets = nodes.map((node) => node.from);
-  for (const rollup of ROLLUPS) {
+  for (const rollup of ROLLUPS.filter(({ finest = 0 }) => finest <= length)) {
     const rows = rowsOf(snapshot, rollup, { spans: joinAdjacent(nodes) }, Object.keys(rawColumnsOf(rollup)), {
       buckets,
     });

@@ -1,4 +1,5 @@
 import { DELIVERED_OUTCOMES } from "@/lib/records/outcome";
+import { HOUR } from "@/lib/time/units";
 import { EPOCH_MS, joined, sql } from "../sql";
 import { asStored, max, min, type Rollup, sum } from "./rollup";
 import {
@@ -51,6 +52,7 @@ const BIN_WIDTH = sql`multiIf(${joined(LENGTH_BINS.map(({ below, width }) => sql
 /** The histogram of output tokens. */
 export const LENGTHS: Rollup = {
   name: "lengths",
+  finest: HOUR,
   where: sql`${IS_TURN} AND judged AND output_tokens IS NOT NULL`,
   keys: {
     ...PLACE_KEYS,
@@ -97,16 +99,15 @@ export const WINDOWS: Rollup = {
   },
 };
 
-/** The few broken turns, one row per user action and attempt. */
+/** The few broken turns, one row per user action and attempt, with every field that reads filter on. */
 export const BREAKAGES: Rollup = {
   name: "breakages",
   where: sql`${IS_TURN} AND ${IS_BROKEN}`,
   keys: {
     ...OUTCOME_KEYS,
     ...PRICE_KEYS,
-    ...asStored("instance", "attempt"),
+    ...asStored("instance", "session", "user", "tags", "attempt"),
     request: REQUEST,
-    user_hash: sql`if(user = '', 0, sipHash64(user))`,
   },
   measures: { ...TURNS, ...PRICE_MEASURES, charged: max(sql`charged`) },
 };

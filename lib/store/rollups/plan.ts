@@ -11,7 +11,7 @@ export interface Plan {
 }
 
 /** Covers the spans with the longest up-to-date pieces that no cut runs through, and with raw rows elsewhere. */
-export function planRead(snapshot: Snapshot, spans: readonly Span[], cuts: readonly number[]): Plan {
+export function planRead(snapshot: Snapshot, spans: readonly Span[], cuts: readonly number[], finest = 0): Plan {
   const plan: Plan = { pieces: [], raw: [] };
   const sortedCuts = Float64Array.from(cuts).sort();
   let nextCut = 0;
@@ -26,7 +26,7 @@ export function planRead(snapshot: Snapshot, spans: readonly Span[], cuts: reado
   function visit(node: SpanNode, span: Span): void {
     if (!overlaps(node, span)) return;
     const whole = span.from <= node.from && node.to <= span.to && !isCut(node);
-    const build = whole ? snapshot.buildOf(node) : undefined;
+    const build = whole && node.to - node.from >= finest ? snapshot.buildOf(node) : undefined;
     if (build !== undefined) {
       plan.pieces.push([node.to - node.from, node.from, build]);
       openRaw = undefined;

@@ -11,6 +11,8 @@ export interface Measure {
 export interface Rollup {
   name: string;
   where: Sql;
+  /** The shortest tier worth keeping, for a rollup that hardly shrinks shorter spans. They are read raw. */
+  finest?: number;
   keys: Readonly<Record<string, Sql>>;
   measures: Readonly<Record<string, Measure>>;
 }

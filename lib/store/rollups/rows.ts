@@ -1,4 +1,4 @@
-import { type Dimension, entriesOf, type Filters } from "@/lib/records/dimensions";
+import { type Dimension, entriesOf, type Filters, tagNameOf } from "@/lib/records/dimensions";
 import type { Span } from "@/lib/time/units";
 import { dimensionValue, matching } from "../filters";
 import type { Snapshot } from "../snapshot";
@@ -36,8 +36,8 @@ export function rowsOf(
   const { filters = {} } = scope;
   const spans = "spans" in scope ? scope.spans : [scope];
   const dimensions = [...groupBy, ...entriesOf(filters).map(([dimension]) => dimension)];
-  const covered = dimensions.every((dimension) => dimension in rollup.keys);
-  const plan: Plan = covered ? planRead(snapshot, spans, buckets) : { pieces: [], raw: [...spans] };
+  const covered = dimensions.every((dimension) => (tagNameOf(dimension) ? "tags" : dimension) in rollup.keys);
+  const plan: Plan = covered ? planRead(snapshot, spans, buckets, rollup.finest) : { pieces: [], raw: [...spans] };
 
   const rawColumns = rawColumnsOf(rollup);
   const select = (at: Sql, column: (name: string) => Sql): Sql =>

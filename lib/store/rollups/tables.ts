@@ -7,12 +7,12 @@ import { merged, type Rollup, rawColumnsOf } from "./rollup";
 
 const PREFIX = "rollup_";
 
-/** Sums `rows`, which have the rollup's columns and a time `at`, into pieces that are `span` long. */
+/** Sums `rows`, which have the rollup's columns and a time `at`, into pieces that are `span` long. Sorted keys take little disk. */
 export function piecesOf(rollup: Rollup, rows: Sql, span: number, build: number): Sql {
   const keys = columns(Object.keys(rollup.keys));
   return sql`
     SELECT toUInt32(${span}) AS span, toInt64(start) AS at, toUInt64(${build}) AS build, ${keys}, ${aliased(merged(rollup))}
-    FROM ${rows} GROUP BY at - at % ${span} AS start, ${keys}`;
+    FROM ${rows} GROUP BY at - at % ${span} AS start, ${keys} ORDER BY start, ${keys}`;
 }
 
 const MONTH = sql`toYYYYMM(toDateTime(intDiv(at, 1000), 'UTC'))`;
@@ -20,11 +20,14 @@ const MONTH = sql`toYYYYMM(toDateTime(intDiv(at, 1000), 'UTC'))`;
 function definitionOf(rollup: Rollup): Sql {
   const rows = sql`(SELECT ${EPOCH_MS} AS at, ${aliased(rawColumnsOf(rollup))} FROM turns WHERE ${rollup.where})`;
   return sql`ENGINE = MergeTree PARTITION BY (span, ${MONTH}) ORDER BY (at, build)
-    SETTINGS ${DURABLE}, index_granularity = 2048 EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
+    SETTINGS ${DURABLE}, index_granularity = 2048, default_compression_codec = 'ZSTD(1)'
+    EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
 }
 
+const DEFINITIONS = textOf(ROLLUPS.map((rollup) => [definitionOf(rollup), rollup.finest ?? 0]));
+
 // Bundlers may re-indent a template, so white space must not count.
-const VERSION = hash("sha256", textOf(ROLLUPS.map(definitionOf)).replace(/\s+/g, " ")).slice(0, 8);
+const VERSION = hash("sha256", DEFINITIONS.replace(/\s+/g, " ")).slice(0, 8);
 
 export function tableOf(rollup: Rollup): string {
   return `${PREFIX}${VERSION}_${rollup.name}`;
