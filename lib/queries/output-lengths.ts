@@ -70,7 +70,8 @@ function barsOf(bins: readonly Row[]): LengthBar[] {
   const width = finest * Math.max(1, Math.ceil(reach / finest / MOST_BARS));
   const count = Math.floor(reach / width) + 1;
   const bars: LengthBar[] = Array.from({ length: count + 1 }, (_, index) => {
-    return { from: index * width, to: index < count ? (index + 1) * width : null, turns: 0, cut: 0 };
+    const from = index === 0 ? 0 : index * width + 1;
+    return { from, to: index < count ? (index + 1) * width + 1 : null, turns: 0, cut: 0 };
   });
   for (const { bin, turns, cut } of bins) {
     const bar = bars[Math.min(Math.floor(bin / width), count)] as LengthBar;

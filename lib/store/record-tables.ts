@@ -26,7 +26,7 @@ export const CREATE_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS turns (
     context_window ${SETTING}, declared_window ${SETTING}, request_bytes ${COUNT}, overhead_bytes ${SETTING},
     tools_offered ${SETTING}, duration_ms ${COUNT}, cost_usd ${AMOUNT}, charged ${AMOUNT},
     tags Map(LowCardinality(String), LowCardinality(String)) CODEC(ZSTD(1)),
-    rejected_tokens ${COUNT}, outcome ${LABEL}, judged Bool CODEC(ZSTD(1)),
+    rejected_tokens ${COUNT}, outcome ${LABEL}, judged Bool CODEC(ZSTD(1)), pieces ${TEXT},
     INDEX sessions session TYPE bloom_filter(0.001) GRANULARITY 1,
     INDEX users user TYPE bloom_filter(0.001) GRANULARITY 1,
     PROJECTION minutes (
@@ -35,6 +35,7 @@ export const CREATE_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS turns (
   ENGINE = ReplacingMergeTree(revision) PARTITION BY toDate(ts) ORDER BY (ts, service, id) PRIMARY KEY ts
   SETTINGS ${DURABLE}, min_bytes_for_wide_part = 33554432,
     min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1,
+    cleanup_delay_period = 2, cleanup_delay_period_random_add = 0, max_cleanup_delay_period = 30,
     deduplicate_merge_projection_mode = 'rebuild', lightweight_mutation_projection_mode = 'rebuild'`;
 
 export const CREATE_EVENTS: Sql = sql`CREATE TABLE IF NOT EXISTS events (

@@ -1,4 +1,11 @@
-import { coversModel, type Declaration, type Declarations, inForce, mismatches } from "@/lib/records/declarations";
+import {
+  coversModel,
+  type Declaration,
+  type Declarations,
+  inForce,
+  mismatches,
+  type Place,
+} from "@/lib/records/declarations";
 import type { Dataset, Selection } from "../dataset";
 import { type Cell, type CellKey, COARSE, FINE, readCells } from "./cells";
 import { type DeclaredValue, declarationsOf, declaredValues } from "./declared";
@@ -24,8 +31,8 @@ function needsCloserLook(cell: Cell, values: readonly DeclaredValue[]): boolean 
 }
 
 /** Gives the verdict on a turn of this cell at any time. */
-function judgeOf(
-  cell: Cell,
+export function judgeOf(
+  cell: Place & Pick<Cell, "runtime" | "own_declared">,
   declarations: Declarations,
 ): (ts: number) => Pick<JudgedCell, "model" | "declared" | "startup" | "mismatched"> {
   const lenders = cell.model === "" ? declarations.namingModel(cell) : [];

@@ -47,7 +47,9 @@ export const LENGTH_BINS = [
   { below: LAST_LENGTH_BIN, width: 2000 },
 ] as const;
 
-const BIN_WIDTH = sql`multiIf(${joined(LENGTH_BINS.map(({ below, width }) => sql`output_tokens < ${below}, ${width}`))}, 1)`;
+// A bin includes its upper end, so that the replies cut at a round cap fall in the bar that ends there.
+const BEFORE_LAST = sql`greatest(assumeNotNull(output_tokens) - 1, 0)`;
+const BIN_WIDTH = sql`multiIf(${joined(LENGTH_BINS.map(({ below, width }) => sql`${BEFORE_LAST} < ${below}, ${width}`))}, 1)`;
 
 /** The histogram of output tokens. */
 export const LENGTHS: Rollup = {
@@ -57,7 +59,7 @@ export const LENGTHS: Rollup = {
   keys: {
     ...PLACE_KEYS,
     cap: sql`ifNull(max_output_tokens, 0)`,
-    bin: sql`toUInt32(least(assumeNotNull(output_tokens - output_tokens % ${BIN_WIDTH}), ${LAST_LENGTH_BIN}))`,
+    bin: sql`toUInt32(least(${BEFORE_LAST} - ${BEFORE_LAST} % ${BIN_WIDTH}, ${LAST_LENGTH_BIN}))`,
   },
   measures: {
     ...TURNS,
