@@ -45,10 +45,5 @@ step(
   "rm -rf dist && npx esbuild lib/cli/main.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
 );
 if (!process.argv.includes("--skip-pages")) {
-  step(
-    "Building the pages",
-    [LOCK, "lib", "app", "components", "next.config.ts", "instrumentation.ts"],
-    ".next",
-    "npx next build",
-  );
+  step("Building the pages", [LOCK, "lib", "app", "components", "next.config.mjs"], ".next", "npx next build");
 }

@@ -18,7 +18,11 @@ export const UNITS = {
   count: { exact: count, axis: compact },
   decimal: { exact: decimal, axis: compact },
   percent: { exact: percent, axis: percent },
-  dollars: { exact: dollars, axis: (amount: number) => `$${compact(amount)}` },
+  dollars: {
+    exact: dollars,
+    axis: (amount: number) =>
+      amount > 0 && amount < 10 && !Number.isInteger(amount) ? dollars(amount) : `$${compact(amount)}`,
+  },
   bytes: { exact: bytes, axis: (size: number) => bytes(size).replace(".0", "") },
   duration: { exact: duration, axis: duration },
 } satisfies Record<string, Record<"exact" | "axis", (value: number) => string>>;

@@ -23,10 +23,11 @@ interface HistogramProps {
 
 export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): ReactNode {
   const router = useRouter();
-  const width = bars[0]?.to ?? 1;
-  const reach = bars.at(-1)?.from ?? 0;
-  const stride = [1, 2, 5, 10].find((step) => bars.length / step <= 8) ?? 10;
-  const ticks = bars.filter((_, index) => index % stride === 0).map(({ from }) => from);
+  // A bar includes its upper end: 1,251 to 1,500 is drawn from 1,250 to 1,500.
+  const width = (bars[0]?.to ?? 2) - 1;
+  const reach = (bars.length - 1) * width;
+  const stride = [1, 2, 4, 10].find((step) => bars.length / step <= 8) ?? 10;
+  const ticks = bars.flatMap((_, index) => (index % stride === 0 ? [index * width] : []));
 
   function open(index: number): void {
     const bar = bars[index];
@@ -46,7 +47,7 @@ export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): Reac
         <ResponsiveContainer>
           <BarChart
             aria-label="Turns by output tokens"
-            data={bars.map((bar) => ({ ...bar, x: bar.from + width / 2 }))}
+            data={bars.map((bar, index) => ({ ...bar, x: (index + 0.5) * width }))}
             margin={{ top: 20, right: 12, bottom: 0, left: 0 }}
             barCategoryGap="6%"
           >

@@ -28,7 +28,7 @@ export function Sparkline({
       aria-label={label}
       viewBox={`0 0 ${Math.max(1, values.length - 1)} ${HEIGHT}`}
       preserveAspectRatio="none"
-      className={`overflow-visible ${className}`}
+      className={`inline-block overflow-visible align-middle ${className}`}
     >
       <path
         d={steps.join("")}

@@ -17,7 +17,15 @@ import { costText } from "./wording";
 type Figures = Breakdown<CostFigures>;
 type Row = Figures["rows"][number];
 
-const PARTS: { label: string; of: (figures: CostFigures) => Spend; turns: Changes }[] = [
+interface Part {
+  label: string;
+  of: (figures: CostFigures) => Spend;
+  turns: Changes;
+}
+
+const ALL: Part = { label: "All turns", of: (all) => all, turns: {} };
+const FREE: Part = { label: "Free", of: ({ free }) => free, turns: { billing: "free" } };
+const PARTS: Part[] = [
   { label: "Paid", of: ({ paid }) => paid, turns: { billing: "paid" } },
   { label: "Refunded", of: ({ refunded }) => refunded, turns: { billing: "refunded" } },
   { label: "Paid but broken", of: ({ paid_broken }) => paid_broken, turns: { billing: "paid", only: "undelivered" } },
@@ -25,16 +33,13 @@ const PARTS: { label: string; of: (figures: CostFigures) => Spend; turns: Change
 ];
 
 function turnsAndVictims({ turns, users, charged }: Spend & Partial<PaidBroken>): string {
-  return [counted(turns, "turn"), users && counted(users, "user"), charged && `charged ${decimal(charged)}`]
+  return [counted(turns, "turn"), users && counted(users, "user"), charged && `${decimal(charged)} charged`]
     .filter(Boolean)
     .join(", ");
 }
 
 export function Billing({ view, figures: { total, rows } }: { view: View; figures: Figures }): ReactNode {
-  const parts = [
-    ...PARTS.filter(({ of }) => of(total).turns > 0),
-    { label: "All turns", of: (all: Spend) => all, turns: {} },
-  ];
+  const parts = [ALL, FREE, ...PARTS].filter(({ of }) => of(total).turns > 0);
   const columns: Column<Row>[] = [
     ...groupColumns(view),
     ...parts.map(({ label, of, turns }) => ({
@@ -56,6 +61,7 @@ export function Billing({ view, figures: { total, rows } }: { view: View; figure
   ];
   return (
     <>
+      <h2 className="mt-2 -mb-1 font-semibold">What the other turns cost</h2>
       <Stats>
         {PARTS.map(({ label, of, turns }) => (
           <Stat

@@ -60,6 +60,7 @@ export function FreeTurns({ view, figures, axis }: { view: View; figures: Figure
     {
       header: "Per turn, over time",
       wide: true,
+      numeric: true,
       cell: ({ series = [] }) => (
         <Sparkline
           label="Cost per free turn over time"

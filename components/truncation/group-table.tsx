@@ -61,6 +61,7 @@ export function GroupTable({ view, figures: { total, rows } }: { view: View; fig
     {
       header: "Trend",
       wide: true,
+      numeric: true,
       cell: ({ series = [] }) => (
         <Sparkline
           label="Cut-off rate over time"

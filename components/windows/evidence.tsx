@@ -23,7 +23,7 @@ export function Evidence({ row, tz, turnHref }: { row: WindowRow; tz: string; tu
   const { startup, turn, pending } = row.evidence;
   const { service, route, model } = row;
   return (
-    <details open={row.status === "mismatch" || row.restart_pending} className="border-t pt-3">
+    <details open={row.status === "mismatch"} className="border-t pt-3">
       <summary className="font-medium text-muted">Evidence</summary>
       <div className="mt-2 grid gap-3 md:grid-cols-2">
         {startup && <Record title={`The startup ${startedAt(startup, tz)}`} record={startup} />}

@@ -10,7 +10,7 @@ export function WindowsVerdict({ rows }: { rows: readonly WindowRow[] }): ReactN
     rows.filter(({ status }) => statuses.includes(status));
   const [worst, ...others] = having("mismatch");
   const [dropped, pending, unseen] = [
-    rows.filter(capDropped),
+    rows.filter((row) => capDropped(row, rows)),
     rows.filter((row) => row.restart_pending),
     having("undeclared", "unobserved"),
   ];

@@ -7,25 +7,26 @@ import type { Changes } from "@/components/view/address";
 import { groupFilters, type View } from "@/components/view/view";
 import { capDropped } from "@/lib/queries/windows/concerns";
 import type { WindowRow } from "@/lib/queries/windows/row";
-import { count, counted } from "@/lib/text/figures";
+import { count } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
 import { iso } from "@/lib/time/units";
 import { Evidence } from "./evidence";
 import { WindowScale } from "./scale";
-import { capSent, placeName, STATUSES, statusWording } from "./wording";
+import { capSent, droppedCapWording, pendingWording, placeName, STATUSES, statusWording } from "./wording";
 
 function namesOf(names: readonly (string | null)[], total: number): string {
   const known = names.filter(Boolean);
   return known.length === 0 ? "" : `: ${known.join(", ")}${total > names.length ? " and more" : ""}`;
 }
 
-export function WindowCard({ view, row }: { view: View; row: WindowRow }): ReactNode {
+export function WindowCard({ view, row, rows }: { view: View; row: WindowRow; rows: readonly WindowRow[] }): ReactNode {
   const { env, service, route, provider, model, instance, cap, evidence, first_mismatch, last_mismatch } = row;
   const place = groupFilters({ env, service, route, provider, ...(instance !== undefined && { instance }) });
   // A context reading may have got its model from a startup, and is stored without one.
   const turns = (changes: Changes = {}): string =>
     view.link("/turns", { ...place, model: [model ?? "", ""], only: "with_readings", ...changes });
   const between = (first: string, last: string): Changes => ({ from: first, to: iso(Date.parse(last) + 1) });
+  const dropped = capDropped(row, rows);
   const { label, tone } = STATUSES[row.status];
   const mismatchedTurns =
     first_mismatch &&
@@ -38,7 +39,7 @@ export function WindowCard({ view, row }: { view: View; row: WindowRow }): React
       note={[model, provider, env, instance].filter(Boolean).join(" · ")}
       actions={
         <>
-          {capDropped(row) && <Badge tone="warning">Cap not sent</Badge>}
+          {dropped && <Badge tone="warning">Cap not sent</Badge>}
           {row.restart_pending && <Badge tone="warning">Restart pending</Badge>}
           <Badge tone={tone}>{label}</Badge>
         </>
@@ -46,14 +47,10 @@ export function WindowCard({ view, row }: { view: View; row: WindowRow }): React
     >
       <p>
         {statusWording(row, view.tz)}
-        {capDropped(row) && (
-          <strong className="font-semibold">
-            {` It declared an output cap of ${count(cap.declared)}, but ${counted(cap.turns_without, "turn")} sent none`}
-            {cap.cut_turns > 0
-              ? `: ${count(cap.cut_turns)} were cut, and no reply passed ${count(cap.longest_output)} tokens.`
-              : "."}
-          </strong>
-        )}
+        <strong className="font-semibold">
+          {" "}
+          {dropped && droppedCapWording(row, rows)} {pendingWording(row, view.tz)}
+        </strong>
       </p>
       <div className="grid gap-x-10 gap-y-3 lg:grid-cols-5">
         <div className="lg:col-span-3">
@@ -88,7 +85,8 @@ export function WindowCard({ view, row }: { view: View; row: WindowRow }): React
                   0,
                 )}`,
               ],
-              ["Output cap", `declared ${cap.declared === null ? "none" : count(cap.declared)}; sent ${capSent(row)}`],
+              ["Cap declared", cap.declared === null ? "none" : count(cap.declared)],
+              ["Cap sent", capSent(row)],
             ]}
           />
         </div>

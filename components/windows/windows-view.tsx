@@ -6,7 +6,7 @@ import type { View } from "@/components/view/view";
 import { windows } from "@/lib/queries/windows/windows";
 import { WindowsVerdict } from "./verdict";
 import { WindowCard } from "./window-card";
-import { needsAttention } from "./wording";
+import { urgencyOf } from "./wording";
 
 export async function windowsView(view: View): Promise<ReactNode> {
   const [rows, axis] = await Promise.all([
@@ -14,7 +14,8 @@ export async function windowsView(view: View): Promise<ReactNode> {
     view.axis(),
   ]);
   if (rows.length === 0) return <NoTurns view={view} />;
-  const shown = rows.toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a))).slice(0, view.limit);
+  const urgency = new Map(rows.map((row) => [row, urgencyOf(row, rows)]));
+  const shown = rows.toSorted((a, b) => (urgency.get(a) ?? 0) - (urgency.get(b) ?? 0)).slice(0, view.limit);
   return (
     <>
       <WindowsVerdict rows={rows} />
@@ -24,6 +25,7 @@ export async function windowsView(view: View): Promise<ReactNode> {
           key={JSON.stringify([row.env, row.service, row.route, row.provider, row.model, row.instance])}
           view={view}
           row={row}
+          rows={rows}
         />
       ))}
       <MoreRows view={view} more={rows.length > shown.length} />

@@ -1,7 +1,8 @@
 import type { Tone } from "@/components/ui/tone";
-import { capDropped, isCommonFallback } from "@/lib/queries/windows/concerns";
+import { capDropped, isCommonFallback, siblingSendingCap } from "@/lib/queries/windows/concerns";
 import type { WindowRow, WindowStatus } from "@/lib/queries/windows/row";
-import { count } from "@/lib/text/figures";
+import { SETTINGS } from "@/lib/records/declarations";
+import { count, counted, listed } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
 
 export const STATUSES: Record<WindowStatus, { label: string; tone: Tone }> = {
@@ -16,8 +17,30 @@ export function placeName({ service, route }: WindowRow): string {
   return route ? `${service} / ${route}` : service;
 }
 
-export function needsAttention(row: WindowRow): boolean {
-  return row.status === "mismatch" || row.restart_pending || capDropped(row);
+/** Lower is more urgent. A dropped cap or a pending restart outranks a status that is fine. */
+export function urgencyOf(row: WindowRow, rows: readonly WindowRow[]): number {
+  return [row.status === "mismatch", capDropped(row, rows), row.restart_pending, true].indexOf(true);
+}
+
+export function droppedCapWording(row: WindowRow, rows: readonly WindowRow[]): string {
+  const { declared, turns_without, cut_turns, longest_output } = row.cap;
+  const sibling = siblingSendingCap(row, rows);
+  const declaration = `It declared an output cap of ${count(declared)}${sibling ? `, which ${placeName(sibling)} sends` : ""}`;
+  const harm =
+    cut_turns > 0
+      ? `: ${counted(cut_turns, "was", "were")} cut, and no reply passed ${count(longest_output)} tokens`
+      : "";
+  return `${declaration}, but ${counted(turns_without, "turn")} here sent none${harm}.`;
+}
+
+export function pendingWording({ evidence }: WindowRow, tz: string): string {
+  const [first] = evidence.pending;
+  if (!first) return "";
+  const { config, startup } = first;
+  const changes = (["model", ...SETTINGS] as const)
+    .filter((name) => config[name] !== null && config[name] !== startup[name])
+    .map((name) => `${name} ${typeof config[name] === "number" ? count(config[name]) : config[name]}`);
+  return `Its config has said ${listed(changes) || "otherwise"} since ${shortTime(config.ts, tz)}, but it last started at ${shortTime(startup.ts, tz)}.`;
 }
 
 function mismatchWording({ declared, runtime, peak_context }: WindowRow): string[] {
@@ -25,9 +48,7 @@ function mismatchWording({ declared, runtime, peak_context }: WindowRow): string
   const headroom = runtime - (peak_context ?? 0);
   return [
     `It declared ${count(declared)} tokens but runs with ${count(runtime)}.`,
-    isCommonFallback(runtime)
-      ? `${count(runtime)} is a well-known fallback, so a look-up of the model has probably failed.`
-      : "",
+    isCommonFallback(runtime) ? "That is a well-known fallback, so a look-up of the model has probably failed." : "",
     runtime < declared ? "History will be compacted too early." : "Requests may overflow the real window.",
     peak_context !== null && headroom > 0 ? `The largest context so far leaves ${count(headroom)} of headroom.` : "",
   ];

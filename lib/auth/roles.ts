@@ -14,6 +14,8 @@ export interface Caller {
   /** The name of the key, for showing who did what. */
   name: string;
   role: Role;
+  /** The only service that a tied key may send or read. */
+  service?: string;
 }
 
 export function may({ role }: Caller, permission: Permission): boolean {

@@ -13,6 +13,6 @@ addSendCommand(program);
 addIncidentCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {
-  console.error(`turnlog: ${messageOf(error)}`);
+  process.stderr.write(`turnlog: ${messageOf(error)}\n`);
   process.exit(1);
 });

@@ -28,6 +28,7 @@ export function addServeCommands(program: Command, root: string): void {
       const folder = mkdtempSync(join(tmpdir(), "turnlog-demo-"));
       process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
       const app = await start({ ...process.env, TURNLOG_DATA_DIR: folder }, root, false);
+      if (process.stdout.isTTY) process.stdout.write("Simulating a week of traffic…\n");
       const { fillDemo } = await import("./fill-demo");
       await fillDemo(app);
       await welcome(app);

@@ -43,6 +43,6 @@ export async function welcome(app: App): Promise<void> {
     keyLines.length > 0 ? ["Keep these keys. They are not shown again:", ...keyLines] : [],
     [`Send a first turn${ingestKey ? "" : " (this key lasts an hour)"}:`, exampleRequest(localUrl(config), trialKey)],
   ];
-  for (const lines of sections) if (lines.length > 0) console.log(`\n${lines.join("\n  ")}`);
-  console.log();
+  const paragraphs = sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n  "));
+  process.stdout.write(`\n${paragraphs.join("\n\n")}\n\n`);
 }

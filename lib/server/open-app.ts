@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { Keyring } from "@/lib/auth/keyring";
@@ -7,11 +6,11 @@ import { openEmbeddedEngine } from "@/lib/store/embedded-engine";
 import { openStore } from "@/lib/store/store";
 import type { App } from "./app";
 import type { Config } from "./config";
+import { lockFolder } from "./folder-lock";
 
 /** Opens and migrates both stores. */
 export async function openApp(config: Config, log: Logger): Promise<App> {
-  mkdirSync(config.dataDir, { recursive: true, mode: 0o700 });
-  // The engine comes first, since its lock is what keeps a second process out of the folder.
+  await lockFolder(config.dataDir);
   const store = await openStore(openEmbeddedEngine(join(config.dataDir, "records")));
   const settings = await openSettings(join(config.dataDir, "settings.db"), join(config.root, "prisma", "migrations"));
   const configured = [

@@ -7,7 +7,17 @@ export function isCommonFallback(window: number | null): boolean {
   return window !== null && COMMON_FALLBACKS.includes(window);
 }
 
-/** A cap was declared, and some turns were sent without any. */
-export function capDropped({ cap }: WindowRow): boolean {
-  return cap.declared !== null && cap.turns_without > 0;
+/** Another route of the row's service that sends the cap which this one declared. */
+export function siblingSendingCap(row: WindowRow, rows: readonly WindowRow[]): WindowRow | undefined {
+  return rows.find(
+    ({ service, route, cap }) =>
+      service === row.service && route !== row.route && cap.highest_sent === row.cap.declared,
+  );
+}
+
+/** A cap was declared and none is sent. A sender that merely does not log its cap gives no sign of harm or contrast. */
+export function capDropped(row: WindowRow, rows: readonly WindowRow[]): boolean {
+  const { declared, turns_with, turns_without, cut_turns, longest_output } = row.cap;
+  if (declared === null || turns_without <= turns_with) return false;
+  return (cut_turns > 0 && (longest_output ?? declared) < declared) || siblingSendingCap(row, rows) !== undefined;
 }

@@ -1,6 +1,6 @@
-import type { NextConfig } from "next";
-
-const config: NextConfig = {
+// Plain JavaScript, so that an installed Turnlog needs no compiler to read it.
+/** @type {import("next").NextConfig} */
+export default {
   poweredByHeader: false,
   serverExternalPackages: ["@pydantic/genai-prices"],
   turbopack: { root: import.meta.dirname },
@@ -8,5 +8,3 @@ const config: NextConfig = {
   typescript: { ignoreBuildErrors: true },
   experimental: { authInterrupts: true },
 };
-
-export default config;
