@@ -1,0 +1,22 @@
+import { findProblems } from "@/lib/findings/problems";
+import { route } from "@/lib/http/route";
+import { readParameters } from "@/lib/queries/parameters";
+import { datasetOf } from "@/lib/server/app";
+
+export const GET = route("read", async ({ app, query }) => {
+  const { selection, limit, now } = readParameters(query);
+  const problems = await findProblems(app.settings, await datasetOf(app), selection, now);
+  const findings = problems.flatMap(({ id, findings }) => findings.map((finding) => ({ ...finding, problem: id })));
+  const shown = findings.slice(0, limit);
+  return {
+    findings: shown,
+    total_findings: findings.length,
+    problems: problems
+      .filter(({ id }) => shown.some((finding) => finding.id === id))
+      .map(({ head, findings, ...problem }) => ({
+        ...problem,
+        title: head.title,
+        findings: findings.map(({ id }) => id),
+      })),
+  };
+});

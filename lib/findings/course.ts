@@ -1,0 +1,148 @@
+import { MINUTE } from "@/lib/time/units";
+import { CLEAR, sum, surprise } from "./rates";
+
+/** The surprise, at the rate that a fault ran at, from which later traffic shows that it has ended. */
+const CLEARED = 6;
+
+/** A scope's own past never sets the bar lower than this. */
+const LOWEST_LIMIT = 0.001;
+
+/** For faults of which one is already too many. */
+export const ANY = { limit: 1e-12, least: 1 };
+
+/** Buckets `first` to `last`, both included. */
+export interface Spell {
+  first: number;
+  last: number;
+}
+
+/** A figure for each bucket of a timeline. */
+export interface Counts {
+  bad: readonly number[];
+  total: readonly number[];
+  /** The times of the first and last turn, good or bad; 0 where there is none. */
+  first_ts: readonly number[];
+  last_ts: readonly number[];
+}
+
+export interface Rule {
+  /** The rate that a fault must be clearly above. */
+  limit: number;
+  /** The fewest bad turns that count. */
+  least: number;
+  /** A rate this many times the scope's own past is a fault too, though below `limit`. */
+  rise?: number;
+  healthyMinutes: number;
+}
+
+/** When a fault ran, and whether it has ended. */
+export interface Course {
+  /** Inside the range, oldest first. Never empty. */
+  spells: Spell[];
+  /** The bucket in which the latest spell began, which may be before the range. */
+  began: number;
+  reopened: boolean;
+  resolvedAt: number | null;
+}
+
+function runningSums(values: readonly number[]): number[] {
+  let total = 0;
+  return [0, ...values.map((value) => (total += value))];
+}
+
+/** The stretches in which the rate is clearly too high: the clearest of all, then the same on either side of it. */
+function clearSpells({ bad, total }: Counts, { limit, least, rise }: Rule): Spell[] {
+  const [bads, totals] = [runningSums(bad), runningSums(total)];
+  const limits = bad.map((_, bucket) => {
+    // Three more than were seen, so that a short past with none does not pass for a perfect one.
+    const past = ((bads[bucket] ?? 0) + 3) / (totals[bucket] ?? 0);
+    return rise ? Math.min(limit, Math.max(LOWEST_LIMIT, rise * past)) : limit;
+  });
+  const high = bad.flatMap((count, bucket) => (count > (total[bucket] ?? 0) * (limits[bucket] ?? limit) ? bucket : []));
+
+  function among(buckets: readonly number[]): Spell[] {
+    let best: Spell | undefined;
+    let highest = CLEAR;
+    for (const [index, first] of buckets.entries()) {
+      const bar = limits[first] ?? limit;
+      for (const last of buckets.slice(index)) {
+        const count = (bads[last + 1] ?? 0) - (bads[first] ?? 0);
+        const of = Math.max(count, (totals[last + 1] ?? 0) - (totals[first] ?? 0));
+        const score = count >= least && count > of * bar ? surprise(count, of, bar) : 0;
+        if (score > highest) [best, highest] = [{ first, last }, score];
+      }
+    }
+    if (!best) return [];
+    const { first, last } = best;
+    return [...among(buckets.filter((at) => at < first)), best, ...among(buckets.filter((at) => at > last))];
+  }
+  return among(high);
+}
+
+/** When the traffic after a spell, up to the next if there is one, first showed that it had ended. Silence shows nothing. */
+function clearedAt(counts: Counts, rule: Rule, spell: Spell, next?: Spell): number | null {
+  const rateIn = ({ first, last }: Spell): number => sum(counts.bad, first, last) / sum(counts.total, first, last);
+  const rate = Math.min(0.5, rateIn(spell), rateIn(next ?? spell));
+  // A long fault has many lulls, so the gap between two spells must be the clearer.
+  const [until, needed] = next ? [next.first - 1, CLEARED + 4] : [counts.bad.length - 1, CLEARED];
+  let [bad, total, since] = [0, 0, 0];
+  let cleared: number | null = null;
+  for (let bucket = spell.last + 1; bucket <= until; bucket++) {
+    if (!counts.total[bucket]) continue;
+    bad += counts.bad[bucket] ?? 0;
+    total += counts.total[bucket] ?? 0;
+    since ||= counts.first_ts[bucket] ?? 0;
+    const reached = counts.last_ts[bucket] ?? 0;
+    const healthy = bad < total * rate && (bad < rule.least || bad <= total * rule.limit);
+    const proven = reached - since >= rule.healthyMinutes * MINUTE && surprise(bad, total, rate) >= needed;
+    if (healthy && proven) cleared ??= reached;
+    // A few strays do not undo a recovery; more would be a spell of their own.
+    else if (bad >= (total * rate) / 2) cleared = null;
+  }
+  return cleared;
+}
+
+/** The clearest stretch can span a recovery between two bursts. This parts it there. */
+function parted(counts: Counts, rule: Rule, spell: Spell): Spell[] {
+  const marked = counts.bad.flatMap((count, at) => (count > 0 && at >= spell.first && at <= spell.last ? at : []));
+  const spells: Spell[] = [];
+  let first = spell.first;
+  for (const [index, last] of marked.entries()) {
+    const next = marked[index + 1];
+    if (next === undefined || next === last + 1) continue;
+    const enough = Math.min(sum(counts.bad, first, last), sum(counts.bad, next, spell.last)) >= rule.least;
+    if (!enough || clearedAt(counts, rule, { first, last }, { first: next, last: spell.last }) === null) continue;
+    spells.push({ first, last });
+    first = next;
+  }
+  return [...spells, { first, last: spell.last }];
+}
+
+/** How a fault ran, or undefined if it is not clear in the range, whose first bucket is `first`. */
+export function courseOf(counts: Counts, rule: Rule, first: number): Course | undefined {
+  if (sum(counts.bad, first) < rule.least) return undefined;
+  const all: Spell[] = [];
+  for (const spell of clearSpells(counts, rule).flatMap((clear) => parted(counts, rule, clear))) {
+    const before = all.at(-1);
+    if (before && clearedAt(counts, rule, before, spell) === null) before.last = spell.last;
+    else all.push({ ...spell });
+  }
+  const latest = all.at(-1);
+  if (!latest) return undefined;
+  const resolvedAt = clearedAt(counts, rule, latest);
+  if (resolvedAt === null) latest.last = counts.bad.length - 1;
+
+  const spells = all
+    .map((spell) => ({ first: Math.max(spell.first, first), last: spell.last }))
+    .filter((spell) => sum(counts.bad, spell.first, spell.last) > 0);
+  if (spells.length === 0 || sumIn(spells, counts.bad) < rule.least) return undefined;
+  return { spells, began: latest.first, reopened: all.length > 1, resolvedAt };
+}
+
+export function sumIn(spells: readonly Spell[], values: readonly number[]): number {
+  return spells.reduce((total, { first, last }) => total + sum(values, first, last), 0);
+}
+
+export function covers(spells: readonly Spell[], bucket: number): boolean {
+  return spells.some(({ first, last }) => first <= bucket && bucket <= last);
+}

@@ -1,0 +1,93 @@
+import type { Cause, Fault } from "@/lib/queries/findings/faults";
+import { CUT_OUTCOMES } from "@/lib/records/outcome";
+import { count } from "@/lib/text/figures";
+import { commonest } from "./rates";
+import type { Scene } from "./survey";
+import type { Thresholds } from "./thresholds";
+
+/** Servers count a few tokens of their own, so totals this close are one. */
+const SAME_TOTAL = 16;
+
+export function cutsOf(scene: Scene): Fault[] {
+  return scene.faults.filter((fault) => CUT_OUTCOMES.includes(fault.outcome));
+}
+
+/** The one sum of input and output at which most of these turns were cut, though their outputs differ. */
+export function constantTotal(cuts: readonly Fault[]): number | undefined {
+  const totalOf = ({ totals: [low, high] }: Fault): number =>
+    high - low <= SAME_TOTAL ? Math.round(high / SAME_TOTAL) : 0;
+  const total = commonest(cuts, totalOf);
+  const all = cuts.reduce((turns, cut) => turns + cut.turns, 0);
+  if (!total?.value || total.turns < 0.6 * all) return undefined;
+  const alike = cuts.filter((cut) => totalOf(cut) === total.value);
+  return alike.some((cut) => cut.outputs_vary || cut.output !== alike[0]?.output) ? alike[0]?.totals[1] : undefined;
+}
+
+export interface Diagnosis {
+  cause: Cause | "total" | "loop";
+  /** Ends the sentence "replies were cut off". */
+  where: string;
+  advice: string;
+  cap: number;
+}
+
+/** What cut most of these turns, and what to do about that. */
+export function diagnose(cuts: readonly Fault[], thresholds: Thresholds): Diagnosis {
+  const cause = commonest(cuts, (cut) => cut.cause)?.value ?? "unknown";
+  const alike = cuts.filter((cut) => cut.cause === cause);
+  const usual = (name: "cap" | "output" | "runtime"): number => commonest(alike, (cut) => cut[name])?.value ?? 0;
+  const [cap, output, runtime] = [usual("cap"), usual("output"), usual("runtime")];
+  const total = cause === "short" || cause === "uncapped" ? constantTotal(alike) : undefined;
+  const said = (cause: Diagnosis["cause"], where: string, advice: string): Diagnosis => ({ cause, where, advice, cap });
+  const loop = "Read a few of the replies, then fix the prompt or add a repetition penalty or a stop sequence.";
+
+  if (total) {
+    return said(
+      "total",
+      ` where input plus output reached ${count(total)} tokens`,
+      `The cap is not the problem: the server holds ${count(total)} tokens in all. Raise its context length, or send less input.`,
+    );
+  }
+  if (cause === "window") {
+    return said(
+      cause,
+      ` by a full context window${runtime ? ` of ${count(runtime)} tokens` : ""}`,
+      "The cap is not the problem: the input leaves no room for the reply. Compact earlier, send less, or use a model with a larger window.",
+    );
+  }
+  if (cause === "repetition") {
+    return said("loop", " for repeating themselves", `The model is looping, and a higher cap will not help. ${loop}`);
+  }
+  if (cause !== "unknown" && (cause === "cap" ? cap : output) >= thresholds.looping_cap) {
+    return said(
+      "loop",
+      ` at ${count(cause === "cap" ? cap : output)} tokens`,
+      `At that length the model is probably looping, and a higher cap would only cost more. ${loop}`,
+    );
+  }
+  if (cause === "cap") {
+    return said(
+      cause,
+      ` at the cap of ${count(cap)} tokens`,
+      `Raise the cap of ${count(cap)} tokens, or retry once with a higher one when a reply is cut.`,
+    );
+  }
+  if (cause === "short") {
+    return said(
+      cause,
+      ` at about ${count(output)} tokens, below their cap of ${count(cap)}`,
+      "Raising the cap will not help, since a lower limit applies on the way. Check the gateway, the SDK and the model's own output limit.",
+    );
+  }
+  return cause === "uncapped"
+    ? said(
+        cause,
+        ` at ${count(output)} tokens with no cap sent`,
+        `With no cap in the request, a default applies. Send a cap above ${count(output)} tokens, or log max_output_tokens if one is sent.`,
+      )
+    : said(
+        cause,
+        "",
+        "Log output_tokens, input_tokens and max_output_tokens, so that Turnlog can tell the cap from the window.",
+      );
+}

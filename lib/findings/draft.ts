@@ -1,0 +1,74 @@
+import type { AmongFaults, AmongTurns, Toll } from "@/lib/queries/findings/impact";
+import type { Site } from "@/lib/queries/findings/pulse";
+import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
+import type { Filters } from "@/lib/records/dimensions";
+import type { Outcome } from "@/lib/records/outcome";
+import type { Span } from "@/lib/time/units";
+import type { Course } from "./course";
+import type { Kind, Severity } from "./kinds";
+import type { Survey } from "./survey";
+import type { Evidence, Impact } from "./types";
+
+/** The part of a site that a finding is about, and sometimes more. "" is absent. */
+export type Where = Partial<Site> & { service: string; provider?: string; session?: string };
+
+/** Times are in epoch milliseconds. */
+export interface Timing {
+  spans: Span[];
+  firstSeen: number;
+  lastSeen: number;
+  /** Null when the fault is older than all that was read. */
+  began: number | null;
+  reopened: boolean;
+  resolvedAt: number | null;
+}
+
+/** What a detector says. The id, onset, state and impact are added to all alike. */
+export interface Draft extends Timing {
+  kind: Kind;
+  /** Tells apart the findings of one kind in one place. */
+  variant?: string;
+  where: Where;
+  /** What selects its turns within `where`. */
+  narrowedTo?: Filters;
+  /** The outcomes of its turns, where `narrowedTo` names none. With none at all, it shares turns with no finding. */
+  outcomes?: readonly Outcome[];
+  severity: Severity;
+  title: string | ((impact: Impact) => string);
+  advice: string;
+  evidence: Evidence;
+  /** Its turns counted, or how to count them. */
+  toll: (Toll & { among?: undefined }) | AmongFaults | AmongTurns;
+  /** What is known better than `toll` can tell. */
+  impact?: Partial<Impact>;
+  sessions?: string[];
+}
+
+export type Detector = (survey: Survey) => Promise<Draft[]>;
+
+export function filtersOf(where: Where): Filters {
+  return Object.fromEntries(Object.entries(where).map(([name, value]) => [name, [value]]));
+}
+
+/** "video/rewrite", for a sentence. */
+export function nameOf({ service, route }: Where): string {
+  return route ? `${service}/${route}` : service;
+}
+
+/** A course in times. `seen` gives the first and last evidence in each bucket, or 0. */
+export function timingOf(
+  timeline: Timeline,
+  { spells, began, reopened, resolvedAt }: Course,
+  seen: { first_ts: readonly number[]; last_ts: readonly number[] },
+): Timing {
+  const during = (times: readonly number[]): number[] =>
+    spells.flatMap(({ first, last }) => times.slice(first, last + 1)).filter(Boolean);
+  return {
+    spans: spells.map(({ first, last }) => spanOfBuckets(timeline, first, last)),
+    firstSeen: Math.min(...during(seen.first_ts)),
+    lastSeen: Math.max(...during(seen.last_ts)),
+    began: began === 0 ? null : (seen.first_ts.slice(began).find(Boolean) ?? null),
+    reopened,
+    resolvedAt,
+  };
+}

@@ -1,0 +1,53 @@
+import type { PlacedMarker } from "@/lib/queries/findings/placed-markers";
+import type { Release } from "@/lib/queries/findings/pulse";
+import { DEFAULT_SERVICE } from "@/lib/records/types";
+import { DAY, HOUR, iso } from "@/lib/time/units";
+import type { Draft, Where } from "./draft";
+import { groupsOf } from "./rates";
+import type { Scene } from "./survey";
+import type { Onset } from "./types";
+
+const JUST_BEFORE = 2 * HOUR;
+
+/** The service's releases, in order of their first turn on any route. */
+function releasesOf({ env, service }: Where, scenes: readonly Scene[]): Release[] {
+  const releases = scenes
+    .filter(({ site }) => site.service === service && (env === undefined || site.env === env))
+    .flatMap((scene) => scene.releases)
+    .filter((release) => release.version !== "")
+    .sort((a, b) => a.first_ts - b.first_ts);
+  return groupsOf(releases, (release) => release.version).map(([earliest]) => earliest);
+}
+
+function bearsOn(marker: PlacedMarker, where: Where): boolean {
+  const fits = (name: "env" | "route"): boolean => !marker[name] || (where[name] ?? marker[name]) === marker[name];
+  return [where.service, DEFAULT_SERVICE].includes(marker.service) && fits("env") && fits("route");
+}
+
+/** When the latest spell began, and what changed just before. `markers` are newest first. */
+export function onsetOf(
+  draft: Draft,
+  turns: number,
+  scenes: readonly Scene[],
+  markers: readonly PlacedMarker[],
+): Onset {
+  const { began, where } = draft;
+  if (began === null) return { at: null, version: null, marker: null };
+  // The rarer a fault, the longer after its cause it first shows.
+  const lead = Math.min(DAY, Math.max(JUST_BEFORE, (3 * (draft.lastSeen - draft.firstSeen)) / Math.max(1, turns)));
+  const justBefore = (time: number): boolean => time <= began && time >= began - lead;
+
+  const releases = releasesOf(where, scenes);
+  const index = releases.findLastIndex((release) => justBefore(release.first_ts));
+  const [previous, release] = [releases[index - 1], releases[index]];
+  const marker = markers.find((candidate) => justBefore(candidate.ts) && bearsOn(candidate, where));
+  return {
+    at: iso(began),
+    // The first release ever seen is not a change.
+    version:
+      release && previous
+        ? { name: release.version, previous: previous.version, first_seen: iso(release.first_ts) }
+        : null,
+    marker: marker ? { title: marker.title, ts: iso(marker.ts) } : null,
+  };
+}

@@ -1,0 +1,53 @@
+import type { Dataset, Selection } from "@/lib/queries/dataset";
+import { placedMarkers } from "@/lib/queries/findings/placed-markers";
+import { timelineOf } from "@/lib/queries/findings/timeline";
+import type { Outcome } from "@/lib/records/outcome";
+import type { Settings } from "@/lib/settings/settings";
+import { actionsInForce } from "./actions";
+import { emptyReplies } from "./detectors/empty-replies";
+import { paidBroken } from "./detectors/paid-broken";
+import { reasoningStarvation } from "./detectors/reasoning-starvation";
+import { truncation } from "./detectors/truncation";
+import type { Detector } from "./draft";
+import { findingOf } from "./finding";
+import { problemsOf } from "./grouping";
+import { impactsOf } from "./impacts";
+import { onsetOf } from "./onset";
+import { scenes, surveyOf } from "./survey";
+import { readThresholds } from "./thresholds";
+import type { Problem } from "./types";
+
+const DETECTORS: readonly Detector[] = [truncation, reasoningStarvation, emptyReplies, paidBroken];
+
+/** Everything wrong with the selected turns, worst first. Pages, the API, alerts and reports all ask here. */
+export async function findProblems(
+  settings: Settings,
+  data: Dataset,
+  selection: Selection,
+  now: number = Date.now(),
+): Promise<Problem[]> {
+  // A rate among only the bad turns would always be 100%, so these two choose findings and not turns.
+  const { outcome, stop_reason: _reason, ...filters } = selection.filters;
+  const timeline = timelineOf(data, { ...selection, filters }, now);
+  if (!timeline) return [];
+  const [thresholds, actions] = await Promise.all([readThresholds(settings), actionsInForce(settings, now)]);
+  const survey = surveyOf({ data, timeline, thresholds, now });
+
+  const [markers, sites, ...found] = await Promise.all([
+    placedMarkers(data, timeline),
+    survey.read(scenes),
+    ...DETECTORS.map((detect) => detect(survey)),
+  ]);
+  const drafts = found
+    .flat()
+    .filter(({ narrowedTo }) => !outcome || narrowedTo?.outcome?.some((name) => outcome.includes(name)));
+  const impacts = await impactsOf(survey, drafts);
+  return problemsOf(
+    [...impacts].map(([draft, impact]) => {
+      return {
+        finding: findingOf(draft, impact, onsetOf(draft, impact.turns, sites, markers), { filters, actions, now }),
+        outcomes: draft.outcomes ?? (draft.narrowedTo?.outcome as Outcome[] | undefined),
+      };
+    }),
+  );
+}

@@ -1,0 +1,90 @@
+import type { Fault } from "@/lib/queries/findings/faults";
+import { count, percent } from "@/lib/text/figures";
+import { type Course, courseOf, covers, type Rule, sumIn } from "./course";
+import { type Timing, timingOf } from "./draft";
+import { seriesEvidence } from "./evidence";
+import { commonest } from "./rates";
+import type { Scene, Survey } from "./survey";
+import type { SeriesEvidence } from "./types";
+
+export interface Sought extends Partial<Pick<Rule, "least" | "rise">>, Pick<Rule, "limit"> {
+  faults: readonly Fault[];
+  /** The turns among which they are counted. By default, the judged ones. */
+  among?: readonly number[];
+  /** Which of a fault's turns count. By default, all. */
+  counting?: "turns" | "paid";
+}
+
+/** Faults that are clearly more than strays. */
+export interface Recurrence {
+  course: Course;
+  timing: Timing;
+  /** Those inside its spells. */
+  faults: Fault[];
+  /** The last few, which are the ones to advise on. */
+  latest: Fault[];
+  turns: number;
+  /** "12.5%" and "150 of 1,200". */
+  rate: string;
+  counts: string;
+  /** Critical unless retries are making the turns good. */
+  severity: "warning" | "critical";
+  chart(caption: string): SeriesEvidence;
+}
+
+/** A stray from an older release must not date the fault before the release that brought it. */
+function onsetOf(faults: readonly Fault[], bucket: number): number | undefined {
+  const opening = faults.filter((fault) => fault.bucket === bucket);
+  const version = commonest(opening, (fault) => fault.version)?.value;
+  return opening.find((fault) => fault.version === version)?.first_ts;
+}
+
+const RECENT_TURNS = 12;
+
+function lastFew(faults: readonly Fault[]): Fault[] {
+  let turns = 0;
+  const oldest = faults.findLast((fault) => {
+    turns += fault.turns;
+    return turns >= RECENT_TURNS;
+  });
+  return faults.filter((fault) => fault.bucket >= (oldest?.bucket ?? 0));
+}
+
+export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, sought: Sought): Recurrence | undefined {
+  const { among: total = pulse.judged_turns, counting = "turns", least = thresholds.least_turns, limit, rise } = sought;
+  const faults = sought.faults.filter((fault) => fault[counting] > 0);
+  if (faults.length === 0) return undefined;
+  const blank = (): number[] => timeline.starts.map(() => 0);
+  const [bad, lost, first_ts, last_ts] = [blank(), blank(), blank(), blank()];
+  for (const { bucket, ...fault } of faults) {
+    bad[bucket] = (bad[bucket] ?? 0) + fault[counting];
+    lost[bucket] = (lost[bucket] ?? 0) + Math.min(fault[counting], fault.undelivered);
+    first_ts[bucket] ||= fault.first_ts;
+    last_ts[bucket] = Math.max(last_ts[bucket] ?? 0, fault.last_ts);
+  }
+
+  const rule = { limit, least, healthyMinutes: thresholds.healthy_minutes };
+  const course = courseOf({ ...pulse, bad, total }, { ...rule, rise }, timeline.first);
+  if (!course) return undefined;
+  const losing = courseOf({ ...pulse, bad: lost, total }, { ...rule, least: thresholds.least_turns }, timeline.first);
+  const timing = timingOf(timeline, course, { first_ts, last_ts });
+  const [turns, of] = [sumIn(course.spells, bad), sumIn(course.spells, total)];
+  const inside = faults.filter((fault) => covers(course.spells, fault.bucket));
+  return {
+    course,
+    timing: { ...timing, began: timing.began && (onsetOf(faults, course.began) ?? timing.began) },
+    faults: inside,
+    latest: lastFew(inside),
+    turns,
+    rate: percent(turns / of),
+    counts: `${count(turns)} of ${count(of)}`,
+    severity: losing && (losing.resolvedAt === null || course.resolvedAt !== null) ? "critical" : "warning",
+    chart: (caption) =>
+      seriesEvidence(timeline, caption, "share", {
+        part: bad,
+        whole: total,
+        spells: course.spells,
+        line: { label: "Threshold", value: limit },
+      }),
+  };
+}

@@ -1,0 +1,137 @@
+import type { Filters } from "@/lib/records/dimensions";
+import { TOTALS } from "@/lib/store/rollups/definitions";
+import { rowsOf } from "@/lib/store/rollups/rows";
+import { FAULTS, SITE } from "@/lib/store/rollups/symptoms";
+import { columns, type Sql, sql } from "@/lib/store/sql";
+import type { Span } from "@/lib/time/units";
+import type { Dataset } from "../dataset";
+import { DOLLARS, dayOf, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
+import { IS_UNDELIVERED, withRetries } from "../retried";
+import { CAUSE_COLUMNS, type Cause, type CauseLimits, causeOf } from "./faults";
+import { SITE_FIELDS, type SitePulse } from "./pulse";
+import { hull, union } from "./spans";
+import type { Timeline } from "./timeline";
+
+/** Turns that went wrong, which are quick to read. */
+export interface AmongFaults {
+  among: "faults";
+  causes?: readonly Cause[];
+  undelivered?: boolean;
+}
+
+/** Any turns, read raw. */
+export interface AmongTurns {
+  among: "turns";
+  context_window?: number;
+  output_tokens?: number;
+  uncapped?: boolean;
+}
+
+export type Claim<Among> = Among & {
+  sites: readonly SitePulse[];
+  spans: readonly Span[];
+  /** Of outcome and billing and, among all turns, of provider and version. */
+  filters: Filters;
+};
+
+export interface Toll {
+  turns: number;
+  users: number;
+  dollars: number;
+  unpriced: number;
+}
+
+const NO_TOLL: Toll = { turns: 0, users: 0, dollars: 0, unpriced: 0 };
+
+const CLAIM_COLUMNS = `claim UInt32, claimed_site UInt64, since Int64, before Int64,
+  outcomes Array(String), billings Array(String), providers Array(String), versions Array(String),
+  causes Array(String), only_undelivered Bool, claimed_window UInt32, claimed_output UInt32, only_uncapped Bool`;
+
+type AnyClaim = Claim<Partial<Omit<AmongFaults, "among"> & Omit<AmongTurns, "among">>>;
+
+/** An empty list, or a 0, asks for nothing. */
+function claimsTable(claims: readonly AnyClaim[]): Sql {
+  const lines = claims.flatMap(({ sites, spans, filters, ...claim }, index) => {
+    const lists = [filters.outcome, filters.billing, filters.provider, filters.version, claim.causes];
+    const rest = [
+      claim.undelivered ?? false,
+      claim.context_window ?? 0,
+      claim.output_tokens ?? 0,
+      claim.uncapped ?? false,
+    ];
+    return sites.flatMap(({ key }) =>
+      spans.map(({ from, to }) => JSON.stringify([index, key, from, to, ...lists.map((list) => list ?? []), ...rest])),
+    );
+  });
+  return sql`format(JSONCompactEachRow, ${CLAIM_COLUMNS}, ${`${lines.join("\n")}\n`})`;
+}
+
+const allows = (list: Sql, value: Sql): Sql => sql`(empty(${list}) OR has(${list}, ${value}))`;
+
+/** One pass answers every claim: a row is repeated for each that it meets. */
+async function tolls(data: Dataset, claims: readonly AnyClaim[], rows: Sql, meets: Sql): Promise<Toll[]> {
+  const claimed = sql`(
+    SELECT claim, ${dayOf(sql`time`)} AS day, user_hash, turns, ${columns([...PRICED_BY, ...PRICED_SUMS])}
+    FROM ${rows} AS candidates JOIN ${claimsTable(claims)} AS claims ON site = claimed_site
+    WHERE time >= since AND time < before AND ${allows(sql`outcomes`, sql`outcome`)}
+      AND ${allows(sql`billings`, sql`billing`)} AND ${meets})`;
+  const answer = await data.engine.query<Toll & { claim: number }>(sql`
+    SELECT claim, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
+      sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced
+    FROM ${priced(data, hull(claims.flatMap((claim) => claim.spans)), claimed)} GROUP BY claim`);
+  const found = new Map(answer.data.map(({ claim, ...toll }) => [claim, toll]));
+  return claims.map((_, claim) => found.get(claim) ?? NO_TOLL);
+}
+
+/** The reader's filters, narrowed to the values that these sites have. */
+export function narrowedTo(sites: readonly SitePulse[], filters: Filters): Filters {
+  const values = SITE_FIELDS.map((name) => [name, [...new Set(sites.map(({ site }) => site[name]))]]);
+  return { ...filters, ...Object.fromEntries(values) };
+}
+
+const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "turns", "outcome", "billing"];
+
+export async function faultTolls(
+  data: Dataset,
+  { range, filters }: Timeline,
+  claims: readonly Claim<AmongFaults>[],
+  limits: CauseLimits,
+): Promise<Toll[]> {
+  if (claims.length === 0) return [];
+  const names = new Set([...COUNTED, ...CAUSE_COLUMNS, "site", "time", "request", "attempt", "user_hash"]);
+  const faults = rowsOf(data, FAULTS, { ...range, filters }, [...names]);
+  const retried = claims.some((claim) => claim.undelivered);
+  const rows = sql`(
+    SELECT *, ${causeOf(limits)} AS cause, ${retried ? IS_UNDELIVERED : false} AS undelivered
+    FROM ${retried ? withRetries(data, faults) : faults})`;
+  return tolls(data, claims, rows, sql`${allows(sql`causes`, sql`cause`)} AND undelivered >= only_undelivered`);
+}
+
+export async function turnTolls(
+  data: Dataset,
+  timeline: Timeline,
+  claims: readonly Claim<AmongTurns>[],
+): Promise<Toll[]> {
+  if (claims.length === 0) return [];
+  const spans = union(claims.flatMap((claim) => claim.spans));
+  const filters = narrowedTo(
+    claims.flatMap((claim) => claim.sites),
+    timeline.filters,
+  );
+  const names = new Set([
+    ...COUNTED,
+    ...SITE_FIELDS,
+    "version",
+    "judged",
+    "context_window",
+    "output_tokens",
+    "max_output_tokens",
+  ]);
+  // No rollup keeps users, so grouping by them reads raw rows, with their own time and every stored column.
+  const raw = rowsOf(data, TOTALS, { spans, filters }, [...names], { groupBy: ["user"] });
+  const rows = sql`(SELECT *, ${SITE} AS site, at AS time, if(g0 = '', 0, cityHash64(g0)) AS user_hash FROM ${raw})`;
+  const meets = sql`${allows(sql`providers`, sql`provider`)} AND ${allows(sql`versions`, sql`version`)}
+    AND (claimed_window = 0 OR context_window = claimed_window) AND (claimed_output = 0 OR output_tokens = claimed_output)
+    AND (judged AND max_output_tokens IS NULL) >= only_uncapped`;
+  return tolls(data, claims, rows, meets);
+}

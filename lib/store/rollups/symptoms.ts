@@ -1,0 +1,97 @@
+import { UNANSWERED_OUTCOMES, UNRATED_PURPOSES } from "@/lib/records/outcome";
+import { MINUTE } from "@/lib/time/units";
+import { EPOCH_MS, type Sql, sql } from "../sql";
+import { asStored, max, min, type Rollup, sum } from "./rollup";
+import { IS_BROKEN, IS_TURN, PLACE_KEYS, PRICE_KEYS, PRICE_MEASURES, REQUEST } from "./turn-facts";
+
+/** One env, service, route and model, in few enough bits to stay exact in a JavaScript number. */
+export const SITE = sql`toUInt64(bitShiftRight(cityHash64(env, service, route, model), 11))`;
+
+/** Names the turns that follow one another: a session or, without one, a user action. */
+export const CHAIN = sql`if(session != '', session, request_id)`;
+
+/** Providers round a cap down by up to this many tokens. */
+export const CAP_ROUNDING = 64;
+
+export const IS_RATED = sql`${IS_TURN} AND purpose NOT IN ${UNRATED_PURPOSES} AND outcome NOT IN ${UNANSWERED_OUTCOMES}`;
+export const IS_OFF_CAP = sql`ifNull(output_tokens NOT BETWEEN max_output_tokens - ${CAP_ROUNDING} AND max_output_tokens + 1, 1)`;
+/** A revision is an arrival time in microseconds. That of a refund is higher, so refunds never count as live. */
+const ARRIVED_LIVE = sql`intDiv(toInt64(revision), 1000) - ${EPOCH_MS} < ${5 * MINUTE}`;
+
+export const LONGEST_KEPT = 5;
+
+/** The few sums per place that every detector measures its faults against. */
+export const PULSE: Rollup = {
+  name: "pulse",
+  where: sql`1`,
+  keys: { ...PLACE_KEYS, site: SITE },
+  measures: {
+    turns: sum(IS_TURN),
+    live: sum(ARRIVED_LIVE),
+    judged_turns: sum(sql`judged`),
+    with_text: sum(sql`judged AND text_length IS NOT NULL`),
+    uncapped: sum(sql`judged AND max_output_tokens IS NULL`),
+    rated: sum(IS_RATED),
+    cached_tokens: sum(sql`ifNull(cache_read_tokens, 0) * (session != '' AND input_tokens IS NOT NULL)`),
+    session_tokens: sum(sql`ifNull(input_tokens, 0) * (session != '' AND cache_read_tokens IS NOT NULL)`),
+    with_overhead: sum(sql`overhead_bytes IS NOT NULL`),
+    overhead: sum(sql`ifNull(overhead_bytes, 0)`),
+    tools: sum(sql`ifNull(tools_offered, 0) * isNotNull(overhead_bytes)`),
+    first_ts: min(EPOCH_MS),
+    last_ts: max(EPOCH_MS),
+    narrowest: min(sql`context_window`),
+    widest: max(sql`context_window`),
+    shortest: min(sql`if(${IS_RATED}, output_tokens, NULL)`),
+    longest: max(sql`if(${IS_RATED}, ifNull(output_tokens, 0), 0)`),
+    // Negated, since the engine keeps the smallest. Ties at the top are the sign of a ceiling.
+    longest_off_cap: {
+      of: sql`[-toInt64(if(${IS_RATED} AND ${IS_OFF_CAP}, ifNull(output_tokens, 0), 0))]`,
+      merge: sql`groupArraySortedArray(${LONGEST_KEPT})`,
+    },
+  },
+};
+
+/** Zero stands for "none" in the keys of `FAULTS`, since grouping by a nullable key is slow. */
+const orZero = (column: Sql): Sql => sql`ifNull(${column}, 0)`;
+
+/** A narrow copy of the few turns that broke, look cut or failed. */
+export const FAULTS: Rollup = {
+  name: "faults",
+  where: sql`${IS_TURN} AND ((${IS_BROKEN}) OR (judged AND outcome = 'suspect')
+    OR (outcome = 'error' AND purpose NOT IN ${UNRATED_PURPOSES}))`,
+  keys: {
+    ...PLACE_KEYS,
+    ...PRICE_KEYS,
+    ...asStored("instance", "purpose", "billing", "outcome", "stop_reason", "attempt"),
+    site: SITE,
+    time: EPOCH_MS,
+    request: REQUEST,
+    chain: CHAIN,
+    user_hash: sql`if(user = '', 0, sipHash64(user))`,
+    cap: orZero(sql`max_output_tokens`),
+    input: sql`coalesce(nullIf(input_tokens, 0), rejected_tokens, 0)`,
+    bytes: orZero(sql`request_bytes`),
+    output: orZero(sql`output_tokens`),
+    reasoning: orZero(sql`reasoning_tokens`),
+    runtime: orZero(sql`context_window`),
+    overflowed: sql`rejected_tokens IS NOT NULL`,
+  },
+  measures: { turns: sum(sql`1`), ...PRICE_MEASURES, charged: max(sql`charged`) },
+};
+
+/** Two figures in one number, so that the least or greatest of the first brings its second along. */
+export const PERCENT_SLOTS = 128;
+export const BYTE_SLOTS = 2 ** 31;
+
+const WINDOW_PERCENT = sql`ifNull(ceil(100 * input_tokens / nullIf(coalesce(context_window, declared_window), 0)), 0)`;
+
+/** Enough of each session to tell which few are worth reading turn by turn. */
+export const SESSION_SIGNS: Rollup["measures"] = {
+  tool_turns: sum(sql`outcome = 'tool_call'`),
+  /** The first turn's time, and the share of the window that it took. */
+  opening: min(sql`${EPOCH_MS} * ${PERCENT_SLOTS} + toInt64(least(${WINDOW_PERCENT}, 100))`),
+  least_bytes: min(sql`ifNull(request_bytes, ${BYTE_SLOTS})`),
+  most_bytes: max(sql`ifNull(request_bytes, 0)`),
+  /** The most input tokens, and the smallest request that had them. */
+  fullest: max(sql`ifNull(toInt64(input_tokens + 1) * ${BYTE_SLOTS} - 1 - request_bytes, 0)`),
+};
