@@ -7,6 +7,8 @@ const TABS = [
   { path: "/settings", label: "Keys" },
   { path: "/settings/prices", label: "Prices" },
   { path: "/settings/thresholds", label: "Thresholds" },
+  { path: "/settings/data", label: "Data" },
+  { path: "/settings/status", label: "Status" },
 ];
 
 export function SettingsHeader({ path }: { path: string }): ReactNode {

@@ -1,16 +1,22 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
 import { messageOf } from "@/lib/failure";
+import { addDataCommands } from "./data-commands";
 import { addIncidentCommands } from "./incident-commands";
 import { addSendCommand } from "./send";
 import { addServeCommands } from "./serve-commands";
+import { addTapCommands } from "./tap-commands";
 
 const program = new Command("turnlog").description("Audits what LLM calls really did.");
 
 // This file runs from dist/.
-addServeCommands(program, resolve(import.meta.dirname, ".."));
+const root = resolve(import.meta.dirname, "..");
+
+addServeCommands(program, root);
 addSendCommand(program);
 addIncidentCommands(program);
+addDataCommands(program, root);
+addTapCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {
   process.stderr.write(`turnlog: ${messageOf(error)}\n`);
