@@ -1,4 +1,4 @@
-import { LAST_LENGTH_BIN, LENGTH_BINS, LENGTHS } from "@/lib/store/rollups/definitions";
+import { LAST_LENGTH_BIN, LENGTH_BINS, LENGTHS, NO_LIMIT } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, sql } from "@/lib/store/sql";
@@ -39,7 +39,7 @@ export async function outputLengths(data: Dataset, selection: Selection): Promis
   return {
     turns: total(bins, "turns"),
     bars: barsOf(bins),
-    caps: caps.map(({ cap, turns, cut, longest }) => ({ cap: cap || null, turns, cut, longest })),
+    caps: caps.map(({ cap, turns, cut, longest }) => ({ cap: cap === NO_LIMIT ? null : cap, turns, cut, longest })),
     reasoning_share: share(total(bins, "reasoning"), total(bins, "reasoned_output")),
     reasoning_share_of_cut: share(total(bins, "cut_reasoning"), total(bins, "cut_reasoned_output")),
   };

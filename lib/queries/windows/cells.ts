@@ -1,5 +1,5 @@
 import type { Place } from "@/lib/records/declarations";
-import { NO_WINDOW, WINDOWS } from "@/lib/store/rollups/definitions";
+import { NO_LIMIT, WINDOWS } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, columns, isAmong, type Sql, sql } from "@/lib/store/sql";
@@ -53,11 +53,11 @@ export async function readCells(
 
   const ofLast = (name: "instance" | "version"): Sql =>
     keys.includes(name) ? columns([name]) : sql`argMax(${columns([name])}, last_ts)`;
-  const wanted = among?.cells.map((cell) => among.keys.map((key) => cell[key] ?? NO_WINDOW));
+  const wanted = among?.cells.map((cell) => among.keys.map((key) => cell[key] ?? NO_LIMIT));
   const answer = await data.engine.query<Cell>(sql`
     SELECT env, service, route, provider, model, ${aliased({
-      runtime: sql`nullIf(runtime, ${NO_WINDOW})`,
-      own_declared: sql`nullIf(own_declared, ${NO_WINDOW})`,
+      runtime: sql`nullIf(runtime, ${NO_LIMIT})`,
+      own_declared: sql`nullIf(own_declared, ${NO_LIMIT})`,
       instance: ofLast("instance"),
       version: ofLast("version"),
       instances: keys.includes("instance") ? sql`[instance]` : sql`groupUniqArray(instance)`,

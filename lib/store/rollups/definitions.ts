@@ -14,6 +14,9 @@ import {
   REQUEST,
 } from "./turn-facts";
 
+/** Stands for an absent cap or window in a key, since grouping by a nullable one is slow. */
+export const NO_LIMIT = -1;
+
 const TURNS = { turns: sum(sql`1`) };
 const OUTCOME_KEYS = { ...PLACE_KEYS, ...asStored("purpose", "billing", "outcome", "stop_reason") };
 
@@ -58,7 +61,7 @@ export const LENGTHS: Rollup = {
   where: sql`${IS_TURN} AND judged AND output_tokens IS NOT NULL`,
   keys: {
     ...PLACE_KEYS,
-    cap: sql`ifNull(max_output_tokens, 0)`,
+    cap: sql`ifNull(toInt32(max_output_tokens), ${NO_LIMIT})`,
     bin: sql`toUInt32(least(${BEFORE_LAST} - ${BEFORE_LAST} % ${BIN_WIDTH}, ${LAST_LENGTH_BIN}))`,
   },
   measures: {
@@ -73,9 +76,6 @@ export const LENGTHS: Rollup = {
   },
 };
 
-/** Stands for "none" in the keys of `WINDOWS`, since grouping by a nullable key is slow. */
-export const NO_WINDOW = -1;
-
 /** Runtime windows, not mismatches: the startups to compare them with may arrive later. */
 export const WINDOWS: Rollup = {
   name: "windows",
@@ -83,8 +83,8 @@ export const WINDOWS: Rollup = {
   keys: {
     ...PLACE_KEYS,
     ...asStored("instance"),
-    runtime: sql`ifNull(toInt32(context_window), ${NO_WINDOW})`,
-    own_declared: sql`ifNull(toInt32(declared_window), ${NO_WINDOW})`,
+    runtime: sql`ifNull(toInt32(context_window), ${NO_LIMIT})`,
+    own_declared: sql`ifNull(toInt32(declared_window), ${NO_LIMIT})`,
   },
   measures: {
     ...TURNS,

@@ -1,0 +1,189 @@
+import { expect, test } from "vitest";
+import { Random } from "@/lib/demo/random";
+import { splitOf } from "@/lib/queries/breakdown";
+import { cost } from "@/lib/queries/cost";
+import { outputLengths } from "@/lib/queries/output-lengths";
+import { readParameters } from "@/lib/queries/parameters";
+import { recovery } from "@/lib/queries/recovery";
+import { truncation } from "@/lib/queries/truncation";
+import { readTurnSearch } from "@/lib/queries/turn-search";
+import { listTurns } from "@/lib/queries/turns";
+import { windows } from "@/lib/queries/windows/windows";
+import { RollupBuilder, sweepPieces } from "@/lib/store/rollups/builder";
+import { planRead } from "@/lib/store/rollups/plan";
+import { sql } from "@/lib/store/sql";
+import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
+import { openTestApp } from "../support/app";
+import { naiveCost, naivelyPriced } from "../support/naive-cost";
+import { fieldOf, groupedBy, naiveStore, selected } from "../support/naive-records";
+import { naiveLengths, naiveRecovery, naiveTruncation } from "../support/naive-truncation";
+import { naiveWindows } from "../support/naive-windows";
+import { RandomHistory } from "../support/random-history";
+import { sendRecords } from "../support/send-records";
+
+const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 5) }, (_, seed) => seed);
+const STATUS_ORDER = ["mismatch", "resolved", "undeclared", "unobserved", "match"];
+
+const app = await openTestApp();
+const { store } = app;
+
+/** The paths at which `actual` is not what `expected` has. Sums of dollars may differ in their last digits. */
+function differences(actual, expected, path = ""): string[] {
+  if (typeof expected === "object" && expected !== null && actual) {
+    const keys = [...Object.keys(expected), ...(Array.isArray(expected) ? ["length"] : [])];
+    return keys.flatMap((key) => differences(actual[key], expected[key], `${path}.${key}`));
+  }
+  const close = typeof actual === "number" && Math.abs(actual - expected) < 1e-11 * Math.abs(expected);
+  return actual === expected || close ? [] : [`${path} is ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`];
+}
+
+function breakdownDifferences(answer, turns, figuresOf, { groupBy, limit, buckets }): string[] {
+  const timed = (some) => ({
+    ...figuresOf(some),
+    series: buckets?.map((start, index) => ({
+      start: new Date(start).toISOString(),
+      ...figuresOf(some.filter(({ ts }) => ts >= start && ts < (buckets[index + 1] ?? NO_END))),
+    })),
+  });
+  const groups = groupedBy(turns, (turn) => groupBy.map((name) => fieldOf(turn, name)));
+  const sizes = [...groups.values()].map((group) => group.length).sort((a, b) => b - a);
+  const rows = answer.rows.map(({ group }) =>
+    timed(groups.get(JSON.stringify(groupBy.map((name) => group[name]))) ?? []),
+  );
+  return differences(
+    { ...answer, sizes: answer.rows.map((row) => row.turns) },
+    { total: timed(turns), rows, sizes: sizes.slice(0, limit) },
+  );
+}
+
+function windowDifferences(rows, expected): string[] {
+  const byPlace = (some) =>
+    Object.fromEntries(
+      groupedBy(some, (row) => [row.env, row.service, row.route, row.provider, row.model, row.instance]),
+    );
+  const order = STATUS_ORDER.flatMap((status) => expected.filter((row) => row.status === status).map(() => status));
+  return differences({ ...byPlace(rows), order: rows.map((row) => row.status) }, { ...byPlace(expected), order });
+}
+
+const KINDS = {
+  judged: (turn) => turn.judged,
+  retry: (turn) => turn.attempt > 1,
+  recovered: (turn) => turn.fate === "recovered",
+  broke_again: (turn) => turn.fate === "broke_again",
+  undelivered: (turn) => turn.fate === "undelivered",
+  unpriced: (turn) => turn.dollars === null,
+  partial: (turn) => turn.partial,
+};
+
+async function listDifferences(data, selection, turns, random): Promise<string[]> {
+  const only = random.chance(0.5) ? random.pick(Object.keys(KINDS)) : undefined;
+  const expected = turns.filter(KINDS[only] ?? (() => true)).reverse();
+  const pageSize = Math.ceil((expected.length + 1) / random.between(1, 3));
+  const listed = [];
+  for (let cursor = ""; cursor !== null; ) {
+    const search = readTurnSearch(new URLSearchParams({ cursor, ...(only && { only }) }));
+    const page = await listTurns(data, selection, search, pageSize);
+    listed.push(...page.turns);
+    cursor = page.next;
+  }
+  const shown = ({ ts, tags, dollars, partial, cut, broken, fate, priceable, ...fields }) => ({
+    ...Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, value ?? null])),
+    ts: new Date(ts).toISOString(),
+    tags,
+    cost_usd: dollars,
+    cost_partial: partial,
+  });
+  return differences(listed, expected.map(shown), `only=${only}`);
+}
+
+async function expectExactFigures(history, sent, random, questions): Promise<void> {
+  const stored = naiveStore(sent);
+  for (let left = questions; left > 0; left--) {
+    const data = { ...(await store.snapshot()), prices: history.prices() };
+    const query = history.question(stored.turns);
+    const parameters = readParameters(query);
+    const { selection } = parameters;
+    const split = splitOf(data, parameters);
+    const turns = selected(stored.turns, selection).map((turn) => naivelyPriced(turn, data.prices));
+    const byInstance = random.chance(0.3);
+    const lengths = await outputLengths(data, selection);
+    const found = {
+      truncation: breakdownDifferences(await truncation(data, selection, split), turns, naiveTruncation, split),
+      cost: breakdownDifferences(await cost(data, selection, split), turns, naiveCost, split),
+      windows: windowDifferences(
+        await windows(data, selection, byInstance),
+        naiveWindows(stored, selection, byInstance),
+      ),
+      turns: await listDifferences(data, selection, turns, random),
+      recovery: differences(await recovery(data, selection), naiveRecovery(turns)),
+      lengths: differences(lengths, naiveLengths(turns, lengths.bars)),
+    };
+    const firstFew = Object.entries(found).flatMap(([read, paths]) =>
+      paths.slice(0, 4).map((path) => `${read} ${path}`),
+    );
+    expect(firstFew, query.toString()).toEqual([]);
+  }
+}
+
+async function begin(seed) {
+  // The rollups are left as they are, so each run also starts among pieces of rows that are gone.
+  await store.engine.run(sql`TRUNCATE TABLE turns`);
+  await store.engine.run(sql`TRUNCATE TABLE events`);
+  const random = new Random(seed);
+  const history = new RandomHistory(random);
+  const sent = [];
+  return {
+    history,
+    some: (length, kind) => Array.from({ length }, () => history[kind]()),
+    resends: (length) => Array.from({ length }, () => history.resend(random.pick(sent))),
+    async send(...groups) {
+      for (const waiting = history.shuffled(groups.flat()); waiting.length > 0; ) {
+        const batch = waiting.splice(0, random.between(1, Math.max(200, waiting.length)));
+        await sendRecords(app, batch);
+        sent.push(...batch);
+      }
+    },
+    check: (questions) => expectExactFigures(history, sent, random, questions),
+  };
+}
+
+const planOfAll = async () => planRead(await store.snapshot(), [{ from: 0, to: NO_END }], []);
+
+test.each(SEEDS)("every figure equals the naive one with rollups unbuilt, built and stale (seed %i)", async (seed) => {
+  const { some, resends, send, check } = await begin(seed);
+  await send(some(700, "turn"), some(40, "reading"), some(seed % 4 === 0 ? 4 : 30, "startup"));
+  await send(resends(150));
+  expect((await planOfAll()).pieces).toEqual([]);
+  await check(2);
+
+  await new RollupBuilder(store).buildAll();
+  expect((await planOfAll()).raw).toEqual([]);
+  await check(4);
+
+  await send(some(6, "turn"), some(2, "reading"), some(10, "startup"), resends(10));
+  const { raw, pieces } = await planOfAll();
+  expect(Math.min(raw.length, pieces.length)).toBeGreaterThan(0);
+  await check(3);
+
+  await Promise.all([new RollupBuilder(store).buildAll(), send(resends(20)), new RollupBuilder(store).buildAll()]);
+  await store.engine.run(sql`OPTIMIZE TABLE turns FINAL`);
+  await new RollupBuilder(store).buildAll();
+  await sweepPieces(store.engine, Date.now() + DAY);
+  await check(2);
+});
+
+test("a minute busy enough for a piece of its own stays exact", async () => {
+  const { history, some, resends, send, check } = await begin("busy");
+  const minute = floorTo(history.from + 3.5 * DAY, MINUTE);
+  const burst = Array.from({ length: 10_500 }, (_, index) => ({
+    ...history.turn(minute + 5 * index),
+    request_id: undefined,
+  }));
+  await send(burst, some(300, "turn"), some(20, "startup"));
+  await new RollupBuilder(store).buildAll();
+  const { pieces } = planRead(await store.snapshot(), [{ from: minute, to: minute + MINUTE }], []);
+  expect(pieces).toHaveLength(1);
+  await check(2);
+  await send(resends(5));
+  await check(1);
+});
