@@ -12,7 +12,7 @@ import { PIECES_TABLE, piecesOf, tableOf } from "./tables";
 
 /** A minute with fewer rows than this is as quick to read raw. */
 const BUSY_MINUTE_ROWS = 10_000;
-const ROWS_PER_BUILD = 1_000_000;
+const ROWS_PER_BUILD = 400_000;
 const PIECES_PER_BUILD = 400;
 
 /** A span that is still being written to is left until it settles, but no longer than this. */
