@@ -6,6 +6,7 @@ import {
   type ModelPrice,
   waitForUpdate,
 } from "@pydantic/genai-prices";
+import { fold } from "@/lib/records/spelling";
 import { DAY } from "@/lib/time/units";
 
 export interface ModelRef {
@@ -77,7 +78,11 @@ function readingsOf({ provider, model }: ModelRef): [model: string, providerId: 
   return readings;
 }
 
+/** An open model on one's own machine does not cost what its maker's API charges. */
+const SELF_HOSTED = ["ollama", "vllm", "sglang", "llamacpp", "lmstudio"];
+
 export function findInCatalogue(ref: ModelRef): CatalogueEntry | undefined {
+  if (SELF_HOSTED.includes(fold(ref.provider))) return undefined;
   for (const [model, providerId] of readingsOf(ref)) {
     const found = calcPrice({}, model, { providerId });
     if (!found) continue;

@@ -1,5 +1,5 @@
 import type { ModelRef } from "@/lib/pricing/catalogue";
-import { rateTable } from "@/lib/pricing/rate-table";
+import { type RateRow, type Rates, rateTable } from "@/lib/pricing/rate-table";
 import { BASIS, PRICE_KEYS, PRICE_MEASURES } from "@/lib/store/rollups/turn-facts";
 import { overlaps } from "@/lib/store/span-tree";
 import { type Sql, sql } from "@/lib/store/sql";
@@ -23,28 +23,25 @@ export function modelsIn(data: Dataset, span: Span): ModelRef[] {
   return [...new Map(refs.map((ref) => [`${ref.provider.length}:${ref.provider}${ref.model}`, ref])).values()];
 }
 
+const NO_RATES: Rates = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+
+/** One row of `RATE_COLUMNS`. */
+function rateLine({ provider, model }: ModelRef, { days, timeOfDay, size, rates, catalogue }: RateRow): string {
+  const { input, output, cache_read, cache_write } = rates ?? NO_RATES;
+  const when = [days.from / DAY, days.to / DAY, timeOfDay.from, timeOfDay.to, size.from, size.to];
+  const price = [rates !== null, catalogue ?? "", input, output, cache_read, cache_write];
+  return `${JSON.stringify([provider, model, ...when, ...price])}\n`;
+}
+
 function ratesIn(data: Dataset, span: Span): Sql {
   const lines = modelsIn(data, span).flatMap((ref) =>
     rateTable(ref, data.prices)
       .filter((row) => overlaps(row.days, span))
-      .map(({ days, timeOfDay, size, rates, catalogue }) =>
-        JSON.stringify([
-          ...[
-            ref.provider,
-            ref.model,
-            days.from / DAY,
-            days.to / DAY,
-            timeOfDay.from,
-            timeOfDay.to,
-            size.from,
-            size.to,
-          ],
-          ...[rates !== null, catalogue ?? ""],
-          ...(rates ? [rates.input, rates.output, rates.cache_read, rates.cache_write] : [0, 0, 0, 0]),
-        ]),
-      ),
+      .map((row) => rateLine(ref, row)),
   );
-  return sql`format(JSONCompactEachRow, ${RATE_COLUMNS}, ${`${lines.join("\n")}\n`})`;
+  // The engine refuses to read a format from no data.
+  if (lines.length === 0) return sql`null(${RATE_COLUMNS})`;
+  return sql`format(JSONCompactEachRow, ${RATE_COLUMNS}, ${lines.join("")})`;
 }
 
 /**

@@ -100,7 +100,7 @@ async function expectExactFigures(history, sent, random, questions): Promise<voi
   const stored = naiveStore(sent);
   for (let left = questions; left > 0; left--) {
     const data = { ...(await store.snapshot()), prices: history.prices() };
-    const query = history.question(stored.turns);
+    const query = history.question();
     const parameters = readParameters(query);
     const { selection } = parameters;
     const split = splitOf(data, parameters);
@@ -148,6 +148,11 @@ async function begin(seed) {
 }
 
 const planOfAll = async () => planRead(await store.snapshot(), [{ from: 0, to: NO_END }], []);
+
+test("an empty store gives zeros and nulls for any question", async () => {
+  const { check } = await begin("empty");
+  await check(6);
+});
 
 test.each(SEEDS)("every figure equals the naive one with rollups unbuilt, built and stale (seed %i)", async (seed) => {
   const { some, resends, send, check } = await begin(seed);

@@ -1,7 +1,7 @@
 import type { Random } from "@/lib/demo/random";
 import { DAY, floorTo, HOUR, MINUTE } from "@/lib/time/units";
 import { MODELS } from "./naive-cost";
-import { fieldOf, KNOWN_REASONS } from "./naive-records";
+import { fieldOf, KNOWN_REASONS, naiveStore } from "./naive-records";
 
 /** Each is followed within a week by a change of clocks, of month, or of a catalogue price. */
 const STARTS = ["2026-03-07", "2025-06-07", "2025-10-29"].map(Date.parse);
@@ -139,8 +139,12 @@ export class RandomHistory {
       });
   }
 
-  /** A query string whose filters take values that `turns` have. */
-  question(turns): URLSearchParams {
+  #valueOf(field: string): string {
+    const [turn] = naiveStore([this.turn()]).turns;
+    return fieldOf(turn, field) ?? "";
+  }
+
+  question(): URLSearchParams {
     const { random } = this;
     const edges = [this.time(), this.time()].sort((a, b) => a - b);
     const from = random.chance(0.5) ? edges[0] : this.from - HOUR;
@@ -151,8 +155,7 @@ export class RandomHistory {
     const intervals = to - from < DAY ? ["1m", "7m", "15m", "1h"] : ["90m", "3h", "6h", "1d", "1d", "2d", "1w"];
     if (random.chance(0.7)) query.set("interval", random.pick(intervals));
     for (const field of random.chance(0.5) ? someFields(2) : []) {
-      for (let left = random.between(1, 2); left > 0; left--)
-        query.append(field, fieldOf(random.pick(turns), field) ?? "");
+      for (let left = random.between(1, 2); left > 0; left--) query.append(field, this.#valueOf(field));
     }
     return query;
   }
