@@ -1,6 +1,22 @@
 import { BREAKAGES, LENGTHS, RETRIES, TOTALS, WINDOWS } from "./definitions";
+import { OUTPUTS } from "./outputs";
+import { REQUESTS } from "./requests";
 import type { Rollup } from "./rollup";
+import { SESSIONS } from "./sessions";
 import { FAULTS, PULSE } from "./symptoms";
+import { TRAITS } from "./traits";
 
 /** Changing this list, or anything in it, rebuilds the rollups from the raw rows at the next start. */
-export const ROLLUPS: readonly Rollup[] = [TOTALS, LENGTHS, WINDOWS, BREAKAGES, RETRIES, PULSE, FAULTS];
+export const ROLLUPS: readonly Rollup[] = [
+  TOTALS,
+  LENGTHS,
+  WINDOWS,
+  BREAKAGES,
+  RETRIES,
+  PULSE,
+  FAULTS,
+  SESSIONS,
+  REQUESTS,
+  TRAITS,
+  OUTPUTS,
+];

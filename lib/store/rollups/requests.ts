@@ -1,3 +1,4 @@
+import { HOUR } from "@/lib/time/units";
 import { EPOCH_MS, sql } from "../sql";
 import { max, min, type Rollup, sum } from "./rollup";
 import { IS_TURN, PLACE_KEYS } from "./turn-facts";
@@ -10,6 +11,7 @@ export const SPLIT_BYTES = sql`ifNull(request_bytes, 0) * isNotNull(overhead_byt
 export const REQUESTS: Rollup = {
   name: "requests",
   where: IS_TURN,
+  finest: HOUR,
   keys: PLACE_KEYS,
   measures: {
     turns: sum(sql`1`),
