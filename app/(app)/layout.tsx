@@ -1,8 +1,6 @@
 import type { ReactNode } from "react";
 import { Navigation } from "@/components/shell/navigation";
 
-export const dynamic = "force-dynamic";
-
 // A layout is not run again on navigation, so it holds no data and each page authorises for itself.
 export default function AppLayout({ children }: { children: ReactNode }): ReactNode {
   return (

@@ -2,21 +2,27 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { PlainLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
+import { currentCaller } from "@/components/view/visit";
+import { may, type Permission } from "@/lib/auth/roles";
 
-const TABS = [
-  { path: "/settings", label: "Keys" },
-  { path: "/settings/prices", label: "Prices" },
-  { path: "/settings/thresholds", label: "Thresholds" },
-  { path: "/settings/data", label: "Data" },
-  { path: "/settings/status", label: "Status" },
+const TABS: { path: string; label: string; needs: Permission }[] = [
+  { path: "/settings", label: "Account", needs: "read" },
+  { path: "/settings/people", label: "People", needs: "admin" },
+  { path: "/settings/keys", label: "Keys", needs: "admin" },
+  { path: "/settings/prices", label: "Prices", needs: "admin" },
+  { path: "/settings/thresholds", label: "Thresholds", needs: "admin" },
+  { path: "/settings/data", label: "Data", needs: "admin" },
+  { path: "/settings/status", label: "Status", needs: "admin" },
+  { path: "/settings/changes", label: "Changes", needs: "admin" },
 ];
 
-export function SettingsHeader({ path }: { path: string }): ReactNode {
+export async function SettingsHeader({ path }: { path: string }): Promise<ReactNode> {
+  const caller = await currentCaller("read");
   return (
     <>
       <PageHeader title="Settings" />
       <nav aria-label="Settings" className="flex flex-wrap gap-x-5 border-b">
-        {TABS.map((tab) => (
+        {TABS.filter(({ needs }) => may(caller, needs)).map((tab) => (
           <PlainLink
             key={tab.path}
             href={tab.path}

@@ -18,20 +18,25 @@ export interface Visit {
   query: URLSearchParams;
 }
 
+export async function queryOf({ searchParams }: Pick<PageProps, "searchParams">): Promise<URLSearchParams> {
+  const entries = Object.entries(await searchParams);
+  return new URLSearchParams(entries.flatMap(([name, values = []]) => [values].flat().map((value) => [name, value])));
+}
+
+export async function currentCaller(permission: Permission): Promise<Caller> {
+  const request = { method: "GET", headers: await headers() };
+  return authorize(currentApp(), request, permission);
+}
+
 /** Every page starts here. A stranger is sent to sign in and then brought back to `path`. */
 export async function visit(
   permission: Permission,
   path: string,
-  { searchParams }: Pick<PageProps, "searchParams">,
+  props: Pick<PageProps, "searchParams">,
 ): Promise<Visit> {
-  const entries = Object.entries(await searchParams).flatMap(([name, values = []]) =>
-    [values].flat().map((value) => [name, value]),
-  );
-  const query = new URLSearchParams(entries);
-  const request = { method: "GET", headers: await headers() };
-  const app = currentApp();
+  const query = await queryOf(props);
   try {
-    return { app, path, query, caller: await authorize(app, request, permission) };
+    return { caller: await currentCaller(permission), app: currentApp(), path, query };
   } catch (error) {
     if (!isFailure(error)) throw error;
     if (error.status === 403) forbidden();

@@ -1,21 +1,38 @@
-import { hash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { name } from "@/lib/records/values";
 import type { Settings } from "@/lib/settings/settings";
-import { DAY, SECOND } from "@/lib/time/units";
-import type { Caller, Role } from "./roles";
+import { DAY, MINUTE, SECOND } from "@/lib/time/units";
+import { type Caller, KEY_ROLES, type Role } from "./roles";
+import { digestOf, newSecret } from "./secrets";
 
 export const SESSION_LIFETIME = 30 * DAY;
 const LINK_LIFETIME = DAY;
 
 type Kind = "key" | "link" | "session";
 
-export interface KeyListing extends Caller {
+export const newKeySchema = z
+  .strictObject({
+    name: z.string("a key needs a name").trim().min(1, "a key needs a name").max(100),
+    role: z.enum(KEY_ROLES),
+    service: name.refine((service) => service !== "", "expected a service's name").optional(),
+  })
+  .refine(({ role, service }) => !(role === "admin" && service), {
+    path: ["service"],
+    error: "an admin key cannot be tied to one",
+  });
+
+export interface KeyListing {
   id: string;
+  name: string;
+  role: Role;
+  service: string | null;
+  /** To the minute. */
+  last_used_at: string | null;
   created_at: string;
   expires_at: string | null;
 }
 
-const digestOf = (secret: string): string => hash("sha256", secret);
 const unexpired = (): object => ({ OR: [{ expiresAt: null }, { expiresAt: { gt: new Date() } }] });
 
 /** Keys, one-time links and browser sessions. A secret is seen once, when it is made; only its hash is kept. */
@@ -54,24 +71,26 @@ export class Keyring {
       where: { kind: "key", ...unexpired() },
       orderBy: { createdAt: "asc" },
     });
-    return keys.map(({ id, name, role, createdAt, expiresAt }) => ({
+    return keys.map(({ id, name, role, service, createdAt, lastUsedAt, expiresAt }) => ({
       id,
       name,
       role: role as Role,
+      service,
+      last_used_at: lastUsedAt?.toISOString() ?? null,
       created_at: createdAt.toISOString(),
       expires_at: expiresAt?.toISOString() ?? null,
     }));
   }
 
-  /** Whether there was such a key. The sessions that it opened end with it. */
-  revokeKey(id: string): Promise<boolean> {
-    return this.#remove({ kind: "key", id });
+  /** The sessions that it opened end with it. */
+  async revokeKey(id: string): Promise<void> {
+    await this.#remove({ kind: "key", id });
   }
 
   /** Replaces any earlier link. */
   async createLink(): Promise<string> {
     await this.#remove({ kind: "link" });
-    return this.#create("link", { name: "Admin", role: "admin" }, LINK_LIFETIME);
+    return this.#create("link", { name: "Start-up link", role: "admin" }, LINK_LIFETIME);
   }
 
   /** Opens a session, if the link is still unused. */
@@ -94,16 +113,24 @@ export class Keyring {
     if (known) return known;
     const found = await this.settings.credential.findFirst({ where: { kind, hash: digest, ...unexpired() } });
     if (!found || (found.openedBy && !(await this.#holder("key", found.openedBy)))) return undefined;
-    const caller = { name: found.name, role: found.role as Role };
+    if (kind === "key" && Date.now() - (found.lastUsedAt?.getTime() ?? 0) > MINUTE) {
+      // A full disk must not turn a good key away.
+      await this.settings.credential
+        .updateMany({ where: { id: found.id }, data: { lastUsedAt: new Date() } })
+        .catch(() => undefined);
+    }
+    const caller = { name: found.name, role: found.role as Role, service: found.service ?? undefined };
     this.#recent.set(kind + digest, caller);
     return caller;
   }
 
-  async #create(kind: Kind, { name, role }: Caller, lifetime?: number, openedBy?: string): Promise<string> {
-    const secret = `tl_${randomBytes(24).toString("hex")}`;
+  async #create(kind: Kind, { name, role, service }: Caller, lifetime?: number, openedBy?: string): Promise<string> {
+    const secret = newSecret();
     const expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime);
     await this.settings.credential.deleteMany({ where: { expiresAt: { lt: new Date() } } });
-    await this.settings.credential.create({ data: { kind, name, role, hash: digestOf(secret), expiresAt, openedBy } });
+    await this.settings.credential.create({
+      data: { kind, name, role, service, hash: digestOf(secret), expiresAt, openedBy },
+    });
     return secret;
   }
 

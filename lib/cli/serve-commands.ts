@@ -31,6 +31,7 @@ export function addServeCommands(program: Command, root: string): void {
       if (process.stdout.isTTY) process.stdout.write("Simulating a week of traffic…\n");
       const { fillDemo } = await import("./fill-demo");
       await fillDemo(app);
-      await welcome(app);
+      // A throwaway server needs no account, so its link leads straight to the overview.
+      await welcome(app, "/");
     });
 }

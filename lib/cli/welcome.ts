@@ -19,10 +19,10 @@ function writePrivately(file: string, lines: readonly string[], flag: "a" | "w")
 }
 
 /** Says how to get in. Secrets go only to a terminal or a private file, since logs are shipped and shared. */
-export async function welcome(app: App): Promise<void> {
+export async function welcome(app: App, next?: string): Promise<void> {
   const { config, keyring, log } = app;
   const [adminKey, ingestKey] = [await makeMissingKey(app, "admin"), await makeMissingKey(app, "ingest")];
-  const link = `${config.publicUrl}/sign-in/link?token=${await keyring.createLink()}`;
+  const link = `${config.publicUrl}/sign-in/link?token=${await keyring.createLink()}${next ? `&next=${next}` : ""}`;
   const keyLines = [adminKey && `Admin key:   ${adminKey}`, ingestKey && `Ingest key:  ${ingestKey}`].filter(
     (line) => line !== undefined,
   );

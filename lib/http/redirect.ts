@@ -3,7 +3,9 @@ export function localPath(text: string | null | undefined): string {
   return text && /^\/(?![/\\])[\x21-\x7e]*$/.test(text) ? text : "/";
 }
 
-/** Relative, so that it holds behind any proxy. */
-export function seeOther(path: string, cookie?: string): Response {
-  return new Response(null, { status: 303, headers: { location: path, ...(cookie && { "set-cookie": cookie }) } });
+/** A path is sent as it is, so that it holds behind any proxy. */
+export function seeOther(location: string, cookies: readonly string[] = []): Response {
+  const headers = new Headers({ location });
+  for (const cookie of cookies) headers.append("set-cookie", cookie);
+  return new Response(null, { status: 303, headers });
 }

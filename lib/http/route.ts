@@ -1,7 +1,8 @@
-import { authorize } from "@/lib/auth/authorize";
+import { authorize, confine } from "@/lib/auth/authorize";
 import type { Caller, Permission } from "@/lib/auth/roles";
 import { Failure, isFailure } from "@/lib/failure";
 import { type App, currentApp } from "@/lib/server/app";
+import { recordChange } from "@/lib/settings/changes";
 
 export interface OpenCall<Params> {
   app: App;
@@ -12,6 +13,8 @@ export interface OpenCall<Params> {
 
 export interface Call<Params = unknown> extends OpenCall<Params> {
   caller: Caller;
+  /** Says what the call did, for the log of changes. No secret belongs in it. */
+  changed(what: string): void;
 }
 
 type Handler<Params> = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;
@@ -53,10 +56,22 @@ export function openRoute<Params>(answer: (call: OpenCall<Params>) => Promise<ob
   };
 }
 
-/** A route for callers with `permission`. */
+/** A route for callers with `permission`. What an admin or responder writes is logged, described or not. */
 export function route<Params>(
   permission: Permission,
   answer: (call: Call<Params>) => Promise<object>,
 ): Handler<Params> {
-  return openRoute(async (call) => answer({ ...call, caller: await authorize(call.app, call.request, permission) }));
+  return openRoute(async (call) => {
+    const { app, request, query } = call;
+    const caller = await authorize(app, request, permission);
+    if (permission === "read_service") confine(query, caller);
+    const writes = (permission === "admin" || permission === "respond") && !["GET", "HEAD"].includes(request.method);
+    let change = writes ? `${request.method} ${new URL(request.url).pathname}` : undefined;
+    const changed = (what: string): void => {
+      change = what;
+    };
+    const result = await answer({ ...call, caller, changed });
+    if (change) await recordChange(app.settings, caller.name, change);
+    return result;
+  });
 }

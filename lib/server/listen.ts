@@ -2,21 +2,17 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { SECOND } from "@/lib/time/units";
 import type { Config } from "./config";
+import { setHeaders } from "./request-headers";
 
 /** Inside the 30 seconds that Kubernetes allows between SIGTERM and SIGKILL. */
 const LONGEST_DRAIN = 25 * SECOND;
 
-const SECURITY_HEADERS = new Map([
-  ["content-security-policy", "frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'"],
-  ["referrer-policy", "same-origin"],
-  ["x-content-type-options", "nosniff"],
-]);
-
 /** Starts listening, and returns what stops it once the requests in progress are answered. */
-export async function listen({ host, port }: Config, handle: RequestListener): Promise<() => Promise<void>> {
+export async function listen(config: Config, handle: RequestListener): Promise<() => Promise<void>> {
+  const { host, port } = config;
   // Longer than shippers and proxies keep an idle connection, so that it is never closed under their next request.
   const server = createServer({ keepAliveTimeout: 125 * SECOND }, (request, response) => {
-    response.setHeaders(SECURITY_HEADERS);
+    setHeaders(request, response, config);
     if (!server.listening) response.setHeader("connection", "close");
     handle(request, response);
   });

@@ -6,8 +6,9 @@ export { expect };
 
 export async function signIn(page: Page, server: TestServer, path = "/", key = ADMIN_KEY) {
   await page.goto(server.url + path);
+  if (await page.getByText("Use a key instead").isVisible()) await page.getByText("Use a key instead").click();
   await page.getByLabel("Key").fill(key);
-  await page.getByRole("button", { name: "Sign in", exact: true }).click();
+  await page.keyboard.press("Enter");
   await page.waitForURL((url) => url.pathname !== "/sign-in");
 }
 

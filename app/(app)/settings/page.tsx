@@ -1,58 +1,42 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { NewKey } from "@/components/settings/new-key";
+import { PasswordForm } from "@/components/settings/password-form";
 import { SettingsHeader } from "@/components/settings/settings-header";
-import { ApiForm } from "@/components/ui/api-form";
-import { Card, Nothing } from "@/components/ui/card";
-import { Name } from "@/components/ui/name";
-import { type Column, Table } from "@/components/ui/table";
+import { Card } from "@/components/ui/card";
+import { Facts } from "@/components/ui/facts";
+import { TextLink } from "@/components/ui/link";
 import { type PageProps, visit } from "@/components/view/visit";
-import type { KeyListing } from "@/lib/auth/keyring";
-import { shortTime } from "@/lib/text/times";
+import { listPeople } from "@/lib/auth/people";
+import { may, ROLE_MEANINGS } from "@/lib/auth/roles";
 
-export const metadata: Metadata = { title: "Keys" };
-
-const COLUMNS: Column<KeyListing>[] = [
-  { header: "Name", cell: ({ name }) => <Name>{name}</Name> },
-  { header: "Role", cell: ({ role }) => role },
-  { header: "Created (UTC)", wide: true, cell: ({ created_at }) => shortTime(created_at, "UTC") },
-  {
-    header: "Expires (UTC)",
-    wide: true,
-    cell: ({ expires_at }) => (expires_at ? shortTime(expires_at, "UTC") : "never"),
-  },
-  {
-    header: "Action",
-    numeric: true,
-    cell: ({ id, name }) => (
-      <ApiForm
-        method="DELETE"
-        path={`keys/${id}`}
-        submit="Revoke"
-        variant="danger"
-        className=""
-        confirm={`Revoke ${name}? Whatever uses it will be refused.`}
-      />
-    ),
-  },
-];
+export const metadata: Metadata = { title: "Account" };
 
 export default async function Page(props: PageProps): Promise<ReactNode> {
-  const { app, path } = await visit("admin", "/settings", props);
-  const keys = await app.keyring.listKeys();
+  const { app, path, caller } = await visit("read", "/settings", props);
+  const [person] = caller.userId ? await listPeople(app.settings, caller.userId) : [];
   return (
     <>
       <SettingsHeader path={path} />
-      <Card title="New key">
-        <NewKey />
-      </Card>
-      <Card title="Keys" note="Only a hash of each is stored. Keys set in the environment are not listed.">
-        {keys.length > 0 ? (
-          <Table label="All keys" columns={COLUMNS} rows={keys} keyOf={({ id }) => id} />
-        ) : (
-          <Nothing>No key has been made here.</Nothing>
+      <Card title="You" note={!person && "This browser signed in with a key or the start-up link, not as a person."}>
+        <Facts
+          facts={[
+            ["Name", person?.name ?? caller.name],
+            person && ["Email", person.email],
+            ["Role", `${caller.role}: ${ROLE_MEANINGS[caller.role]}`],
+          ]}
+        />
+        {!person && may(caller, "admin") && (
+          <p>
+            <TextLink href="/settings/people">Invite yourself</TextLink> to get an account, so that your changes carry
+            your name.
+          </p>
         )}
       </Card>
+      {person?.signs_in_with.includes("password") && (
+        <Card title="Change your password" note="This signs you out everywhere else.">
+          <PasswordForm />
+        </Card>
+      )}
     </>
   );
 }

@@ -1,18 +1,16 @@
-import { requireOwnPage } from "@/lib/auth/authorize";
+import { enterKeySession } from "@/lib/auth/browser-sessions";
 import { may } from "@/lib/auth/roles";
-import { sessionCookie } from "@/lib/auth/session-cookie";
-import { readText } from "@/lib/http/body";
+import { limitSignIn } from "@/lib/auth/sign-in-limit";
 import { localPath, seeOther } from "@/lib/http/redirect";
 import { openRoute } from "@/lib/http/route";
+import { backToSignIn, readForm } from "@/lib/http/sign-in-form";
 
-export const POST = openRoute(async ({ app, request }) => {
-  requireOwnPage(app, request.headers);
-  const form = new URLSearchParams(await readText(request));
-  const key = form.get("key")?.trim() ?? "";
-  const next = localPath(form.get("next"));
-  const caller = await app.keyring.holderOfKey(key);
-  if (!caller || !may(caller, "read")) {
-    return seeOther(`/sign-in?${new URLSearchParams({ problem: caller ? "weak" : "unknown", next })}`);
-  }
-  return seeOther(next, sessionCookie(await app.keyring.openSession(caller, key), request));
+export const POST = openRoute(async (call) => {
+  const { app, request } = call;
+  const { key = "", next } = await readForm(call);
+  const caller = await limitSignIn(app.settings, request, "", () => app.keyring.holderOfKey(key.trim()));
+  if (!caller || caller === "limited") return backToSignIn(caller ?? "key", next);
+  if (!may(caller, "read")) return backToSignIn("weak", next);
+  const session = await app.keyring.openSession(caller, key.trim());
+  return seeOther(localPath(next), await enterKeySession(app, request.headers, session));
 });

@@ -4,7 +4,7 @@ import { cost } from "@/lib/queries/cost";
 import { readParameters } from "@/lib/queries/parameters";
 import { datasetOf } from "@/lib/server/app";
 
-export const GET = route("read", async ({ app, query }) => {
+export const GET = route("read_service", async ({ app, query }) => {
   const parameters = readParameters(query);
   const data = await datasetOf(app);
   return cost(data, parameters.selection, splitOf(data, parameters));

@@ -1,13 +1,11 @@
-import { z } from "zod";
-import { ROLES } from "@/lib/auth/roles";
+import { newKeySchema } from "@/lib/auth/keyring";
 import { readJson } from "@/lib/http/body";
 import { route } from "@/lib/http/route";
 
-const NEW_KEY = z.strictObject({ name: z.string().trim().min(1, "a key needs a name").max(100), role: z.enum(ROLES) });
-
 export const GET = route("admin", async ({ app }) => ({ keys: await app.keyring.listKeys() }));
 
-export const POST = route("admin", async ({ app, request }) => {
-  const holder = await readJson(request, NEW_KEY);
+export const POST = route("admin", async ({ app, request, changed }) => {
+  const holder = await readJson(request, newKeySchema);
+  changed(`Created the ${holder.role} key "${holder.name}"${holder.service ? ` for ${holder.service}` : ""}`);
   return { ...holder, key: await app.keyring.createKey(holder) };
 });

@@ -4,7 +4,7 @@ import { readParameters } from "@/lib/queries/parameters";
 import { truncation } from "@/lib/queries/truncation";
 import { datasetOf } from "@/lib/server/app";
 
-export const GET = route("read", async ({ app, query }) => {
+export const GET = route("read_service", async ({ app, query }) => {
   const parameters = readParameters(query);
   const data = await datasetOf(app);
   return truncation(data, parameters.selection, splitOf(data, parameters));

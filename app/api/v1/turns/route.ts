@@ -10,7 +10,7 @@ import { datasetOf } from "@/lib/server/app";
 
 export const POST = route("ingest", postRecords);
 
-export const GET = route("read", async ({ app, query }) => {
+export const GET = route("read_service", async ({ app, query }) => {
   const { selection, limit } = readParameters(query, [...TURN_PARAMETERS, "format"]);
   const search = readTurnSearch(query);
   const format = single(query, "format") ?? "json";
