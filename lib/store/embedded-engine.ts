@@ -29,6 +29,14 @@ class SessionPool {
   }
 }
 
+/** Not `JSON`: with totals and no rows, the engine writes the parts of that in the wrong order. */
+const ANSWER_FORMAT = "JSONEachRowWithProgress";
+
+function answerOf<Row>(text: string): Answer<Row> {
+  const lines: { row?: Row; totals?: Row }[] = JSON.parse(`[${text.trimEnd().replaceAll("\n", ",")}]`);
+  return { data: lines.flatMap(({ row }) => row ?? []), totals: lines.find((line) => line.totals)?.totals };
+}
+
 function openSession(folder: string): Session {
   const session = new Session(folder, { connectionArgs: ["--mark_cache_size=67108864"] });
   const settings = Object.entries(ENGINE_SETTINGS).map(([name, value]) => sql`${identifier(name)} = ${value}`);
@@ -44,10 +52,10 @@ export function openEmbeddedEngine(folder: string): Engine {
   const readers = poolOf(READ_SESSIONS);
   const writers = poolOf(WRITE_SESSIONS);
   const execute = (statement: Sql): Promise<ChdbResult> =>
-    readers.use((session) => session.queryAsync(textOf(statement), { format: "JSON" }));
+    readers.use((session) => session.queryAsync(textOf(statement), { format: ANSWER_FORMAT }));
 
   return {
-    query: async <Row>(statement: Sql) => (await execute(statement)).json<Answer<Row>>(),
+    query: async <Row>(statement: Sql) => answerOf<Row>((await execute(statement)).text()),
     run: async (statement) => void (await execute(statement)),
     insert: (table, block) =>
       writers.use(async (session) => {

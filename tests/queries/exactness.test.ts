@@ -11,6 +11,7 @@ import { listTurns } from "@/lib/queries/turns";
 import { windows } from "@/lib/queries/windows/windows";
 import { RollupBuilder, sweepPieces } from "@/lib/store/rollups/builder";
 import { planRead } from "@/lib/store/rollups/plan";
+import { onEachShard } from "@/lib/store/shards";
 import { sql } from "@/lib/store/sql";
 import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
@@ -127,8 +128,8 @@ async function expectExactFigures(history, sent, random, questions): Promise<voi
 
 async function begin(seed) {
   // The rollups are left as they are, so each run also starts among pieces of rows that are gone.
-  await store.engine.run(sql`TRUNCATE TABLE turns`);
-  await store.engine.run(sql`TRUNCATE TABLE events`);
+  await onEachShard(store.engine, sql`TRUNCATE TABLE turns`);
+  await onEachShard(store.engine, sql`TRUNCATE TABLE events`);
   const random = new Random(seed);
   const history = new RandomHistory(random);
   const sent = [];
@@ -171,7 +172,7 @@ test.each(SEEDS)("every figure equals the naive one with rollups unbuilt, built 
   await check(3);
 
   await Promise.all([new RollupBuilder(store).buildAll(), send(resends(20)), new RollupBuilder(store).buildAll()]);
-  await store.engine.run(sql`OPTIMIZE TABLE turns FINAL`);
+  await onEachShard(store.engine, sql`OPTIMIZE TABLE turns FINAL`);
   await new RollupBuilder(store).buildAll();
   await sweepPieces(store.engine, Date.now() + DAY);
   await check(2);
