@@ -1,6 +1,7 @@
-import { Failure } from "@/lib/failure";
+import { badParameter, Failure } from "@/lib/failure";
 import { describeValue, LARGEST_COUNT } from "@/lib/records/values";
 import { EPOCH_MS, sql } from "@/lib/store/sql";
+import { listed } from "@/lib/text/figures";
 import { iso } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { HIGHEST_LIMIT, single, wholeNumber } from "../parameters";
@@ -11,7 +12,7 @@ import { type SessionSummary, summaryOf } from "./summary";
 const CALLS_AT_FIRST = 200;
 const MOST_COMPACTIONS = 10_000;
 
-export const SESSION_PARAMETERS: readonly string[] = ["session", "service", "offset", "limit"];
+const PARAMETERS: readonly string[] = ["session", "service", "offset", "limit"];
 
 export interface SessionRequest {
   session: string;
@@ -43,14 +44,21 @@ async function compactionsOf(data: Dataset, { service, session }: SessionPlace):
   return answer.data.map((row) => ({ ...row, ts: iso(row.ts) }));
 }
 
-export function readSessionRequest(pathId: string, query: URLSearchParams): SessionRequest {
+/** Which of a session's calls to list. */
+export function readStretch(query: URLSearchParams): Pick<SessionRequest, "offset" | "limit"> {
   return {
-    // No path can hold the ids "." and "..", so the query may name the session instead.
-    session: single(query, "session") ?? pathId,
-    service: single(query, "service"),
     offset: wholeNumber(query, "offset", 0, LARGEST_COUNT) ?? 0,
     limit: wholeNumber(query, "limit", 1, HIGHEST_LIMIT) ?? CALLS_AT_FIRST,
   };
+}
+
+export function readSessionRequest(pathId: string, query: URLSearchParams): SessionRequest {
+  const unknown = [...query.keys()].find((name) => !PARAMETERS.includes(name));
+  if (unknown !== undefined) {
+    throw badParameter(unknown.slice(0, 60), `unknown parameter; a session takes ${listed(PARAMETERS)}`);
+  }
+  // No path can hold the ids "." and "..", so the query may name the session instead.
+  return { session: single(query, "session") ?? pathId, service: single(query, "service"), ...readStretch(query) };
 }
 
 function noSuchSession({ session, service }: SessionRequest): Failure {

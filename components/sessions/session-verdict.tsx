@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { costText } from "@/components/cost/wording";
+import type { Tone } from "@/components/ui/tone";
+import { Verdict } from "@/components/ui/verdict";
+import type { Session } from "@/lib/queries/sessions/session";
+import { DELIVERED_OUTCOMES } from "@/lib/records/outcome";
+import { bytes, count, counted } from "@/lib/text/figures";
+import { duration, fullTime } from "@/lib/text/times";
+
+/** Requests that grow by this factor are worth the verdict's mention. */
+const NOTABLE_GROWTH = 2;
+
+/** What is most worth knowing, as the end of a sentence. */
+function headline(session: Session): [Tone, string] {
+  const { turns, broken_turns, outcomes, first_request_bytes: first, largest_request_bytes: largest } = session;
+  const mismatched = session.calls.find((call) => call.mismatched);
+  if (broken_turns > 0)
+    return ["warning", `${count(broken_turns)} of them ${broken_turns === 1 ? "was" : "were"} cut off or empty`];
+  if (mismatched) {
+    return [
+      "warning",
+      `it ran on a window of ${count(mismatched.context_window)} where ${count(mismatched.declared)} was declared`,
+    ];
+  }
+  if (first && largest && largest >= NOTABLE_GROWTH * first)
+    return ["info", `its requests grew from ${bytes(first)} to ${bytes(largest)}`];
+  if (outcomes.unknown === turns) return ["blind", "no stop reason shows how its calls ended"];
+  const undelivered = DELIVERED_OUTCOMES.reduce((left, outcome) => left - outcomes[outcome], turns);
+  if (undelivered > 0) return ["info", `${count(undelivered)} of them ended in neither a whole reply nor a tool call`];
+  return ["good", "none was cut off or empty"];
+}
+
+export function SessionVerdict({ session, tz }: { session: Session; tz: string }): ReactNode {
+  const { turns, readings, actions, first_seen, last_seen } = session;
+  const [tone, news] = headline(session);
+  const made = turns > 0 ? `made ${counted(turns, "call")}` : `logged ${counted(readings, "context reading")}`;
+  const served = actions ? ` for ${counted(actions, "user action")}` : "";
+  const length = Date.parse(last_seen) - Date.parse(first_seen);
+  const cost = session.cost_usd === null ? "None of its calls is priced." : `It cost ${costText(session)}.`;
+  const detail = (
+    <>
+      Session <bdi className="font-medium text-ink">{session.session}</bdi> of <bdi>{session.service}</bdi> began at{" "}
+      {fullTime(first_seen, tz)} {tz}
+      {length > 0 && ` and lasted ${duration(length)}`}. {turns > 0 && cost}
+    </>
+  );
+  return (
+    <Verdict tone={tone} detail={detail}>
+      This session {made}
+      {served}, and {news}.
+    </Verdict>
+  );
+}
