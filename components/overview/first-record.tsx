@@ -1,23 +1,19 @@
 "use client";
 
-import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { ApiForm } from "@/components/ui/api-form";
 import { Card } from "@/components/ui/card";
 import { Code, CodeBlock } from "@/components/ui/code";
 import { TextLink } from "@/components/ui/link";
+import { useAutoRefresh } from "@/components/view/use-auto-refresh";
 import { exampleRequest } from "@/lib/text/example-request";
 
 const LOOK_EVERY = 3000;
 
 /** The empty overview. It keeps looking, so that it gives way as soon as a turn arrives. */
 export function FirstRecord({ baseUrl, mayCreateKey }: { baseUrl: string; mayCreateKey: boolean }): ReactNode {
-  const router = useRouter();
   const [key, setKey] = useState<string>();
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || router.refresh(), LOOK_EVERY);
-    return () => clearInterval(timer);
-  }, [router]);
+  useAutoRefresh(LOOK_EVERY);
 
   const keyMaker = (
     <ApiForm<{ key: string }>

@@ -1,7 +1,10 @@
-import type { ReactNode } from "react";
-import { Card } from "@/components/ui/card";
+import { type ReactNode, Suspense } from "react";
+import { Explain } from "@/components/explain/explain";
+import { Card, Pending } from "@/components/ui/card";
 import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
+import { WhatIf } from "@/components/what-if/what-if";
+import { readThresholds } from "@/lib/findings/thresholds";
 import { outputLengths } from "@/lib/queries/output-lengths";
 import { recovery } from "@/lib/queries/recovery";
 import { truncation } from "@/lib/queries/truncation";
@@ -13,17 +16,18 @@ import { TruncationVerdict } from "./verdict";
 
 export async function truncationView(view: View): Promise<ReactNode> {
   const { data, selection } = view;
-  const [figures, fate, lengths, axis] = await Promise.all([
+  const [figures, fate, lengths, axis, thresholds] = await Promise.all([
     truncation(data, selection, view.split),
     recovery(data, selection),
     outputLengths(data, selection),
     view.axis(),
+    readThresholds(view.app.settings),
   ]);
   const { total } = figures;
   if (total.turns === 0) return <NoTurns view={view} />;
   return (
     <>
-      <TruncationVerdict figures={figures} fate={fate} period={view.period} />
+      <TruncationVerdict figures={figures} fate={fate} period={view.period} usualRate={thresholds.truncation_rate} />
       {total.judged > 0 && (
         <>
           <FaultStats view={view} total={total} />
@@ -34,9 +38,19 @@ export async function truncationView(view: View): Promise<ReactNode> {
             <LengthsCard view={view} lengths={lengths} className="lg:col-span-2" />
             <RecoveryCard view={view} fate={fate} />
           </div>
+          {fate.broken > 0 && (
+            <Suspense fallback={<Pending />}>
+              <Explain view={view} />
+            </Suspense>
+          )}
         </>
       )}
       <GroupTable view={view} figures={figures} />
+      {lengths.turns > 0 && (
+        <Suspense fallback={<Pending />}>
+          <WhatIf view={view} />
+        </Suspense>
+      )}
     </>
   );
 }

@@ -16,11 +16,13 @@ interface VerdictProps {
   figures: Breakdown<TruncationFigures>;
   fate: Recovery;
   period: string;
+  /** The rate below which a few cut replies are ordinary. */
+  usualRate: number;
 }
 
-function toneOf({ figures: { total, rows }, fate }: VerdictProps): Tone {
+function toneOf({ figures: { total, rows }, fate, usualRate }: VerdictProps): Tone {
   if (fate.broken === 0) return total.judged_outcomes.suspect > 0 ? "info" : "good";
-  const notable = [total, ...rows].some((row) => cutTurns(row) >= 5 && (row.truncation_rate ?? 0) > 0.005);
+  const notable = [total, ...rows].some((row) => cutTurns(row) >= 5 && (row.truncation_rate ?? 0) > usualRate);
   if (!notable) return "info";
   return fate.undelivered > 0 ? "critical" : "warning";
 }
@@ -52,8 +54,8 @@ export function TruncationVerdict(props: VerdictProps): ReactNode {
     cut > 0 &&
       worst &&
       rows.length > 1 &&
-      `The most are under ${groupName(worst.group)}: ${count(cutTurns(worst))}, or ${percent(worst.truncation_rate)} of its replies.`,
-    empty > 0 && `${count(empty)} came back empty.`,
+      `${groupName(worst.group)} has the most: ${count(cutTurns(worst))}, or ${percent(worst.truncation_rate)} of its replies.`,
+    empty > 0 && `${counted(empty, "reply", "replies")} came back empty.`,
     suspect > 0 && `${count(suspect)} stopped exactly at the cap without saying so.`,
     fate.recovered > 0 && `A retry made good ${count(fate.recovered)} of the ${count(fate.broken)} broken.`,
   ].filter(Boolean);

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
+import { sessionHref } from "@/components/sessions/href";
 import { Card } from "@/components/ui/card";
 import { type Fact, Facts } from "@/components/ui/facts";
-import { QuietLink } from "@/components/ui/link";
+import { QuietLink, TextLink } from "@/components/ui/link";
 import type { Tone } from "@/components/ui/tone";
 import { Verdict } from "@/components/ui/verdict";
 import type { View } from "@/components/view/view";
@@ -124,7 +125,13 @@ export async function turnView(view: View): Promise<ReactNode> {
           <TurnTable view={view} turns={action.turns} label="Calls of this action" />
         </Card>
       )}
-      <Card title="All that is stored" note="Prompts and replies are never kept.">
+      <Card
+        title="All that is stored"
+        note="Prompts and replies are never kept."
+        actions={
+          turn.session && <TextLink href={sessionHref(view, { service, session: turn.session })}>Its session</TextLink>
+        }
+      >
         <div className="grid gap-x-8 gap-y-1.5 md:grid-cols-2">
           <Facts facts={stored.slice(0, half)} />
           <Facts facts={stored.slice(half)} />

@@ -33,3 +33,8 @@ export function Nothing({ children }: { children: ReactNode }): ReactNode {
     </div>
   );
 }
+
+/** Holds the place of a card that takes longer than the rest of its page. */
+export function Pending(): ReactNode {
+  return <div role="status" aria-label="Loading" className="h-56 animate-pulse rounded-xl border bg-surface" />;
+}

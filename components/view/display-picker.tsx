@@ -1,22 +1,11 @@
 import { RefreshCw } from "lucide-react";
-import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useTransition } from "react";
+import type { ReactNode } from "react";
 import { Choice, Popover } from "@/components/ui/popover";
 import { parseDuration } from "@/lib/time/units";
 import type { Address } from "./use-address";
+import { useAutoRefresh } from "./use-auto-refresh";
 
 const PERIODS = ["10s", "1m", "5m"];
-
-/** Waits for each refresh before timing the next, and rests while the tab is hidden. */
-function useAutoRefresh(every: number | undefined): void {
-  const router = useRouter();
-  const [refreshing, startTransition] = useTransition();
-  useEffect(() => {
-    if (!every || refreshing) return;
-    const timer = setInterval(() => document.hidden || startTransition(() => router.refresh()), every);
-    return () => clearInterval(timer);
-  }, [every, refreshing, router]);
-}
 
 export function DisplayPicker({ address: { query, change } }: { address: Address }): ReactNode {
   const refresh = query.get("refresh") ?? "";

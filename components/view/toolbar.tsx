@@ -1,11 +1,13 @@
 "use client";
 
+import { FilePlus } from "lucide-react";
 import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Progress } from "@/components/ui/progress";
 import type { Dimension } from "@/lib/records/dimensions";
 import { iso, type Span } from "@/lib/time/units";
-import { hrefOf } from "./address";
+import { apiPart, hrefOf, sharedPart } from "./address";
 import { DisplayPicker } from "./display-picker";
 import { FilterPicker } from "./filter-picker";
 import { GroupPicker } from "./group-picker";
@@ -17,9 +19,10 @@ interface ToolbarProps {
   tz: string;
   period: string;
   groupBy: true | readonly Dimension[] | undefined;
+  mayRespond: boolean;
 }
 
-export function Toolbar({ span, tz, period, groupBy }: ToolbarProps): ReactNode {
+export function Toolbar({ span, tz, period, groupBy, mayRespond }: ToolbarProps): ReactNode {
   const address = useAddress();
   const pinned = { from: iso(span.from), to: iso(span.to), refresh: null };
   return (
@@ -34,6 +37,14 @@ export function Toolbar({ span, tz, period, groupBy }: ToolbarProps): ReactNode 
       >
         Link
       </CopyButton>
+      {mayRespond && (
+        <ButtonLink
+          href={hrefOf("/incidents/new", apiPart(sharedPart(address.query)), { from: pinned.from, group_by: null })}
+        >
+          <FilePlus size={14} />
+          <span className="sr-only">Open an </span>Incident
+        </ButtonLink>
+      )}
       <Progress pending={address.pending} />
     </>
   );

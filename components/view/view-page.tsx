@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Verdict } from "@/components/ui/verdict";
+import { may } from "@/lib/auth/roles";
 import { isFailure } from "@/lib/failure";
 import type { Dimension } from "@/lib/records/dimensions";
 import { FilterChips } from "./filter-chips";
@@ -36,7 +37,15 @@ export async function viewPage(
     return (
       <>
         <PageHeader title={title} parent={parent && { label: parent.label, href: view.link(parent.path) }}>
-          {!fixed && <Toolbar span={view.span} tz={view.tz} period={view.period} groupBy={groupBy} />}
+          {!fixed && (
+            <Toolbar
+              span={view.span}
+              tz={view.tz}
+              period={view.period}
+              groupBy={groupBy}
+              mayRespond={may(view.caller, "respond")}
+            />
+          )}
         </PageHeader>
         {!fixed && <FilterChips view={view} parameters={parameters} />}
         {await render(view)}

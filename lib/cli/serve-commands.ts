@@ -6,6 +6,9 @@ import type { App } from "@/lib/server/app";
 import { readConfig } from "@/lib/server/config";
 import { welcome } from "./welcome";
 
+/** Simulated traffic must never reach the stores that a shell happens to name. */
+const EMBEDDED = { TURNLOG_CLICKHOUSE_URL: "", TURNLOG_CLICKHOUSE_CLUSTER: "", TURNLOG_DATABASE_URL: "" };
+
 async function start(environment: Record<string, string | undefined>, root: string, dev: boolean): Promise<App> {
   const config = readConfig(environment, root);
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production" });
@@ -27,7 +30,7 @@ export function addServeCommands(program: Command, root: string): void {
     .action(async () => {
       const folder = mkdtempSync(join(tmpdir(), "turnlog-demo-"));
       process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-      const app = await start({ ...process.env, TURNLOG_DATA_DIR: folder }, root, false);
+      const app = await start({ ...process.env, ...EMBEDDED, TURNLOG_DATA_DIR: folder }, root, false);
       if (process.stdout.isTTY) process.stdout.write("Simulating a week of traffic…\n");
       const { fillDemo } = await import("./fill-demo");
       await fillDemo(app);

@@ -21,6 +21,11 @@ function writePrivately(file: string, lines: readonly string[], flag: "a" | "w")
 /** Says how to get in. Secrets go only to a terminal or a private file, since logs are shipped and shared. */
 export async function welcome(app: App, next?: string): Promise<void> {
   const { config, keyring, log } = app;
+  // A replica has no folder of its own for secrets. Its admin signs in with TURNLOG_ADMIN_KEY.
+  if (config.clickhouseUrl && config.databaseUrl && !process.stdout.isTTY) {
+    log.info({ url: config.publicUrl }, "Turnlog is ready");
+    return;
+  }
   const [adminKey, ingestKey] = [await makeMissingKey(app, "admin"), await makeMissingKey(app, "ingest")];
   const link = `${config.publicUrl}/sign-in/link?token=${await keyring.createLink()}${next ? `&next=${next}` : ""}`;
   const keyLines = [adminKey && `Admin key:   ${adminKey}`, ingestKey && `Ingest key:  ${ingestKey}`].filter(

@@ -39,7 +39,8 @@ export const dollars = written((amount) => {
 /** 139.0 KB, in thousands. */
 export const bytes = written((size) => {
   if (size < 1000) return `${WHOLE.format(size)} B`;
-  return size < 1e6 ? `${(size / 1e3).toFixed(1)} KB` : `${(size / 1e6).toFixed(1)} MB`;
+  const power = Math.min(4, Math.floor(Math.log10(size) / 3));
+  return `${(size / 1000 ** power).toFixed(1)} ${"KMGT"[power - 1]}B`;
 });
 
 /** "1 turn", "2,000 turns" or, given the plural, "3 replies". */
