@@ -1,8 +1,23 @@
+import { Failure } from "@/lib/failure";
 import { ingest } from "@/lib/ingest/ingest";
+import { countedIngest } from "@/lib/metrics/ingest-counts";
+import { sourcesOf } from "@/lib/sources/for-ingest";
 import { chunksOf } from "./body";
 import type { Call } from "./route";
 
-export async function postRecords({ app, request, query }: Call): Promise<Response> {
-  const report = await ingest(app.store, chunksOf(request), query);
+/** A sender that hangs up is no fault of the server's, and no damage to its compression. */
+export async function* bodyOf(request: Request): AsyncGenerator<Uint8Array> {
+  try {
+    yield* chunksOf(request);
+  } catch {
+    throw new Failure(400, "The connection closed before the body was complete.");
+  }
+}
+
+export async function postRecords({ app, request, query, caller }: Call): Promise<Response> {
+  const encoding = request.headers.get("content-encoding") ?? "";
+  const report = await countedIngest(app, async () =>
+    ingest(app.store, bodyOf(request), query, await sourcesOf(app, caller), encoding),
+  );
   return Response.json(report, { status: report.rejected > 0 && report.accepted === 0 ? 422 : 200 });
 }

@@ -1,14 +1,16 @@
+import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { depthChange, outermostValues } from "./json-scan";
 import { HeldBytes } from "./limits";
 
 /** One thing found in a body. `line` counts from 1; for a body that is one array, it is the element. */
 export type Frame =
   | { kind: "json"; line: number; value: unknown }
+  | { kind: "row"; line: number; value: JsonObject }
   | { kind: "text"; line: number; text: string }
   | { kind: "broken"; line: number; problem: string };
 
 /** `[INFO] started` and `[2026-01-01] started` are log lines, not arrays. */
-const BEGINS_LIKE_JSON = /^(?:\{|\[\s*(?:[{[\]"]|null\b|$))/;
+export const BEGINS_LIKE_JSON = /^(?:\{|\[\s*(?:[{[\]"]|null\b|$))/;
 const CONTINUES_JSON = /^(?:[{}[\]",:\d-]|true|false|null|$)/;
 
 const UNPARSED = Symbol("unparsed");
@@ -27,6 +29,12 @@ function parsed(text: string): unknown {
 function broken(text: string, line: number): Frame {
   const problem = depthChange(text) > 0 ? "it is cut short" : "check its quotes, commas and brackets";
   return { kind: "broken", line, problem: `not valid JSON: ${problem}` };
+}
+
+/** An array, or pino-http-send's `{"logs": […]}`. */
+function listIn(value: unknown): unknown[] | undefined {
+  if (Array.isArray(value)) return value;
+  return isJsonObject(value) && Array.isArray(value.logs) && Object.keys(value).length === 1 ? value.logs : undefined;
 }
 
 interface OpenDocument {
@@ -63,7 +71,7 @@ export class Framer {
       if (value === UNPARSED) {
         this.#open = { firstLine: line, lines: [], depth: 0, bytes: 0, lastCharacter: "" };
         yield* this.#extend(this.#open, untrimmed, text);
-      } else if (Array.isArray(value)) {
+      } else if (listIn(value)) {
         yield* this.#framesOf(value, line);
       } else {
         this.#seenAny = true;
@@ -99,10 +107,10 @@ export class Framer {
   }
 
   *#framesOf(value: unknown, line: number): Generator<Frame> {
-    const numbered = Array.isArray(value) && !this.#seenAny;
+    const list = listIn(value);
+    const numbered = list !== undefined && !this.#seenAny;
     this.#seenAny = true;
-    const elements: unknown[] = Array.isArray(value) ? value : [value];
-    for (const [index, element] of elements.entries()) {
+    for (const [index, element] of (list ?? [value]).entries()) {
       yield { kind: "json", line: numbered ? index + 1 : line, value: element };
     }
   }

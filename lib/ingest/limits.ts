@@ -16,6 +16,13 @@ export function bodyTooLarge(): Failure {
   );
 }
 
+export function documentTooLarge(): Failure {
+  return new Failure(
+    413,
+    `One line or document is over ${LARGEST_DOCUMENT / MIB} MiB. Send smaller batches, with one record per line.`,
+  );
+}
+
 let heldByAll = 0;
 
 /** One request's share of the memory for unfinished lines and documents. */
@@ -26,12 +33,27 @@ export class HeldBytes {
     const grew = bytes > this.#bytes;
     heldByAll += bytes - this.#bytes;
     this.#bytes = bytes;
-    if (bytes > LARGEST_DOCUMENT) {
-      throw new Failure(413, `One line or document is over ${LARGEST_DOCUMENT / MIB} MiB. Send one record per line.`);
-    }
+    if (bytes > LARGEST_DOCUMENT) throw documentTooLarge();
     // Ordinary lines are let through, so that a few huge documents cannot shut everyone out.
     if (grew && bytes > MIB && heldByAll > MOST_HELD) {
       throw new Failure(503, "Too many large documents are being read at once. Send again.");
     }
+  }
+}
+
+/** All of a body that can only be read as one document. */
+export async function wholeOf(chunks: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const held = new HeldBytes();
+  const all: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      held.set(size);
+      all.push(chunk);
+    }
+    return Buffer.concat(all);
+  } finally {
+    held.set(0);
   }
 }

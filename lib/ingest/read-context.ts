@@ -1,6 +1,6 @@
-import { badParameter } from "@/lib/failure";
+import { badParameter, Failure } from "@/lib/failure";
 import { tagNameOf } from "@/lib/records/dimensions";
-import { draftOf, FIELDS, spellingOf } from "@/lib/records/fields";
+import { type Draft, draftOf, fillFrom, spellingOf } from "@/lib/records/fields";
 import { namedType, type ReadContext } from "@/lib/records/read-record";
 import { ANY_FIELDS } from "@/lib/records/schemas";
 import { readTags } from "@/lib/records/tags";
@@ -10,12 +10,27 @@ import { fromWallClock, zoneParameter } from "@/lib/time/zones";
 
 export interface RequestContext extends ReadContext {
   defaultType: RecordType | undefined;
+  /** The fields that fill in where a record lacks them. */
+  defaults: Draft;
+  /** Names the file that the lines come from, for formats whose lines build on earlier ones. */
+  file: string;
+  /** The one service that the sender's key may write to. */
+  onlyService: string | undefined;
 }
 
+const OPTIONS: readonly string[] = ["tz", "file", "dates"];
 const NOT_FROM_QUERY: readonly string[] = ["id", "ts", "text", "tags"];
 
+export function otherService(onlyService: string): string {
+  return `this key may send only for the service ${JSON.stringify(onlyService)}`;
+}
+
 /** Reads a post's query parameters: its time zone, and the fields that fill in where a record lacks them. */
-export function readContextOf(query: URLSearchParams, warn: (message: string) => void): RequestContext {
+export function readContextOf(
+  query: URLSearchParams,
+  warn: (message: string) => void,
+  onlyService?: string,
+): RequestContext {
   const fields: Record<string, string> = Object.create(null);
   const tags: Record<string, string> = Object.create(null);
   for (const [name, value] of query) {
@@ -23,19 +38,23 @@ export function readContextOf(query: URLSearchParams, warn: (message: string) =>
     const field = spellingOf(name)?.field;
     if (tag !== undefined) tags[tag] = value;
     else if (field !== undefined && !NOT_FROM_QUERY.includes(field)) fields[name] = value;
-    else if (name !== "tz") warn(`the query parameter ${JSON.stringify(name.slice(0, 40))} was ignored`);
+    else if (!OPTIONS.includes(name)) warn(`the query parameter ${JSON.stringify(name.slice(0, 40))} was ignored`);
   }
 
   const draft = draftOf(fields);
   const [issue] = ANY_FIELDS.safeParse(draft).error?.issues ?? [];
   if (issue) throw badParameter(issue.path.join("."), issue.message);
+  draft.service ??= onlyService;
+  if (onlyService !== undefined && draft.service !== onlyService) throw new Failure(403, otherService(onlyService));
   const defaultType = draft.type === undefined ? undefined : namedType(String(draft.type));
   if (defaultType === null) throw badParameter("type", `expected one of ${RECORD_TYPES.join(", ")}`);
 
   return {
     now: Date.now(),
     defaultType,
-    defaults: FIELDS.filter((field) => draft[field] !== undefined).map((field) => [field, draft[field]]),
+    onlyService,
+    defaults: fillFrom({}, draft),
+    file: query.get("file") ?? "",
     defaultTags: readTags(tags, [], warn),
     placeWallClock: wallClockPlacer(query.get("tz"), warn),
     warn,

@@ -1,3 +1,5 @@
+import type { Verdict } from "./entry-reader";
+
 const MOST_ERRORS = 100;
 const MOST_WARNINGS = 20;
 
@@ -15,9 +17,21 @@ export class IngestReport {
   readonly warnings: string[] = [];
   readonly errors: LineError[] = [];
 
+  count(verdict: Verdict, line: number): void {
+    if (verdict.kind === "rejected") this.reject(line, verdict.field, verdict.reason);
+    else this[verdict.kind]++;
+  }
+
   reject(line: number, field: string | undefined, message: string): void {
     this.rejected++;
-    if (this.errors.length < MOST_ERRORS) this.errors.push({ line, field: field ?? null, message });
+    if (this.errors.length === MOST_ERRORS && line >= (this.errors.at(-1)?.line ?? 0)) return;
+    // Lines that need earlier ones are read a little later than their neighbours.
+    this.errors.splice(this.errors.findLastIndex((error) => error.line <= line) + 1, 0, {
+      line,
+      field: field ?? null,
+      message,
+    });
+    this.errors.length = Math.min(this.errors.length, MOST_ERRORS);
   }
 
   warn(message: string): void {

@@ -23,10 +23,19 @@ const KEY_LIKE = new RegExp(
   "gi",
 );
 
+/** SDKs print the provider's whole error body, as JSON or as Python does. Masking its quotes would leave nothing. */
+const BODY_MESSAGE =
+  /\{[^{}]{0,200}["']error["']: ?\{[^{}]{0,400}?["']message["']: ?(?:"((?:\\.|[^"\\])*)|'((?:\\.|[^'\\])*))/s;
+
+function withoutBody(text: string): string {
+  const body = text.includes("message") ? BODY_MESSAGE.exec(text) : null;
+  return body ? text.slice(0, body.index) + (body[1] ?? body[2] ?? "").replace(/\\(["'])/g, "$1") : text;
+}
+
 /** The message in whatever a sender put under `error`, or undefined where that means "no error". */
 export function errorMessageOf(error: unknown): string | undefined {
-  if (error === false || error === "false" || error === 0) return undefined;
-  if (typeof error === "string") return error.slice(0, READ_LENGTH);
+  if (error === false || error === 0 || (typeof error === "string" && /^false$/i.test(error))) return undefined;
+  if (typeof error === "string") return withoutBody(error.slice(0, READ_LENGTH));
   if (typeof error === "number") return String(error);
   if (Array.isArray(error) && error.length === 0) return undefined;
   if (!isJsonObject(error)) return "error";

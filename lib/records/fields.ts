@@ -48,18 +48,28 @@ export function isAbsent(value: unknown): boolean {
 }
 
 /** Picks out the fields that Turnlog knows. The rest may hold prompts and goes no further. */
-export function draftOf(raw: JsonObject): Draft {
+export function draftOf(raw: JsonObject, admits?: (field: Field, value: unknown) => boolean): Draft {
   const draft = { ...BLANK };
   for (const key in raw) {
     const spelling = spellingOf(key);
     if (spelling === null) continue;
     const { field } = spelling;
     const value = raw[key];
+    if (admits && !admits(field, value)) continue;
     if (isAbsent(value)) {
       if (field === "text" && value !== undefined) draft.text ??= "";
     } else if (spelling.rank === 0 || draft[field] === undefined || isStrongest(spelling, raw)) {
       draft[field] = value;
     }
+  }
+  return draft;
+}
+
+/** Gives `draft` each field that it lacks and `other` has. */
+export function fillFrom(draft: Draft, other: Draft | undefined): Draft {
+  for (const key in other) {
+    const value = other[key as Field];
+    if (!isAbsent(value) && isAbsent(draft[key as Field])) draft[key as Field] = value;
   }
   return draft;
 }

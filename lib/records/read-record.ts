@@ -15,7 +15,6 @@ export const EARLIEST_TS = Date.UTC(2020, 0, 1);
 /** What one request says about all of its records. */
 export interface ReadContext {
   now: number;
-  defaults: readonly (readonly [Field, unknown])[];
   defaultTags: readonly Tag[];
   placeWallClock: (wall: number) => number;
   warn: (message: string) => void;
@@ -41,7 +40,6 @@ export function typeOf(draft: Draft): RecordType | null {
 
 /** Checks and completes a draft. A record that came with no id has "" for one. */
 export function readRecord(draft: Draft, type: RecordType, context: ReadContext): StoredRecord | Rejection {
-  for (const [field, value] of context.defaults) draft[field] ??= value;
   const ts = readTime(draft.ts, context);
   if (typeof ts !== "number") return ts;
   return type === "turn" ? readTurn(draft, ts, context) : readOther(draft, type, ts);

@@ -71,3 +71,10 @@ export const ANY_FIELDS = z.object({
   ...compaction.shape,
   ...marker.shape,
 });
+
+/** The fields that hold numbers, and whether those can have a fraction. */
+export const NUMBER_KINDS: Partial<Record<string, "whole" | "fraction">> = Object.fromEntries(
+  Object.entries(ANY_FIELDS.shape)
+    .filter(([, schema]) => typeof schema.safeParse("1").data === "number")
+    .map(([field, schema]) => [field, schema.safeParse("1.5").success ? "fraction" : "whole"]),
+);

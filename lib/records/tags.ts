@@ -2,7 +2,7 @@ import { isAbsent } from "./fields";
 import { isJsonObject, type Tag } from "./types";
 import { fitsName, LONGEST_NAME } from "./values";
 
-const MOST_TAGS = 32;
+export const MOST_TAGS = 32;
 
 /** Keeps the flat, short pairs of `tags`, then those of `defaults` that it lacks. */
 export function readTags(tags: unknown, defaults: readonly Tag[], warn: (message: string) => void): readonly Tag[] {

@@ -54,6 +54,8 @@ export interface Turn extends Origin {
   tags?: readonly Tag[];
   /** The input size that the upstream refused, on a context-overflow error. */
   rejected_tokens?: number;
+  /** Which lines were merged into it, for a call that is written as several. */
+  pieces?: string;
   outcome: Outcome;
   judged: boolean;
 }

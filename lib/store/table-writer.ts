@@ -1,11 +1,13 @@
 import { Failure, messageOf } from "@/lib/failure";
-import type { StoredRecord } from "@/lib/records/types";
-import { DAY } from "@/lib/time/units";
+import { isAbsent } from "@/lib/records/fields";
+import { mergePieces, type TurnPiece } from "@/lib/records/pieces";
+import type { StoredRecord, Turn } from "@/lib/records/types";
+import { DAY, floorTo, type Span } from "@/lib/time/units";
 import { nextMicrosecond } from "./clock";
 import type { Engine } from "./engine";
 import { GroupCommit } from "./group-commit";
 import { type Column, nativeBlock } from "./native-block";
-import { EPOCH_MS, identifier, instant, sql } from "./sql";
+import { anyOf, columns, during, EPOCH_MS, identifier, type Sql, sql } from "./sql";
 
 const MOST_WAITING_RECORDS = 100_000;
 
@@ -19,6 +21,10 @@ export class TableWriter {
     await this.#adoptEarlierTimes(records);
     await this.write(records);
   }, MOST_WAITING_RECORDS);
+  readonly #pieces = new GroupCommit<TurnPiece>(
+    async (lines) => this.write(mergePieces(await this.#relatedTo(lines), lines)),
+    MOST_WAITING_RECORDS,
+  );
 
   private constructor(
     private readonly engine: Engine,
@@ -41,6 +47,11 @@ export class TableWriter {
     return this.#untimed.add(records);
   }
 
+  /** For lines that each tell part of a call. They merge with what earlier lines left in the table. */
+  writePieces(lines: readonly TurnPiece[]): Promise<void> {
+    return this.#pieces.add(lines);
+  }
+
   async #insert(records: StoredRecord[]): Promise<void> {
     // Rows that tie on revision within one insert keep their order, and the engine keeps the last.
     const arrival = nextMicrosecond();
@@ -57,16 +68,49 @@ export class TableWriter {
     const { data } = await this.engine
       .query<{ service: string; id: string; at: number }>(sql`
         SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(this.table)}
-        WHERE ts >= ${instant(Date.now() - DAY)} AND id IN ${records.map((record) => record.id)}
+        WHERE ${withinADayOf(records)} AND id IN ${records.map((record) => record.id)}
         GROUP BY service, id`)
       .catch(unavailable);
     const times = new Map(data.map((row) => [keyOf(row), row.at]));
     for (const record of records) {
       const key = keyOf(record);
-      record.ts = times.get(key) ?? record.ts;
+      const earlier = times.get(key);
+      if (earlier !== undefined && Math.abs(earlier - record.ts) <= DAY) record.ts = earlier;
       times.set(key, record.ts);
     }
   }
+
+  /** The stored turns that the lines may belong to: by id, or as spans of the same trace. */
+  async #relatedTo(lines: readonly TurnPiece[]): Promise<Turn[]> {
+    const turns = lines.map(({ turn }) => turn);
+    const traces = new Set(turns.flatMap((turn) => turn.trace_id ?? []));
+    const names = this.columns.map(({ name }) => name).filter((name) => name !== "ts" && name !== "revision");
+    const { data } = await this.engine
+      .query<Record<string, unknown>>(sql`
+        SELECT ${EPOCH_MS} AS at, ${columns(names)} FROM ${identifier(this.table)}
+        PREWHERE id IN ${[...new Set(turns.map((turn) => turn.id))]}
+          ${traces.size > 0 ? sql`OR (pieces != '' AND trace_id IN ${[...traces]})` : sql``}
+        WHERE ${withinADayOf(turns)}
+        ORDER BY revision DESC LIMIT 1 BY ts, service, id`)
+      .catch(unavailable);
+    return data.map(({ at, tags, ...row }) => {
+      const present = Object.entries(row).filter(([, value]) => !isAbsent(value));
+      return { ...Object.fromEntries(present), ts: at, tags: Object.entries(tags as object) } as unknown as Turn;
+    });
+  }
+}
+
+/** By whole days, so that one stray old record does not widen the look-up to all that lies between. */
+function withinADayOf(records: readonly StoredRecord[]): Sql {
+  const days = new Map<number, Span>();
+  for (const { ts } of records) {
+    const span = days.get(floorTo(ts, DAY));
+    days.set(floorTo(ts, DAY), {
+      from: Math.min(span?.from ?? ts, ts - DAY),
+      to: Math.max(span?.to ?? ts, ts + DAY + 1),
+    });
+  }
+  return anyOf([...days.values()].map(during));
 }
 
 function keyOf({ service, id }: { service: string; id: string }): string {

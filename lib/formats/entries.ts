@@ -1,0 +1,84 @@
+import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { hermesLogLine } from "./agents/hermes";
+import { around, carriedLine, type Envelope, withMetadata } from "./envelope";
+import { withNestedTags } from "./flat";
+import type { Format } from "./format";
+import { unquoted } from "./json";
+import { leadingTime, parseLogfmt } from "./logfmt";
+import { exportedBy } from "./otlp/export";
+import { formatOf, SPAN } from "./recognise";
+
+/** A shipper's envelope around Docker's around the line is as deep as real logs go. */
+const MOST_LAYERS = 4;
+
+/** What Kubernetes writes in front of each line of a container's log. */
+const CONTAINER_PREFIX = /^(\d{4}-\d\d-\d\dT\S+) std(?:out|err) [FP] /;
+
+/** One line as its program wrote it, out of whatever carried it. */
+export interface Entry {
+  /** Text that has no fields stays a string. */
+  line: JsonObject | string;
+  /** How the fields were written, such as `JSON` or `logfmt`. */
+  syntax: string;
+  /** Undefined for a native record or an ordinary log line. */
+  format?: Format;
+  envelope: Envelope;
+  /** It began like a JSON object and was none. */
+  broken?: boolean;
+}
+
+/** Takes lines out of OTLP exports and shippers' envelopes. */
+export class Unwrapper {
+  /** `isRecord` says whether a line in no foreign format is a record, natively or by a saved mapping. */
+  constructor(private readonly isRecord: (line: JsonObject, envelope: Envelope) => boolean) {}
+
+  *entriesOfExport(body: JsonObject): Generator<Entry> {
+    for (const { value, isSpan, envelope } of exportedBy(body)) {
+      if (isSpan) yield { line: value as JsonObject, syntax: "OTLP", format: SPAN, envelope };
+      else yield this.entryOf(value, envelope, "OTLP");
+    }
+  }
+
+  entryOf(value: unknown, envelope: Envelope, syntax = "JSON", layer = 0): Entry {
+    if (typeof value === "string") return this.#entryOfText(value.trim(), envelope, layer);
+    if (!isJsonObject(value)) return { line: "", syntax, envelope };
+    const format = formatOf(value);
+    const own = { line: value, syntax, format, envelope: withMetadata(value, envelope) };
+    const carried = format || layer >= MOST_LAYERS ? undefined : carriedLine(value);
+    if (!mayHoldFields(carried)) return own;
+
+    const inner = this.entryOf(carried, around(value, envelope), "JSON", layer + 1);
+    // A shipper that lifts the fields out keeps the line too. Otherwise a record's message is only its text.
+    if (this.#holdsRecord(own)) return isLiftedFrom(inner, value) && this.#holdsRecord(inner) ? inner : own;
+    return typeof inner.line === "string" && !inner.broken ? own : inner;
+  }
+
+  #entryOfText(text: string, envelope: Envelope, layer: number): Entry {
+    if (text.startsWith("{")) {
+      const value = unquoted(text);
+      if (value !== undefined) return this.entryOf(value, envelope, "JSON", layer);
+      return { line: text, syntax: "JSON", envelope, broken: /^\{\s*"/.test(text) };
+    }
+    const prefix = layer < MOST_LAYERS ? CONTAINER_PREFIX.exec(text) : null;
+    if (prefix) return this.#entryOfText(text.slice(prefix[0].length), { ...envelope, ts: prefix[1] }, layer + 1);
+    const call = text.includes("API call #") ? hermesLogLine(text) : undefined;
+    if (call) return { line: call, syntax: "Hermes Agent", envelope };
+    const pairs = parseLogfmt(text);
+    if (!pairs) return { line: text, syntax: "text", envelope };
+    const ts = leadingTime(text);
+    return this.entryOf(withNestedTags(pairs), ts ? { ...envelope, ts } : envelope, "logfmt", layer + 1);
+  }
+
+  #holdsRecord({ line, format, envelope }: Entry): boolean {
+    if (typeof line === "string") return false;
+    return format !== undefined || this.isRecord(line, envelope);
+  }
+}
+
+function mayHoldFields(carried: unknown): boolean {
+  return typeof carried === "string" ? carried.includes("{") || carried.includes("=") : isJsonObject(carried);
+}
+
+function isLiftedFrom({ line }: Entry, outer: JsonObject): boolean {
+  return typeof line !== "string" && Object.keys(line).every((key) => key in outer || key === "time");
+}

@@ -1,0 +1,14 @@
+import { tagNameOf } from "@/lib/records/dimensions";
+import type { JsonObject } from "@/lib/records/types";
+import { objectOf, unquoted } from "./json";
+
+/** logfmt and tables cannot nest, so their tags come as `tag.NAME` or `tags.NAME`, or as JSON under `tags`. */
+export function withNestedTags(flat: JsonObject): JsonObject {
+  let tags = typeof flat.tags === "string" ? objectOf(unquoted(flat.tags)) : undefined;
+  for (const key in flat) {
+    const name = key.startsWith("tag") ? tagNameOf(key.replace(/^tags\./, "tag.")) : undefined;
+    if (name !== undefined) tags = { ...tags, [name]: flat[key] };
+  }
+  if (tags && Object.keys(tags).length > 0) flat.tags = tags;
+  return flat;
+}

@@ -1,0 +1,32 @@
+import type { Draft } from "@/lib/records/fields";
+import type { Piece } from "@/lib/records/pieces";
+import type { JsonObject } from "@/lib/records/types";
+
+/** What a format makes of one line. */
+export interface Reading {
+  /** The native record. A field that is `null` stays absent, even if the line has a key of that name. */
+  fields?: Draft;
+  /** Where there are no fields: why the line holds no record. */
+  skipped?: string;
+  /** Further model calls that were made on the way to this one, and that its counts leave out. */
+  sideCalls?: Draft[];
+  /** Set where one call may be written as several lines. */
+  piece?: Piece;
+  /** Said in place of "a turn needs a model", where the format knows why there is none. */
+  whyNoModel?: string;
+  warning?: string;
+  /** What to remember for later lines, if that changed. */
+  state?: JsonObject;
+}
+
+export interface Format {
+  name: string;
+  recognises(line: JsonObject): boolean;
+  read(line: JsonObject, state?: JsonObject): Reading;
+  /** For a format that needs earlier lines: names the run of lines that this one belongs to. */
+  stateKey?(line: JsonObject, file: string): string;
+}
+
+export function skip(reason: string): Reading {
+  return { skipped: reason };
+}

@@ -1,0 +1,148 @@
+import type { Options } from "csv-parse";
+import { parse } from "csv-parse/sync";
+import { type Field, spellingOf } from "@/lib/records/fields";
+import { NUMBER_KINDS } from "@/lib/records/schemas";
+import type { JsonObject } from "@/lib/records/types";
+import { withNestedTags } from "./flat";
+
+export const HEADER_SEARCH_LINES = 20;
+const LONGEST_HEADER = 20_000;
+const DELIMITERS = [",", ";", "\t", "|"];
+const COLUMN_NAME = /^[\p{L}@_][\p{L}\p{N}_ .()@/-]{0,63}$/u;
+
+export const CSV_OPTIONS: Options = { relax_quotes: true, relax_column_count: true, record_delimiter: "\n" };
+
+export type DateOrder = "dmy" | "mdy";
+
+export interface Header {
+  /** Which line it is, from 0. */
+  index: number;
+  delimiter: string;
+  names: string[];
+}
+
+function cellsOf(line: string, delimiter: string): string[] {
+  try {
+    const [cells = []] = parse(line.replace(/^\ufeff|\r$/g, ""), {
+      ...CSV_OPTIONS,
+      delimiter,
+      ltrim: delimiter !== "\t",
+    });
+    return cells.map((cell) => cell.trim());
+  } catch {
+    return [];
+  }
+}
+
+/** The line among the first few that names the most known columns. Titles and notes may stand above it. */
+export function findHeader(lines: readonly string[], mapped: ReadonlySet<string>): Header | undefined {
+  const candidates = lines.slice(0, HEADER_SEARCH_LINES);
+  const hasJson = candidates.some((line) => line.startsWith('{"'));
+  let best: Header | undefined;
+  let mostKnown = 0;
+  for (const [index, line] of candidates.entries()) {
+    if (line.length > LONGEST_HEADER || line.startsWith("{")) continue;
+    for (const delimiter of DELIMITERS.filter((each) => line.includes(each))) {
+      const names = cellsOf(line, delimiter);
+      const filled = names.filter((name) => name !== "");
+      const known = filled.filter((name) => spellingOf(name) !== null || mapped.has(name)).length;
+      // A header of unknown names is still worth reading, so that the Sources page can offer them for mapping.
+      const allNames = filled.every((name) => COLUMN_NAME.test(name));
+      const isHeader = hasJson ? known >= 3 && allNames : allNames ? known >= 2 || filled.length >= 3 : known >= 3;
+      if (isHeader && known > mostKnown) [best, mostKnown] = [{ index, delimiter, names }, known];
+    }
+  }
+  return best;
+}
+
+const NO_VALUE = /^(?:null|none|nan|n\/a|#n\/a|\\n|[-–—])$/i;
+const GROUPED = /^[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*$/;
+const DAY_AND_MONTH = /^(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?:,? (.+))?$/;
+const TWELVE_HOURS = /^(.*?)(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([ap])m$/i;
+
+/** A cell that could be read in two ways. */
+class Ambiguous {
+  constructor(readonly problem: string) {}
+}
+
+/** Reads rows as a spreadsheet saves them, with numbers and dates in its user's locale. */
+export class RowReader {
+  readonly #fields: (Field | undefined)[];
+
+  constructor(
+    private readonly header: Header,
+    private readonly dates: DateOrder | undefined,
+  ) {
+    this.#fields = header.names.map((name) => spellingOf(name)?.field);
+  }
+
+  /** The row's cells by name; what is wrong with it; or undefined for an empty row or the header again. */
+  read(cells: readonly string[]): JsonObject | string | undefined {
+    const { names } = this.header;
+    if (cells.every((cell) => cell.trim() === "") || cells.every((cell, index) => cell.trim() === names[index])) {
+      return undefined;
+    }
+    if (cells.slice(names.length).some((cell) => cell.trim() !== "")) {
+      return `the row has ${cells.length} cells and the header ${names.length}: quote the cells that hold a ${JSON.stringify(this.header.delimiter)}`;
+    }
+    const row: JsonObject = {};
+    for (const [index, name] of names.entries()) {
+      const cell = cells[index];
+      if (cell === undefined || name === "" || name === "__proto__") continue;
+      const value = this.#valueOf(this.#fields[index], cell.trim());
+      if (value instanceof Ambiguous) return `${name}: ${value.problem}`;
+      if (Object.hasOwn(row, name) && row[name] !== value && this.#fields[index]) {
+        return `two columns are named ${name}, and they differ: rename one`;
+      }
+      row[name] = value;
+    }
+    return withNestedTags(row);
+  }
+
+  #valueOf(field: Field | undefined, cell: string): string | Ambiguous {
+    if (field === undefined || field === "text") return cell;
+    const kind = NUMBER_KINDS[field];
+    if (kind === undefined && field !== "ts") return /^(?:NULL|\\N|#N\/A)$/.test(cell) ? "" : cell;
+    if (NO_VALUE.test(cell)) return "";
+    if (field === "ts") return this.#time(cell);
+    return kind === "whole" ? this.#whole(cell) : this.#fraction(cell);
+  }
+
+  #whole(cell: string): string | Ambiguous {
+    const separator = GROUPED.exec(cell)?.[1];
+    if (separator === undefined) return cell.replace(/,0{1,2}$/, "");
+    // Where commas part the cells, a point is a decimal point, unless the file came from a locale that quotes its numbers.
+    if (separator === "." && this.header.delimiter === "," && cell.length <= 7) {
+      return new Ambiguous(`"${cell}" could be in thousands or a fraction: save numbers without separators`);
+    }
+    return cell.replaceAll(separator, "");
+  }
+
+  #fraction(written: string): string | Ambiguous {
+    const cell = written.replace(/^(?:US)?\$\s?|\s?\$$/, "").replace(/(?<=\d)['’ \u00a0\u202f](?=\d{3})/g, "");
+    const { delimiter } = this.header;
+    const separator = GROUPED.exec(cell)?.[1];
+    if (separator === undefined) {
+      // The last mark is the decimal one.
+      const decimalComma = cell.lastIndexOf(",") > cell.lastIndexOf(".");
+      return decimalComma ? cell.replaceAll(".", "").replace(",", ".") : cell.replaceAll(",", "");
+    }
+    if (cell.length > 7 || (separator === "," && delimiter === ",")) return cell.replaceAll(separator, "");
+    if (separator === "." && delimiter !== ";") return cell;
+    return new Ambiguous(`"${written}" could be in thousands or a fraction: save numbers without separators`);
+  }
+
+  #time(written: string): string | Ambiguous {
+    const [, date, hour, rest, half] = TWELVE_HOURS.exec(written) ?? [];
+    const cell = half ? `${date}${(Number(hour) % 12) + (half.toLowerCase() === "p" ? 12 : 0)}${rest}` : written;
+    const [, first, separator, second, year, time = ""] = DAY_AND_MONTH.exec(cell) ?? [];
+    if (year === undefined) return cell;
+    // Guessing row by row would split one file between two readings. Only day-first locales write points.
+    const order = this.dates ?? (separator === "." ? "dmy" : undefined);
+    if (order === undefined) {
+      return new Ambiguous(`"${written}" could be day first or month first: add dates=dmy or dates=mdy to the address`);
+    }
+    const [day, month] = order === "dmy" ? [first, second] : [second, first];
+    return `${year.padStart(4, "20")}-${month}-${day} ${time}`.trim();
+  }
+}

@@ -1,0 +1,85 @@
+import { authorize } from "@/lib/auth/authorize";
+import type { Caller } from "@/lib/auth/roles";
+import { Failure } from "@/lib/failure";
+import { isOtlpExport } from "@/lib/formats/otlp/export";
+import { decodeExport, encodeMessage, type Signal } from "@/lib/formats/otlp/protobuf";
+import { decompressed, UnreadableBody } from "@/lib/ingest/decompress";
+import { ingestFrames } from "@/lib/ingest/ingest";
+import { wholeOf } from "@/lib/ingest/limits";
+import type { IngestReport } from "@/lib/ingest/report";
+import { countedIngest } from "@/lib/metrics/ingest-counts";
+import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { sourcesOf } from "@/lib/sources/for-ingest";
+import { bodyOf } from "./post-records";
+import { failureOf, headersFor, type OpenCall } from "./route";
+
+const REJECTED = { traces: "rejectedSpans", logs: "rejectedLogRecords" } as const;
+const ERRORS_NAMED = 3;
+
+function exportOf(signal: Signal, bytes: Buffer, isJson: boolean): JsonObject {
+  if (bytes.length === 0) return {};
+  try {
+    const body: unknown = isJson ? JSON.parse(new TextDecoder().decode(bytes)) : decodeExport(signal, bytes);
+    if (isJsonObject(body)) return body;
+  } catch {
+    // The parser's own message would quote the body, which may hold a prompt.
+  }
+  throw new Failure(400, `The body is not an OTLP export of ${signal} in ${isJson ? "JSON" : "protobuf"}.`);
+}
+
+/** Spans that are simply not model calls are no problem, and a collector would log each mention of them. */
+function problemsOf({ errors, warnings }: IngestReport): string {
+  const reasons = new Set(errors.map(({ field, message }) => (field ? `${field}: ${message}` : message)));
+  return [...[...reasons].slice(0, ERRORS_NAMED), ...warnings].join("; ");
+}
+
+function protobufAnswer(bytes: Uint8Array, status = 200, headers: Record<string, string> = {}): Response {
+  return new Response(new Uint8Array(bytes), {
+    status,
+    headers: { ...headers, "content-type": "application/x-protobuf" },
+  });
+}
+
+async function ingestExport(
+  signal: Signal,
+  isJson: boolean,
+  { app, request, query }: OpenCall<unknown>,
+  caller: Caller,
+): Promise<IngestReport> {
+  const bytes = await wholeOf(decompressed(bodyOf(request), request.headers.get("content-encoding") ?? "")).catch(
+    (error: unknown) => {
+      throw error instanceof UnreadableBody ? new Failure(400, error.message) : error;
+    },
+  );
+  const value = exportOf(signal, bytes, isJson);
+  const isEmpty = Object.keys(value).length === 0;
+  const frames = isOtlpExport(value) ? [[{ kind: "json", line: 1, value } as const]] : [];
+  const report = await ingestFrames(app.store, () => frames, query, await sourcesOf(app, caller));
+  if (frames.length === 0 && !isEmpty) report.warn("the body has no resourceSpans or resourceLogs");
+  return report;
+}
+
+/** OTLP/HTTP. Every answer, a refusal too, is in the encoding of the request. */
+export async function postOtlp(signal: Signal, call: OpenCall<unknown>): Promise<Response> {
+  const { app, request } = call;
+  const isJson = !/protobuf|octet-stream/i.test(request.headers.get("content-type") ?? "");
+  try {
+    const caller = await authorize(app, request, "ingest");
+    const report = await countedIngest(app, () => ingestExport(signal, isJson, call, caller));
+    const { rejected } = report;
+    const errorMessage = problemsOf(report);
+    if (isJson)
+      return Response.json(
+        errorMessage ? { partialSuccess: { [REJECTED[signal]]: String(rejected), errorMessage } } : {},
+      );
+    return protobufAnswer(
+      encodeMessage("Response", errorMessage ? { partialSuccess: { rejected, errorMessage } } : {}),
+    );
+  } catch (error) {
+    const failure = failureOf(app, error);
+    const { status, message } = failure;
+    const headers = headersFor(failure);
+    if (isJson) return Response.json({ message }, { status, headers });
+    return protobufAnswer(encodeMessage("Status", { message }), status, headers);
+  }
+}

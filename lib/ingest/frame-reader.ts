@@ -1,0 +1,122 @@
+import { hash } from "node:crypto";
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { type Entry, Unwrapper } from "@/lib/formats/entries";
+import { NO_ENVELOPE } from "@/lib/formats/envelope";
+import { isOtlpExport } from "@/lib/formats/otlp/export";
+import { draftOf } from "@/lib/records/fields";
+import type { JsonObject } from "@/lib/records/types";
+import { EntryReader, type Mappings, type Verdict } from "./entry-reader";
+import type { Frame } from "./framer";
+import type { RequestContext } from "./read-context";
+
+const ENTRIES_PER_PAUSE = 5000;
+
+/** What formats remembered from earlier requests, by key. */
+export type FormatStates = Map<string, JsonObject>;
+
+/** What is saved about the senders. */
+export interface KnownSources {
+  mappings: Mappings;
+  loadStates(keys: string[]): Promise<FormatStates>;
+}
+
+export interface Listener {
+  /** `line` is the line as its program wrote it, which may hold a prompt. */
+  hear(verdict: Verdict, lineNumber: number, line: JsonObject | string | undefined): void;
+  /** Called every few thousand entries, to write what has gathered or to hold the reading back. */
+  pause(): Promise<void>;
+}
+
+/** The one way from frames to verdicts, whether they are to be stored or only shown. */
+export class FrameReader {
+  /** The states that this request changed. */
+  readonly changedStates: FormatStates = new Map();
+  readonly #states = new Map<string, JsonObject | undefined>();
+  readonly #reader: EntryReader;
+  readonly #unwrapper: Unwrapper;
+  /** Lines that need their format's state. They wait, so that one look-up serves them all. */
+  #waiting: { entry: Entry; lineNumber: number; key: string }[] = [];
+  #entries = 0;
+
+  constructor(
+    private readonly context: RequestContext,
+    private readonly sources: KnownSources,
+    private readonly listener: Listener,
+  ) {
+    this.#reader = new EntryReader(context, sources.mappings);
+    this.#unwrapper = new Unwrapper((line, envelope) => this.#reader.isRecord(line, envelope));
+  }
+
+  async read(frames: Iterable<Frame>): Promise<void> {
+    for (const frame of frames) {
+      if (frame.kind === "json" && isOtlpExport(frame.value)) {
+        for (const entry of this.#unwrapper.entriesOfExport(frame.value)) {
+          this.#take(entry, frame.line);
+          if (++this.#entries % ENTRIES_PER_PAUSE === 0) await this.#pause();
+        }
+      } else this.#takeFrame(frame);
+      if (++this.#entries % ENTRIES_PER_PAUSE === 0) await this.#pause();
+    }
+    if (this.#waiting.length > 0) await this.#readWaiting();
+  }
+
+  async #pause(): Promise<void> {
+    await this.#readWaiting();
+    await this.listener.pause();
+    await letOthersRun();
+  }
+
+  #takeFrame(frame: Frame): void {
+    if (frame.kind === "broken") this.#reject(frame.line, frame.problem);
+    else if (frame.kind !== "text") {
+      this.#take(this.#unwrapper.entryOf(frame.value, NO_ENVELOPE, frame.kind === "row" ? "CSV" : "JSON"), frame.line);
+    } else if (frame.text.includes("\0"))
+      this.#reject(frame.line, "not UTF-8 text: it looks like UTF-16 or binary data");
+    else this.#take(this.#unwrapper.entryOf(frame.text, NO_ENVELOPE), frame.line);
+  }
+
+  #reject(lineNumber: number, reason: string): void {
+    const service = this.#reader.serviceOf(undefined, NO_ENVELOPE);
+    this.listener.hear({ kind: "rejected", service, format: "unreadable", reason }, lineNumber, undefined);
+  }
+
+  #take(entry: Entry, lineNumber: number): void {
+    const { format, line, envelope } = entry;
+    if (!format?.stateKey || typeof line === "string") {
+      this.#judge(entry, lineNumber);
+      return;
+    }
+    const file = `${envelope.fields.instance ?? this.context.defaults.instance}\0${envelope.file ?? this.context.file}`;
+    const service = this.#reader.serviceOf(draftOf(line), envelope);
+    this.#waiting.push({ entry, lineNumber, key: `${format.name}\0${service}\0${format.stateKey(line, file)}` });
+  }
+
+  async #readWaiting(): Promise<void> {
+    const waiting = this.#waiting;
+    this.#waiting = [];
+    // Keys are stored hashed, since they hold file paths.
+    const hashes = new Map(
+      [...new Set(waiting.map(({ key }) => key))].map((key) => [key, hash("sha256", key, "base64url")]),
+    );
+    const missing = [...hashes.values()].filter((key) => !this.#states.has(key));
+    const loaded = missing.length > 0 ? await this.sources.loadStates(missing) : undefined;
+    for (const key of missing) this.#states.set(key, loaded?.get(key));
+    for (const { entry, lineNumber, key } of waiting) this.#judge(entry, lineNumber, hashes.get(key));
+  }
+
+  #judge(entry: Entry, lineNumber: number, key = ""): void {
+    const { format, line } = entry;
+    let verdict: Verdict;
+    try {
+      const reading = typeof line === "string" ? undefined : format?.read(line, this.#states.get(key));
+      if (reading?.state) for (const states of [this.#states, this.changedStates]) states.set(key, reading.state);
+      verdict = this.#reader.read(entry, reading);
+    } catch (error) {
+      // JSON can be parsed to a depth at which it can no longer be written out and hashed.
+      if (!(error instanceof RangeError)) throw error;
+      this.#reject(lineNumber, "it is nested too deeply to read");
+      return;
+    }
+    this.listener.hear(verdict, lineNumber, line);
+  }
+}

@@ -1,0 +1,88 @@
+import type { Mappings, Verdict } from "@/lib/ingest/entry-reader";
+import { FrameReader } from "@/lib/ingest/frame-reader";
+import { framesOf, framingOf } from "@/lib/ingest/frames";
+import { readContextOf } from "@/lib/ingest/read-context";
+import { IngestReport } from "@/lib/ingest/report";
+import { isAbsent } from "@/lib/records/fields";
+import { classify } from "@/lib/records/outcome";
+import type { JsonObject, StoredRecord } from "@/lib/records/types";
+import { iso } from "@/lib/time/units";
+import { type KeyShape, shapeOf } from "./shape";
+
+const MOST_SHOWN = 50;
+
+export interface PreviewedLine {
+  line: number;
+  verdict: Verdict["kind"];
+  service: string;
+  format: string;
+  /** Why it was skipped or rejected, or why a turn got its outcome. */
+  reason: string | null;
+  field: string | null;
+  /** What would be stored. */
+  records: JsonObject[];
+  keys: KeyShape[];
+}
+
+export interface Preview {
+  accepted: number;
+  skipped: number;
+  rejected: number;
+  warnings: string[];
+  /** The first few. */
+  lines: PreviewedLine[];
+}
+
+/** Made-up ids start with `~`, and would only puzzle here. */
+function shown({ ts, id, ...record }: StoredRecord): JsonObject {
+  const tags = "tags" in record && record.tags?.length ? Object.fromEntries(record.tags) : undefined;
+  const fields = { ts: iso(ts), id: id.startsWith("~") ? undefined : id, ...record, tags };
+  const reading = record.type === "context" && {
+    context_tokens: record.input_tokens,
+    input_tokens: null,
+    attempt: null,
+    outcome: null,
+  };
+  return Object.fromEntries(
+    Object.entries({ ...fields, ...reading, judged: null }).filter(([, value]) => !isAbsent(value)),
+  );
+}
+
+function previewed(verdict: Verdict, line: number, raw: JsonObject | string | undefined): PreviewedLine {
+  const records = verdict.kind === "accepted" ? verdict.arrivals.map(({ record }) => record) : [];
+  const outcomeReason = records[0]?.type === "turn" ? classify(records[0]).because : null;
+  return {
+    line,
+    verdict: verdict.kind,
+    service: verdict.service,
+    format: verdict.format,
+    reason: verdict.kind === "accepted" ? outcomeReason : verdict.reason,
+    field: (verdict.kind === "rejected" && verdict.field) || null,
+    records: records.map(shown),
+    keys: raw === undefined ? [] : shapeOf(raw),
+  };
+}
+
+/** Reads text exactly as a post of it would be read, and keeps nothing. */
+export async function preview(text: string, query: URLSearchParams, mappings: Mappings): Promise<Preview> {
+  const report = new IngestReport();
+  const warn = (message: string): void => report.warn(message);
+  const lines: PreviewedLine[] = [];
+  const reader = new FrameReader(
+    readContextOf(query, warn),
+    { mappings, loadStates: async () => new Map() },
+    {
+      hear(verdict, line, raw) {
+        report.count(verdict, line);
+        if (lines.length < MOST_SHOWN) lines.push(previewed(verdict, line, raw));
+      },
+      pause: async () => undefined,
+    },
+  );
+  async function* bytes(): AsyncGenerator<Uint8Array> {
+    yield Buffer.from(text);
+  }
+  for await (const frames of framesOf(bytes(), { ...framingOf(query, mappings), warn })) await reader.read(frames);
+  const { accepted, skipped, rejected, warnings } = report;
+  return { accepted, skipped, rejected, warnings, lines: lines.sort((a, b) => a.line - b.line) };
+}
