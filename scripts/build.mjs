@@ -37,7 +37,12 @@ const LOCK = "package-lock.json";
 
 // Not `npm ci`: the lock file lists the engine's binary for one platform, and `install` adds the one that is needed.
 step("Installing packages", [LOCK], "node_modules", "npm install --no-save --include=dev --no-audit --no-fund");
-step("Generating the settings client", [LOCK, "prisma/schema"], "lib/settings/generated", "npx prisma generate");
+step(
+  "Generating the settings clients",
+  [LOCK, "prisma/schema", "scripts/postgres-generator.mjs"],
+  "lib/settings/generated",
+  "npx prisma generate",
+);
 step(
   "Building the command",
   [LOCK, "lib"],

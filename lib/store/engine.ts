@@ -14,6 +14,16 @@ export interface Engine {
   /** Resolves once the block, in ClickHouse's Native format, is on disk. */
   insert(table: string, block: Uint8Array): Promise<void>;
   close(): Promise<void>;
+  cluster?: Cluster;
+}
+
+/** What an engine has besides, when its rows lie on several servers. */
+export interface Cluster {
+  shards: readonly Engine[];
+  /** Fails if the shards are no longer those that the rows were spread over. */
+  confirmLayout(): Promise<void>;
+  /** Lets the whole engine see the tables that the shards have now. */
+  distributeTables(): Promise<void>;
 }
 
 export const ENGINE_SETTINGS: Readonly<Record<string, number | string>> = {

@@ -3,10 +3,10 @@ import { identifier, type Sql, sql } from "./sql";
 
 /** Where the rows lie. On a shard, a table's name means only the rows that the shard holds. */
 export function shardsOf(engine: Engine): readonly Engine[] {
-  return [engine];
+  return engine.cluster?.shards ?? [engine];
 }
 
-/** For CREATE, ALTER and DROP. It can stop between shards, so the statement must be safe to repeat. */
+/** For DDL, and for work on a shard's own rows. It can stop between shards, so the statement must be safe to repeat. */
 export async function onEachShard(engine: Engine, statement: Sql): Promise<void> {
   await Promise.all(shardsOf(engine).map((shard) => shard.run(statement)));
 }
@@ -21,6 +21,7 @@ export function deleteRows(engine: Engine, table: string, condition: Sql): Promi
 
 /** The rows that every shard gives for one query, which is how to read `system` tables. */
 export async function askEachShard<Row>(engine: Engine, statement: Sql): Promise<Row[]> {
-  const answers = await Promise.all(shardsOf(engine).map((shard) => shard.query<Row>(statement)));
+  const asked = Promise.all(shardsOf(engine).map((shard) => shard.query<Row>(statement)));
+  const [answers] = await Promise.all([asked, engine.cluster?.confirmLayout()]);
   return answers.flatMap(({ data }) => data);
 }

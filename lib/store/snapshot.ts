@@ -3,6 +3,7 @@ import { MINUTE } from "@/lib/time/units";
 import type { Engine } from "./engine";
 import { PartitionCache, type PartitionVersions } from "./partition-cache";
 import { PIECES_TABLE } from "./rollups/tables";
+import { askEachShard } from "./shards";
 import { daysOf, FINGERPRINT_MODULUS, type SpanNode } from "./span-tree";
 import { identifier, sql } from "./sql";
 
@@ -59,20 +60,36 @@ async function loadPieces(engine: Engine, partitions: string[]): Promise<Map<str
   return byPartition;
 }
 
+/** One shard's parts of one partition. */
+interface Parts {
+  table: string;
+  partition_id: string;
+  version: string;
+}
+
+function versionsOf(parts: readonly Parts[], wanted: string): PartitionVersions {
+  const versions = new Map<string, string>();
+  for (const { table, partition_id, version } of parts) {
+    if (table === wanted) versions.set(partition_id, `${versions.get(partition_id) ?? ""} ${version}`);
+  }
+  return versions;
+}
+
 export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
   const dayCache = new PartitionCache((partitions) => loadDays(engine, partitions));
   const pieceCache = new PartitionCache((partitions) => loadPieces(engine, partitions));
 
   return async () => {
-    const { data } = await engine.query<{ table: string; partition_id: string; version: string }>(sql`
+    const parts = await askEachShard<Parts>(
+      engine,
+      sql`
       SELECT table, partition_id, toString(sum(cityHash64(name))) AS version FROM system.parts
       WHERE database = currentDatabase() AND table IN ${["turns", PIECES_TABLE]} AND active
-      GROUP BY table, partition_id`);
-    const versionsOf = (table: string): PartitionVersions =>
-      new Map(data.filter((row) => row.table === table).map((row) => [row.partition_id, row.version]));
+      GROUP BY table, partition_id`,
+    );
     const [days, pieces] = await Promise.all([
-      dayCache.read(versionsOf("turns")),
-      pieceCache.read(versionsOf(PIECES_TABLE)),
+      dayCache.read(versionsOf(parts, "turns")),
+      pieceCache.read(versionsOf(parts, PIECES_TABLE)),
     ]);
     return {
       engine,

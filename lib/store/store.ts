@@ -1,22 +1,33 @@
 import type { Engine } from "./engine";
+import { type Locks, ONLY_REPLICA } from "./locks";
 import { migrateStore } from "./migrations";
-import { createRollupTables } from "./rollups/tables";
+import { createRollupTables, dropOtherRollups } from "./rollups/tables";
+import { shardsOf } from "./shards";
 import { type Snapshot, snapshotTaker } from "./snapshot";
 import { TableWriter } from "./table-writer";
 
 /** The records and their rollups. */
 export interface Store {
   engine: Engine;
+  locks: Locks;
   turns: TableWriter;
   events: TableWriter;
   snapshot(): Promise<Snapshot>;
 }
 
-export async function openStore(engine: Engine): Promise<Store> {
-  await migrateStore(engine);
+/** The lock under which tables are made and dropped. */
+export const TABLES_LOCK = "tables";
+
+/** The caller holds `TABLES_LOCK`. */
+export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Promise<Store> {
+  for (const shard of shardsOf(engine)) await migrateStore(shard);
+  // During an upgrade, other replicas still read the rollups of their own release. The sweep drops those later.
+  if (locks === ONLY_REPLICA) await dropOtherRollups(engine, "all");
   await createRollupTables(engine);
+  await engine.cluster?.distributeTables();
   return {
     engine,
+    locks,
     turns: await TableWriter.open(engine, "turns"),
     events: await TableWriter.open(engine, "events"),
     snapshot: snapshotTaker(engine),

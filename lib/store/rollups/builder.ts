@@ -1,19 +1,21 @@
 import { HOUR, MINUTE, type Span } from "@/lib/time/units";
 import { nextMicrosecond } from "../clock";
 import type { Engine } from "../engine";
+import { deleteRows, onEachShard } from "../shards";
 import type { Snapshot } from "../snapshot";
 import { type SpanNode, TIERS } from "../span-tree";
-import { identifier, joined, sql } from "../sql";
+import { identifier, isAmong, joined, sql } from "../sql";
 import type { Store } from "../store";
 import { ROLLUPS } from "./list";
 import { rawColumnsOf } from "./rollup";
 import { rowsOf } from "./rows";
-import { PIECES_TABLE, piecesOf, tableOf } from "./tables";
+import { dropOtherRollups, PIECES_TABLE, piecesOf, tableOf } from "./tables";
 
 /** A minute with fewer rows than this is as quick to read raw. */
 const BUSY_MINUTE_ROWS = 10_000;
 const ROWS_PER_BUILD = 400_000;
 const PIECES_PER_BUILD = 400;
+const PIECES_PER_SWEEP = 10_000;
 
 /** A span that is still being written to is left until it settles, but no longer than this. */
 const LONGEST_WAIT = MINUTE;
@@ -25,7 +27,11 @@ export class RollupBuilder {
   constructor(private readonly store: Store) {}
 
   /** Rolls up the finished spans that have not changed since the last call. */
-  async buildSettled(signal: AbortSignal): Promise<void> {
+  buildSettled(signal: AbortSignal): Promise<void> {
+    return this.store.locks.unlessHeld("rollups", () => this.#buildSettled(signal));
+  }
+
+  async #buildSettled(signal: AbortSignal): Promise<void> {
     const now = Date.now();
     const earlier = this.#unsettled;
     this.#unsettled = new Map();
@@ -104,7 +110,11 @@ async function buildPieces(snapshot: Snapshot, nodes: readonly SpanNode[], lengt
     const rows = rowsOf(snapshot, rollup, { spans: joinAdjacent(nodes) }, Object.keys(rawColumnsOf(rollup)), {
       buckets,
     });
-    await snapshot.engine.run(sql`INSERT INTO ${identifier(tableOf(rollup))} ${piecesOf(rollup, rows, length, build)}`);
+    // Each shard sums its own rows, so that none of them travel.
+    await onEachShard(
+      snapshot.engine,
+      sql`INSERT INTO ${identifier(tableOf(rollup))} ${piecesOf(rollup, rows, length, build)}`,
+    );
   }
   const pieces = nodes.map((node) => sql`(${length}, ${node.from}, ${build}, ${node.fingerprint})`);
   await snapshot.engine.run(sql`INSERT INTO ${identifier(PIECES_TABLE)} SELECT * FROM values(${joined(pieces)})`);
@@ -112,11 +122,15 @@ async function buildPieces(snapshot: Snapshot, nodes: readonly SpanNode[], lengt
 
 /** Deletes pieces that were replaced, or never finished, so long ago that no read can still be using them. */
 export async function sweepPieces(engine: Engine, now: number): Promise<void> {
+  await dropOtherRollups(engine, "earlier");
   const cutoff = (now - HOUR) * 1000;
   const pieces = identifier(PIECES_TABLE);
   const obsolete = sql`build < ${cutoff} AND (span, at, build) NOT IN (
     SELECT span, at, max(build) FROM ${pieces} WHERE build < ${cutoff} GROUP BY span, at)`;
-  for (const table of [...ROLLUPS.map(tableOf), PIECES_TABLE].map(identifier)) {
-    await engine.run(sql`ALTER TABLE ${table} DELETE WHERE ${obsolete} SETTINGS mutations_sync = 1`);
+  for (const table of [...ROLLUPS.map(tableOf), PIECES_TABLE]) {
+    const { data } = await engine.query<{ piece: number[] }>(sql`
+      SELECT DISTINCT (span, at, build) AS piece FROM ${identifier(table)} WHERE ${obsolete} LIMIT ${PIECES_PER_SWEEP}`);
+    const found = data.map(({ piece }) => piece);
+    if (found.length > 0) await deleteRows(engine, table, isAmong(["span", "at", "build"], found));
   }
 }

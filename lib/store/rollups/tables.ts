@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { Engine } from "../engine";
 import { DURABLE } from "../record-tables";
+import { onEachShard, shardsOf } from "../shards";
 import { aliased, columns, EPOCH_MS, identifier, type Sql, sql, textOf } from "../sql";
 import { ROLLUPS } from "./list";
 import { merged, type Rollup, rawColumnsOf } from "./rollup";
@@ -19,7 +20,7 @@ const MONTH = sql`toYYYYMM(toDateTime(intDiv(at, 1000), 'UTC'))`;
 
 function definitionOf(rollup: Rollup): Sql {
   const rows = sql`(SELECT ${EPOCH_MS} AS at, ${aliased(rawColumnsOf(rollup))} FROM turns WHERE ${rollup.where})`;
-  return sql`ENGINE = MergeTree PARTITION BY (span, ${MONTH}) ORDER BY (at, build)
+  return sql`ENGINE = MergeTree PARTITION BY (span, ${MONTH}) ORDER BY (span, at, build)
     SETTINGS ${DURABLE}, index_granularity = 2048, default_compression_codec = 'ZSTD(1)'
     EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
 }
@@ -36,19 +37,37 @@ export function tableOf(rollup: Rollup): string {
 /** Lists the finished pieces. A piece is recorded here only after every rollup has its rows. */
 export const PIECES_TABLE = `${PREFIX}${VERSION}_pieces`;
 
-/** Creates this release's rollup tables and drops those of any other. */
+/** Creates what is missing of this release's rollups. The list of pieces comes last, so it never names lost rows. */
 export async function createRollupTables(engine: Engine): Promise<void> {
-  const { data } = await engine.query<{ name: string }>(sql`SHOW TABLES`);
-  const wanted = [PIECES_TABLE, ...ROLLUPS.map(tableOf)];
-  const existing = data.map(({ name }) => name).filter((name) => name.startsWith(PREFIX));
-  if (existing.length === wanted.length && wanted.every((name) => existing.includes(name))) return;
+  for (const shard of shardsOf(engine)) {
+    if ((await rollupTablesOn(shard)).some(({ name }) => name === PIECES_TABLE)) continue;
+    for (const rollup of ROLLUPS) {
+      await shard.run(sql`CREATE TABLE IF NOT EXISTS ${identifier(tableOf(rollup))} ${definitionOf(rollup)}`);
+    }
+    await shard.run(sql`
+      CREATE TABLE IF NOT EXISTS ${identifier(PIECES_TABLE)} (span UInt32, at Int64, build UInt64, fingerprint UInt64)
+      ENGINE = MergeTree PARTITION BY ${MONTH} ORDER BY (span, at, build) SETTINGS ${DURABLE}`);
+  }
+}
 
-  // The list of pieces goes first and returns last, so that it never names rows that are gone.
-  const pieceListsFirst = existing.sort((a, b) => Number(b.endsWith("_pieces")) - Number(a.endsWith("_pieces")));
-  for (const name of pieceListsFirst) await engine.run(sql`DROP TABLE ${identifier(name)} SYNC`);
-  for (const rollup of ROLLUPS)
-    await engine.run(sql`CREATE TABLE ${identifier(tableOf(rollup))} ${definitionOf(rollup)}`);
-  await engine.run(sql`
-    CREATE TABLE ${identifier(PIECES_TABLE)} (span UInt32, at Int64, build UInt64, fingerprint UInt64)
-    ENGINE = MergeTree PARTITION BY ${MONTH} ORDER BY (span, at, build) SETTINGS ${DURABLE}`);
+async function rollupTablesOn(shard: Engine): Promise<{ name: string; made: number }[]> {
+  const { data } = await shard.query<{ name: string; made: number }>(sql`
+    SELECT name, toUnixTimestamp(metadata_modification_time) AS made FROM system.tables
+    WHERE database = currentDatabase() AND startsWith(name, ${PREFIX})`);
+  return data;
+}
+
+/** Drops the rollups of other releases: all, or only those made before this one's, which spares an upgrade under way. */
+export async function dropOtherRollups(engine: Engine, which: "all" | "earlier"): Promise<void> {
+  const tables = (await Promise.all(shardsOf(engine).map(rollupTablesOn))).flat();
+  const ours = tables.find(({ name }) => name === PIECES_TABLE)?.made ?? 0;
+  const others = tables.filter(
+    ({ name, made }) => !name.startsWith(PREFIX + VERSION) && (which === "all" || made < ours),
+  );
+  const names = [...new Set(others.map(({ name }) => name))];
+  // The lists of pieces go first, on every shard, so that none names rows that are gone.
+  for (const name of names.sort((a, b) => Number(b.endsWith("_pieces")) - Number(a.endsWith("_pieces")))) {
+    await onEachShard(engine, sql`DROP TABLE IF EXISTS ${identifier(name)} SYNC`);
+  }
+  if (names.length > 0) await engine.cluster?.distributeTables();
 }

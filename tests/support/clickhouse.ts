@@ -1,0 +1,114 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "./server";
+
+export const CLUSTER = "turnlog";
+export const CLICKHOUSE_PASSWORD = "click/house secret";
+
+const KEEP_LISTENING = `SYSTEM START LISTEN HTTP; SYSTEM START LISTEN TCP;
+  SELECT sleep(3) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null`;
+
+function configOf(tcpPorts: readonly number[]) {
+  const login = { user: "turnlog", password: CLICKHOUSE_PASSWORD };
+  const servers = tcpPorts.map((port) => ({ host: "127.0.0.1", port, ...login }));
+  const anyone = { networks: { ip: "127.0.0.1" }, quota: "default" };
+  return {
+    users_config: "config.xml",
+    // A server's own settings, like its time zone below, must not change a figure.
+    profiles: { default: { max_threads: 2 }, lenient: { skip_unavailable_shards: 1, join_use_nulls: 1, limit: 3 } },
+    users: {
+      default: { password: "", profile: "default", ...anyone },
+      turnlog: { password: CLICKHOUSE_PASSWORD, profile: "lenient", ...anyone },
+    },
+    quotas: { default: {} },
+    mark_cache_size: 2 ** 26,
+    remote_servers: {
+      [CLUSTER]: { shard: servers.map((replica) => ({ replica })) },
+      reversed: { shard: servers.toReversed().map((replica) => ({ replica })) },
+      shrunk: { shard: { replica: servers[0] } },
+      mirrored: { shard: { replica: servers } },
+    },
+  };
+}
+
+function xmlOf(tag: string, value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => xmlOf(tag, item)).join("");
+  const children = typeof value === "object" && Object.entries(value as object).map((child) => xmlOf(...child));
+  return `<${tag}>${children ? children.join("") : value}</${tag}>`;
+}
+
+/** A real ClickHouse on loopback, in a process of its own. */
+export class ClickHouseNode {
+  readonly #folder = mkdtempSync(join(tmpdir(), "turnlog-clickhouse-"));
+  #child: ChildProcess | undefined;
+
+  private constructor(
+    readonly httpPort: number,
+    private readonly tcpPort: number,
+    private readonly tcpPorts: readonly number[],
+  ) {}
+
+  /** Two shards that know each other as `CLUSTER`. */
+  static async startPair(): Promise<[ClickHouseNode, ClickHouseNode]> {
+    const [httpA, httpB, tcpA, tcpB] = await Promise.all([freePort(), freePort(), freePort(), freePort()]);
+    const pair = [
+      new ClickHouseNode(httpA, tcpA, [tcpA, tcpB]),
+      new ClickHouseNode(httpB, tcpB, [tcpA, tcpB]),
+    ] as const;
+    await Promise.all(pair.map((node) => node.start()));
+    return [...pair];
+  }
+
+  get url(): string {
+    return `http://turnlog:${encodeURIComponent(CLICKHOUSE_PASSWORD)}@127.0.0.1:${this.httpPort}`;
+  }
+
+  async start(): Promise<void> {
+    const config = join(this.#folder, "config.xml");
+    mkdirSync(this.#folder, { recursive: true });
+    writeFileSync(config, xmlOf("clickhouse", configOf(this.tcpPorts)));
+    const options = {
+      "config-file": config,
+      path: join(this.#folder, "data"),
+      listen_host: "127.0.0.1",
+      http_port: this.httpPort,
+      tcp_port: this.tcpPort,
+      query: KEEP_LISTENING,
+    };
+    const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
+    const child = spawn(process.execPath, [join(import.meta.dirname, "clickhouse-listener.mjs"), ...flags], {
+      stdio: ["pipe", "ignore", "inherit"],
+      env: { TZ: "Asia/Kathmandu" },
+    });
+    this.#child = child;
+    const answers = () => this.sql(`SELECT getServerPort('tcp_port')`).then(Boolean, () => false);
+    while (!(await answers())) {
+      if (child.exitCode !== null || child.signalCode !== null) throw new Error("ClickHouse did not start");
+      await sleep(50);
+    }
+  }
+
+  /** As an operator would, outside Turnlog. */
+  async sql(statement: string): Promise<string> {
+    const response = await fetch(`http://127.0.0.1:${this.httpPort}`, { method: "POST", body: statement });
+    const text = await response.text();
+    if (!response.ok) throw new Error(text);
+    return text.trim();
+  }
+
+  /** Ends it as a crash would. */
+  async kill(): Promise<void> {
+    const child = this.#child;
+    if (child?.kill("SIGKILL")) await once(child, "exit");
+  }
+
+  /** Kills it and removes its data. */
+  async close(): Promise<void> {
+    await this.kill();
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+}
