@@ -21,11 +21,16 @@ function refusalOf(product: string, address: string | undefined): (error: unknow
   };
 }
 
+export function settingsFile({ dataDir }: Config): string {
+  return join(dataDir, "settings.db");
+}
+
 // Each driver is loaded only where it is used: the embedded engine alone takes 250 MB.
 
-async function openSettings({ databaseUrl, dataDir, root }: Config): Promise<Settings> {
+async function openSettings(config: Config): Promise<Settings> {
+  const { databaseUrl, root } = config;
   const migrations = join(root, "prisma", "migrations");
-  if (!databaseUrl) return openSqliteSettings(join(dataDir, "settings.db"), migrations);
+  if (!databaseUrl) return openSqliteSettings(settingsFile(config), migrations);
   return (await import("@/lib/settings/postgres")).openPostgresSettings(databaseUrl, migrations);
 }
 
