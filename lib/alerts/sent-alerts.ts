@@ -1,6 +1,6 @@
 import type { Selection } from "@/lib/queries/dataset";
 import type { Settings } from "@/lib/settings/settings";
-import { type AlertEvent, type AlertSeverity, noticeOf } from "./notice";
+import { type AlertEvent, type AlertSeverity, noticeOf, TEST_KIND } from "./notice";
 import { mayShareTurns } from "./scope";
 
 export interface SentAlert {
@@ -23,8 +23,8 @@ export async function sentAlerts(settings: Settings, { from, to, filters }: Sele
   const alerts = new Map<string, SentAlert>();
   for (const row of rows) {
     const { event, severity, finding, related, at } = noticeOf(row);
-    if (event === "test" || finding.kind === "test") continue;
-    if (![finding, ...related].some(({ scope }) => mayShareTurns(filters, scope))) continue;
+    if (event === "test" || finding.kind === TEST_KIND) continue;
+    if (![finding, ...related].some(({ place }) => mayShareTurns(filters, place))) continue;
     const key = `${finding.id} ${event} ${at}`;
     const first = { at: Number(row.deliveredAt), event, severity, findingId: finding.id, title: finding.title };
     const alert = alerts.get(key) ?? { ...first, channels: [] };

@@ -16,8 +16,8 @@ CREATE TABLE "Alert" (
   "channelId" TEXT NOT NULL REFERENCES "Channel" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
   "findingIds" JSONB NOT NULL,
   "muted" BOOLEAN NOT NULL,
-  "notice" JSONB NOT NULL,
-  "seenAt" DATETIME NOT NULL
+  "notice" TEXT NOT NULL,
+  "missingSince" DATETIME
 );
 CREATE INDEX "Alert_channelId_idx" ON "Alert" ("channelId");
 
@@ -27,7 +27,7 @@ CREATE TABLE "Delivery" (
   "channelId" TEXT NOT NULL,
   "channelName" TEXT NOT NULL,
   "channelType" TEXT NOT NULL,
-  "notice" JSONB NOT NULL,
+  "notice" TEXT NOT NULL,
   "status" TEXT NOT NULL,
   "attempts" INTEGER NOT NULL DEFAULT 0,
   "result" TEXT,

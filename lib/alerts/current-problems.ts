@@ -1,0 +1,14 @@
+import { findProblems } from "@/lib/findings/problems";
+import type { Problem } from "@/lib/findings/types";
+import type { Dataset } from "@/lib/queries/dataset";
+import type { Settings } from "@/lib/settings/settings";
+import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
+
+/** Where the range starts that alerts and metrics judge: the last 24 hours, as on the overview. */
+export function watchedFrom(now: number): number {
+  return floorTo(now - DAY, MINUTE);
+}
+
+export function currentProblems(settings: Settings, data: Dataset, now: number): Promise<Problem[]> {
+  return findProblems(settings, data, { from: watchedFrom(now), to: NO_END, filters: {} }, now);
+}

@@ -1,0 +1,106 @@
+import { Failure } from "@/lib/failure";
+import type { Channel, Delivery, Prisma } from "@/lib/settings/generated/client";
+import type { Settings } from "@/lib/settings/settings";
+import { DAY } from "@/lib/time/units";
+import type { ChannelType } from "./channel-types";
+import { type AlertEvent, type AlertSeverity, type Notice, noticeOf } from "./notice";
+
+export const DELIVERY_STATUSES = ["pending", "delivered", "failed", "cancelled"] as const;
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+
+/** Long enough for any postmortem that has yet to be frozen. */
+const KEPT_FOR = 400 * DAY;
+
+export const HIGHEST_ID = 2 ** 31 - 1;
+
+export interface DeliveryListing {
+  id: number;
+  alert_id: string;
+  channel: { id: string; name: string; type: ChannelType };
+  event: AlertEvent;
+  severity: AlertSeverity;
+  finding: Notice["finding"];
+  url: string;
+  status: DeliveryStatus;
+  attempts: number;
+  /** What the last attempt met. */
+  result: string | null;
+  created_at: string;
+  next_attempt_at: string | null;
+  delivered_at: string | null;
+}
+
+export function newDelivery(channel: Channel, notice: Notice, dueAt: number): Prisma.DeliveryCreateManyInput {
+  return {
+    alertId: notice.alertId,
+    channelId: channel.id,
+    channelName: channel.name,
+    channelType: channel.type,
+    notice: JSON.stringify(notice),
+    status: "pending",
+    createdAt: new Date(notice.at),
+    dueAt: new Date(dueAt),
+  };
+}
+
+export function deliveryListing(row: Delivery): DeliveryListing {
+  const { event, severity, finding, url } = noticeOf(row);
+  return {
+    id: row.id,
+    alert_id: row.alertId,
+    channel: { id: row.channelId, name: row.channelName, type: row.channelType as ChannelType },
+    event,
+    severity,
+    finding,
+    url,
+    status: row.status as DeliveryStatus,
+    attempts: row.attempts,
+    result: row.result,
+    created_at: row.createdAt.toISOString(),
+    next_attempt_at: row.status === "pending" ? row.dueAt.toISOString() : null,
+    delivered_at: row.deliveredAt?.toISOString() ?? null,
+  };
+}
+
+export interface DeliverySearch {
+  channel?: string;
+  status?: DeliveryStatus;
+  cursor?: number;
+  limit: number;
+}
+
+/** Newest first. Pass `next` as `cursor` for older ones. */
+export async function listDeliveries(
+  settings: Settings,
+  { channel, status, cursor, limit }: DeliverySearch,
+): Promise<{ deliveries: DeliveryListing[]; next: number | null }> {
+  const where = { channelId: channel, status, id: { lt: cursor } };
+  const rows = await settings.delivery.findMany({ where, orderBy: { id: "desc" }, take: limit + 1 });
+  const deliveries = rows.slice(0, limit).map(deliveryListing);
+  return { deliveries, next: rows.length > limit ? (deliveries.at(-1)?.id ?? null) : null };
+}
+
+/** Gives a failed delivery one more attempt, or brings a waiting one forward. */
+export async function retryDelivery(settings: Settings, id: number): Promise<DeliveryListing> {
+  const row =
+    Number.isInteger(id) && Math.abs(id) <= HIGHEST_ID && (await settings.delivery.findUnique({ where: { id } }));
+  if (!row) throw new Failure(404, "There is no such delivery.");
+  const refuse = (why: string): Failure => new Failure(409, `It cannot be sent again: ${why}.`);
+  if (noticeOf(row).event === "test") throw refuse("it was a test, so send a new one");
+  if (!(await settings.channel.count({ where: { id: row.channelId } }))) throw refuse("its channel was removed");
+  // Out of order, it would reopen an alert that has resolved.
+  if (row.status === "failed" && (await settings.delivery.count({ where: { alertId: row.alertId, id: { gt: id } } }))) {
+    throw refuse("a later message about the same problem has replaced it");
+  }
+  const where = { id, status: { in: ["failed", "pending"] } };
+  const [queued] = await settings.delivery.updateManyAndReturn({
+    where,
+    data: { status: "pending", dueAt: new Date() },
+  });
+  if (!queued) throw refuse(`it was ${row.status}`);
+  return deliveryListing(queued);
+}
+
+export async function forgetOldDeliveries(settings: Settings, now: number): Promise<void> {
+  await settings.delivery.deleteMany({ where: { createdAt: { lt: new Date(now - KEPT_FOR) } } });
+}
