@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type ChdbResult, drainPending, Session } from "chdb";
 import { type Answer, ENGINE_SETTINGS, type Engine } from "./engine";
@@ -51,18 +51,25 @@ export function openEmbeddedEngine(folder: string): Engine {
   const poolOf = (length: number): SessionPool => new SessionPool(Array.from({ length }, () => openSession(folder)));
   const readers = poolOf(READ_SESSIONS);
   const writers = poolOf(WRITE_SESSIONS);
-  const execute = (statement: Sql): Promise<ChdbResult> =>
-    readers.use((session) => session.queryAsync(textOf(statement), { format: ANSWER_FORMAT }));
+  const execute = (statement: Sql, format = ANSWER_FORMAT): Promise<ChdbResult> =>
+    readers.use((session) => session.queryAsync(textOf(statement), { format }));
 
   return {
     query: async <Row>(statement: Sql) => answerOf<Row>((await execute(statement)).text()),
     run: async (statement) => void (await execute(statement)),
-    insert: (table, block) =>
+    parquet: async (select) => (await execute(select, "Parquet")).bytes(),
+    insert: (table, block, format = "Native") =>
       writers.use(async (session) => {
         // The binding takes only text formats from memory, and parsing those costs ten times as much.
-        const file = join(folder, `insert-${writers.sessions.indexOf(session)}.native`);
-        await writeFile(file, block);
-        await session.queryAsync(textOf(sql`INSERT INTO ${identifier(table)} FROM INFILE ${file} FORMAT Native`));
+        const file = join(folder, `insert-${writers.sessions.indexOf(session)}.block`);
+        try {
+          await writeFile(file, block);
+          const insert = sql`INSERT INTO ${identifier(table)} FROM INFILE ${file} FORMAT ${identifier(format)}`;
+          await session.queryAsync(textOf(insert));
+        } finally {
+          // It names users, who may ask to be erased.
+          await rm(file, { force: true });
+        }
       }),
     async close() {
       await drainPending();

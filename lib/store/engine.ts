@@ -11,8 +11,10 @@ export interface Engine {
   query<Row>(statement: Sql): Promise<Answer<Row>>;
   /** Runs a statement that answers nothing. */
   run(statement: Sql): Promise<void>;
-  /** Resolves once the block, in ClickHouse's Native format, is on disk. */
-  insert(table: string, block: Uint8Array): Promise<void>;
+  /** The whole answer as one Parquet file. */
+  parquet(select: Sql): Promise<Uint8Array>;
+  /** Resolves once the block, by default in ClickHouse's Native format, is on disk. */
+  insert(table: string, block: Uint8Array, format?: "Native" | "Parquet"): Promise<void>;
   close(): Promise<void>;
   cluster?: Cluster;
 }
