@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { Failure } from "@/lib/failure";
+import { type UserTurns, userTurns } from "@/lib/queries/user-turns";
+import { type App, stateOf } from "@/lib/server/app";
+import type { Erasure as ErasureRow } from "@/lib/settings/generated/client";
+import type { Settings } from "@/lib/settings/settings";
+import { countFrozenRows, digestOf, eraseRows } from "@/lib/store/erase";
+import { SECOND } from "@/lib/time/units";
+
+/** Short of the minute after which proxies give up on an answer. */
+const LONGEST_WAIT = 20 * SECOND;
+const MOST_LISTED = 100;
+
+// An empty user would match every turn that has none.
+export const subjectSchema = z.strictObject({
+  user: z.string("expected the user's id as text").min(1, "expected the user's id"),
+  service: z.string().min(1).optional(),
+});
+type Subject = z.output<typeof subjectSchema>;
+
+export interface ErasurePreview {
+  turns: number;
+  /** Rows in the lists of frozen postmortems. */
+  frozen_turns: number;
+  services: UserTurns[];
+}
+
+export interface Erasure {
+  id: string;
+  service: string | null;
+  turns: number;
+  by: string;
+  requested_at: string;
+  finished_at: string | null;
+}
+
+function shown({ id, service, turns, by, requestedAt, finishedAt }: ErasureRow): Erasure {
+  return {
+    id,
+    service,
+    turns,
+    by,
+    requested_at: requestedAt.toISOString(),
+    finished_at: finishedAt?.toISOString() ?? null,
+  };
+}
+
+export async function listErasures(settings: Settings): Promise<Erasure[]> {
+  return (await settings.erasure.findMany({ orderBy: { requestedAt: "desc" }, take: MOST_LISTED })).map(shown);
+}
+
+export async function previewErasure({ store: { engine } }: App, { user, service }: Subject): Promise<ErasurePreview> {
+  const [services, frozen_turns] = await Promise.all([
+    userTurns(engine, user, service),
+    countFrozenRows(engine, { digest: digestOf(user), service: service ?? null }),
+  ]);
+  return { turns: services.reduce((sum, { turns }) => sum + turns, 0), frozen_turns, services };
+}
+
+async function eraseWaiting(app: App): Promise<void> {
+  const waiting = await app.settings.erasure.findMany({ where: { finishedAt: null }, orderBy: { requestedAt: "asc" } });
+  for (const { id, digest, service, turns } of waiting) {
+    await eraseRows(app.store, { digest: digest ?? "", service });
+    await app.settings.erasure.update({ where: { id }, data: { digest: null, finishedAt: new Date() } });
+    app.log.info({ erasure: id, turns }, "A user's turns were erased");
+  }
+}
+
+/** Carries out every erasure that was asked for, one at a time, since each rewrites much of the data. */
+export function finishErasures(app: App): Promise<void> {
+  const queue = stateOf(app, "erasures", () => ({ last: Promise.resolve() }));
+  const work = queue.last.then(() => eraseWaiting(app));
+  queue.last = work.catch(() => undefined);
+  return work;
+}
+
+/** Waits a while for the work. If it takes longer, fails or is cut off by a restart, it goes on in the background. */
+export async function eraseUser(app: App, subject: Subject, by: string): Promise<Erasure> {
+  const { turns, frozen_turns } = await previewErasure(app, subject);
+  if (turns + frozen_turns === 0)
+    throw new Failure(404, "No turn has that user. Ids are matched exactly, case included.");
+  const { id } = await app.settings.erasure.create({
+    data: { digest: digestOf(subject.user), service: subject.service, turns, by, requestedAt: new Date() },
+  });
+  const work = finishErasures(app).catch((err: unknown) => app.log.error({ err }, "An erasure will be tried again"));
+  await Promise.race([work, sleep(LONGEST_WAIT, undefined, { ref: false })]);
+  return shown(await app.settings.erasure.findUniqueOrThrow({ where: { id } }));
+}

@@ -1,0 +1,74 @@
+import { hash } from "node:crypto";
+import { nextMicrosecond } from "./clock";
+import type { Engine } from "./engine";
+import { deletePieces, outdatedPieces, unlistPieces } from "./rollups/outdated";
+import { askEachShard, deleteRows } from "./shards";
+import { allOf, anyOf, EPOCH_MS, identifier, type Sql, sql } from "./sql";
+import type { Store } from "./store";
+import { hasColumn, recordTables } from "./table-list";
+
+/** Whose rows to erase. The engine keeps the text of every delete on disk, so the user goes by a digest. */
+export interface Subject {
+  digest: string;
+  service: string | null;
+}
+
+export function digestOf(user: string): string {
+  return hash("sha256", user.toWellFormed());
+}
+
+function rowsOf({ digest, service }: Subject): Sql {
+  return allOf([service !== null && sql`service = ${service}`, sql`SHA256(user) = unhex(${digest})`]);
+}
+
+const KEY_DIGEST = sql`hex(sipHash128(${EPOCH_MS}, service, id))`;
+
+/** Copies that the user's turns replaced and that named someone else, or no one. Left alone, they would count again. */
+async function replacedCopies(engine: Engine, subject: Subject): Promise<Sql[]> {
+  const { data } = await engine.query<{ key: string }>(sql`
+    SELECT DISTINCT ${KEY_DIGEST} AS key FROM turns
+    WHERE (ts, service, id) IN (SELECT ts, service, id FROM turns FINAL WHERE ${rowsOf(subject)})
+      AND NOT ${rowsOf(subject)}`);
+  return data.length === 0 ? [] : [sql`${KEY_DIGEST} IN ${data.map(({ key }) => key)}`];
+}
+
+/** Rollup rows that no list of ours names: those of a build that was cut off, and of another release during an upgrade. */
+async function eraseStrayRollupRows(engine: Engine, subject: Subject, builtBefore: number): Promise<void> {
+  const found = await askEachShard<{ table: string }>(
+    engine,
+    sql`SELECT table FROM system.columns
+      WHERE database = currentDatabase() AND startsWith(table, 'rollup_') AND name = 'user'`,
+  );
+  for (const table of new Set(found.map((row) => row.table))) {
+    await deleteRows(engine, table, sql`${rowsOf(subject)} AND build < ${builtBefore}`);
+  }
+}
+
+/** Rewrites every table that has a `user` without that user's rows, and removes their rollups. Safe to repeat. */
+export async function eraseRows(store: Store, subject: Subject): Promise<void> {
+  const { engine } = store;
+  const start = nextMicrosecond();
+  // A piece built while the user's turn slipped in holds that turn, and would pass for current once it is gone.
+  const earlier = await outdatedPieces(store);
+  await unlistPieces(store, earlier);
+  for (const table of await recordTables(engine)) {
+    if (!hasColumn(table, "user")) continue;
+    const replaced = table.name === "turns" ? await replacedCopies(engine, subject) : [];
+    await deleteRows(engine, table.name, anyOf([rowsOf(subject), ...replaced]));
+  }
+  await deletePieces(store, [...earlier, ...(await outdatedPieces(store))]);
+  await eraseStrayRollupRows(engine, subject, start);
+}
+
+/** The user's rows in the tables beside `turns`, which are the frozen lists. */
+export async function countFrozenRows(engine: Engine, subject: Subject): Promise<number> {
+  let rows = 0;
+  for (const table of await recordTables(engine)) {
+    if (table.name === "turns" || !hasColumn(table, "user")) continue;
+    const { data } = await engine.query<{ rows: number }>(
+      sql`SELECT count() AS rows FROM ${identifier(table.name)} WHERE ${rowsOf(subject)} SETTINGS final = 1`,
+    );
+    rows += data[0]?.rows ?? 0;
+  }
+  return rows;
+}

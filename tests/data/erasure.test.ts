@@ -1,0 +1,113 @@
+import { beforeEach, expect, test } from "vitest";
+import { eraseUser, finishErasures, listErasures, previewErasure, subjectSchema } from "@/lib/data/erasure";
+import { Random } from "@/lib/demo/random";
+import { digestOf } from "@/lib/store/erase";
+import { RollupBuilder } from "@/lib/store/rollups/builder";
+import { askEachShard } from "@/lib/store/shards";
+import { identifier, sql } from "@/lib/store/sql";
+import { DAY } from "@/lib/time/units";
+import { openTestApp } from "../support/app";
+import { naiveStore } from "../support/naive-records";
+import { RandomHistory } from "../support/random-history";
+import { sendRecords } from "../support/send-records";
+import { emptyStores, figuresOf, turnAt } from "./figures";
+
+const app = await openTestApp();
+const { engine } = app.store;
+const TIME = Date.UTC(2025, 5, 1, 12);
+
+const ids = async () => (await figuresOf(app)).turns.map(({ id }) => id).sort();
+
+/** The tables in which any column of any row holds the text. */
+async function tablesHolding(text) {
+  const tables = await askEachShard(engine, sql`SELECT name FROM system.tables WHERE database = currentDatabase()`);
+  const found = [];
+  for (const name of new Set(tables.map(({ name }) => name))) {
+    const holding = sql`SELECT 1 FROM ${identifier(name)} WHERE position(toString(tuple(*)), ${text}) LIMIT 1`;
+    if ((await askEachShard(engine, holding)).length > 0) found.push(name.replace(/^rollup_[^_]+_/, ""));
+  }
+  return found;
+}
+
+beforeEach(() => emptyStores(app));
+
+test.each([1, 2])("every figure is as if the user's turns had never been sent (seed %i)", async (seed) => {
+  const history = new RandomHistory(new Random(seed));
+  const first = [...Array.from({ length: 500 }, () => history.turn()), history.startup()];
+  const resends = first.slice(0, 200).map((record) => history.resend(record));
+  await sendRecords(app, first);
+  await sendRecords(app, resends);
+  await new RollupBuilder(app.store).buildAll();
+  const theirs = naiveStore([...first, ...resends]).turns.filter(({ user }) => user === "사용자");
+
+  expect(await eraseUser(app, { user: "사용자" }, "admin")).toMatchObject({
+    turns: theirs.length,
+    finished_at: expect.any(String),
+  });
+  const erased = await figuresOf(app);
+  await new RollupBuilder(app.store).buildAll();
+  expect(await figuresOf(app)).toEqual(erased);
+
+  await emptyStores(app);
+  const others = (records) => records.filter(({ ts, type }) => type || !theirs.some((turn) => turn.ts === ts));
+  await sendRecords(app, others(first));
+  await sendRecords(app, others(resends));
+  expect(erased).toEqual(await figuresOf(app));
+});
+
+test("no table, rollup, setting or remembered statement names the user or their session", async () => {
+  const theirs = { user: "o'brien-forget-me", session: "session-forget-me", stop_reason: "length" };
+  await sendRecords(app, [
+    turnAt(TIME, 1, theirs),
+    turnAt(TIME + 1, 2, { user: "other" }),
+    turnAt(TIME - DAY, 3, theirs),
+  ]);
+  await new RollupBuilder(app.store).buildAll();
+  // A replaced build stays on disk for a while, and must go too.
+  await sendRecords(app, [turnAt(TIME + 2, 4)]);
+  await new RollupBuilder(app.store).buildAll();
+  expect(await tablesHolding("forget-me")).toEqual(expect.arrayContaining(["turns", "breakages", "sessions"]));
+
+  await eraseUser(app, { user: theirs.user }, "admin");
+  expect(await tablesHolding("forget-me")).toEqual([]);
+  expect(
+    await askEachShard(engine, sql`SELECT command FROM system.mutations WHERE command LIKE '%forget-me%'`),
+  ).toEqual([]);
+  expect(await app.settings.erasure.findMany()).toMatchObject([{ digest: null, turns: 2, by: "admin" }]);
+  expect(await ids()).toEqual(["2", "4"]);
+});
+
+test("a copy that the user's turn replaced does not come back, and one that replaced theirs stays", async () => {
+  await sendRecords(app, [turnAt(TIME, "became-theirs"), turnAt(TIME, "was-theirs", { user: "ann" })]);
+  await sendRecords(app, [turnAt(TIME, "became-theirs", { user: "ann" }), turnAt(TIME, "was-theirs", { user: "bo" })]);
+  await eraseUser(app, { user: "ann" }, "admin");
+  expect(await ids()).toEqual(["was-theirs"]);
+});
+
+test("only the exact id goes, and only in the service that is named", async () => {
+  await sendRecords(app, [
+    turnAt(TIME, "a", { user: "42" }),
+    turnAt(TIME, "b", { user: "42", service: "mail" }),
+    turnAt(TIME, "c", { user: "420" }),
+    turnAt(TIME, "d"),
+  ]);
+  expect(await previewErasure(app, { user: "42" })).toMatchObject({
+    turns: 2,
+    services: [{ service: "chat" }, { service: "mail" }],
+  });
+  await expect(eraseUser(app, { user: "4%" }, "admin")).rejects.toMatchObject({ status: 404 });
+  expect(subjectSchema.safeParse({ user: "" }).success).toBe(false);
+  await eraseUser(app, { user: "42", service: "chat" }, "admin");
+  expect(await ids()).toEqual(["b", "c", "d"]);
+});
+
+test("an erasure that a restart cut off is finished in the background", async () => {
+  await sendRecords(app, [turnAt(TIME, "a", { user: "ann" }), turnAt(TIME, "b")]);
+  await app.settings.erasure.create({
+    data: { digest: digestOf("ann"), turns: 1, by: "admin", requestedAt: new Date() },
+  });
+  expect(await listErasures(app.settings)).toMatchObject([{ finished_at: null }]);
+  await finishErasures(app);
+  expect(await listErasures(app.settings)).toMatchObject([{ finished_at: expect.any(String) }]);
+  expect(await ids()).toEqual(["b"]);
+});
