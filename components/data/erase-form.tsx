@@ -1,0 +1,97 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { ApiForm, useAction } from "@/components/ui/api-form";
+import { Button } from "@/components/ui/button";
+import { callApi } from "@/components/ui/call-api";
+import { Field, Input, Problem } from "@/components/ui/form";
+import { TextLink } from "@/components/ui/link";
+import { Name } from "@/components/ui/name";
+import type { Erasure, ErasurePreview } from "@/lib/data/erasure";
+import { counted } from "@/lib/text/figures";
+import { shortTime } from "@/lib/text/times";
+import { Proposal } from "./proposal";
+
+type Found = ErasurePreview & { subject: Record<string, string> };
+
+function outcomeOf({ turns, finished_at }: Erasure): string {
+  const what = counted(turns, "turn");
+  return finished_at ? `Erased ${what}.` : `Erasing ${what}. It goes on by itself, and is marked below when done.`;
+}
+
+/** The id stays out of the page's address, and so out of the browser's history. */
+export function EraseForm(): ReactNode {
+  const { run, pending, problem } = useAction();
+  const [step, setStep] = useState<Found | string>("");
+
+  function find(form: HTMLFormElement): void {
+    const subject = Object.fromEntries([...new FormData(form)].filter(([, value]) => value)) as Found["subject"];
+    run(async () => {
+      const found = await callApi<ErasurePreview>("GET", `erasures/preview?${new URLSearchParams(subject)}`);
+      const any = found.turns + found.frozen_turns > 0;
+      setStep(any ? { ...found, subject } : "No turn has that user. Ids are matched exactly, case included.");
+    });
+  }
+
+  return (
+    <>
+      <form
+        method="post"
+        className="flex flex-wrap items-end gap-2"
+        onChange={() => setStep("")}
+        onSubmit={(event) => {
+          event.preventDefault();
+          find(event.currentTarget);
+        }}
+      >
+        <Field label="User id" className="w-64">
+          <Input name="user" required autoComplete="off" />
+        </Field>
+        <Field label="Service" className="w-40">
+          <Input name="service" placeholder="All" autoComplete="off" />
+        </Field>
+        <Button type="submit" disabled={pending}>
+          Find their turns
+        </Button>
+        <Problem>{problem}</Problem>
+      </form>
+      {typeof step === "string" ? (
+        step && <p role="status">{step}</p>
+      ) : (
+        <Proposal
+          destroys
+          title={
+            <>
+              This erases {counted(step.turns, "turn")} of <Name>{step.subject.user}</Name>
+              {step.frozen_turns > 0 && `, and ${counted(step.frozen_turns, "row")} in frozen postmortems`}, for good.
+            </>
+          }
+          actions={
+            <>
+              <ApiForm<Erasure>
+                method="POST"
+                path="erasures"
+                body={step.subject}
+                variant="danger"
+                submit="Erase them"
+                onDone={(erasure) => setStep(outcomeOf(erasure))}
+              />
+              <Button onClick={() => setStep("")}>Cancel</Button>
+            </>
+          }
+        >
+          <ul className="space-y-1">
+            {step.services.map(({ service, turns, first, last }) => (
+              <li key={service}>
+                <TextLink href={`/turns?${new URLSearchParams({ ...step.subject, service, from: first })}`}>
+                  {counted(turns, "turn")} in <Name>{service}</Name>
+                </TextLink>
+                , from {shortTime(first, "UTC")} to {shortTime(last, "UTC")} UTC
+              </li>
+            ))}
+          </ul>
+        </Proposal>
+      )}
+    </>
+  );
+}
