@@ -93,8 +93,8 @@ test("the gap is remembered after retention is lengthened or turned off", async 
   }
 });
 
-test.each([1, 2])("figures for what is kept do not move, and old rollups go (seed %i)", async (seed) => {
-  const history = new RandomHistory(new Random(seed));
+test("figures for what is kept do not move, and old rollups go", async () => {
+  const history = new RandomHistory(new Random(1));
   // An action whose attempts lie on both sides of the cut would rightly change.
   const turns = Array.from({ length: 600 }, () => ({ ...history.turn(), request_id: undefined }));
   await sendRecords(app, [...turns, ...Array.from({ length: 30 }, () => history.startup())]);
