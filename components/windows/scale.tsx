@@ -63,7 +63,7 @@ export function WindowScale({ row }: { row: WindowRow }): ReactNode {
         {refused !== null && (
           <span>
             <span className="h-3 border-critical border-l-2" />
-            the upstream refused {count(refused)}
+            the upstream refused or clipped {count(refused)}
           </span>
         )}
         {unproven ? (

@@ -1,25 +1,25 @@
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
+import type { Server } from "node:http";
 import { SECOND } from "@/lib/time/units";
-import type { Config } from "./config";
-import { setHeaders } from "./request-headers";
 
 /** Inside the 30 seconds that Kubernetes allows between SIGTERM and SIGKILL. */
 const LONGEST_DRAIN = 25 * SECOND;
 
 /** Starts listening, and returns what stops it once the requests in progress are answered. */
-export async function listen(config: Config, handle: RequestListener): Promise<() => Promise<void>> {
-  const { host, port } = config;
-  // Longer than shippers and proxies keep an idle connection, so that it is never closed under their next request.
-  const server = createServer({ keepAliveTimeout: 125 * SECOND }, (request, response) => {
-    setHeaders(request, response, config);
-    if (!server.listening) response.setHeader("connection", "close");
-    handle(request, response);
+export async function listenOn(
+  server: Server,
+  host: string,
+  port: number,
+  portSetting: string,
+): Promise<() => Promise<void>> {
+  await once(server.listen(port, host), "listening").catch(({ code }: NodeJS.ErrnoException) => {
+    if (code === "EADDRINUSE") throw new Error(`Port ${port} is taken on ${host}. Set ${portSetting} to a free one.`);
+    throw new Error(`Cannot listen on ${host} port ${port} (${code}).`);
   });
-  await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
-    if (error.code === "EADDRINUSE") throw new Error(`Port ${port} is taken on ${host}. Set PORT to a free one.`);
-    throw new Error(`Cannot listen on ${host} port ${port} (${error.code}). Check TURNLOG_HOST and PORT.`);
-  });
+  server.prependListener(
+    "request",
+    (_request, response) => server.listening || response.setHeader("connection", "close"),
+  );
 
   return async () => {
     const idle = setInterval(() => server.closeIdleConnections(), 50);
@@ -28,4 +28,9 @@ export async function listen(config: Config, handle: RequestListener): Promise<(
     clearInterval(idle);
     clearTimeout(overdue);
   };
+}
+
+/** The handlers stay in place, since Ctrl-C arrives twice: from the terminal and again from npm. */
+export function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
 }

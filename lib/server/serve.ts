@@ -1,10 +1,13 @@
+import { createServer } from "node:http";
 import next from "next";
+import { SECOND } from "@/lib/time/units";
 import { type App, shareApp } from "./app";
 import type { Config } from "./config";
 import { startJobs } from "./jobs";
-import { listen } from "./listen";
+import { listenOn, stopSignal } from "./listen";
 import { createLog, routeConsoleTo } from "./log";
 import { closeApp, openApp } from "./open-app";
+import { setHeaders } from "./request-headers";
 
 /** Serves until SIGTERM or SIGINT, then drains, closes the stores and exits. */
 export async function serve(config: Config, dev = false): Promise<App> {
@@ -15,11 +18,16 @@ export async function serve(config: Config, dev = false): Promise<App> {
 
   const pages = next({ dev, dir: config.root, hostname: config.host, port: config.port });
   await pages.prepare();
-  const drain = await listen(config, pages.getRequestHandler());
+  const handle = pages.getRequestHandler();
+  // Longer than shippers and proxies keep an idle connection, so that it is never closed under their next request.
+  const server = createServer({ keepAliveTimeout: 125 * SECOND }, (request, response) => {
+    setHeaders(request, response, config);
+    handle(request, response);
+  });
+  const drain = await listenOn(server, config.host, config.port, "PORT");
   const stopJobs = startJobs(app);
 
-  // The handlers stay in place, since Ctrl-C arrives twice: from the terminal and again from npm.
-  new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve)).then(async () => {
+  stopSignal().then(async () => {
     await drain();
     await stopJobs();
     await closeApp(app);

@@ -1,0 +1,52 @@
+import { LRUCache } from "lru-cache";
+import { listenOn, stopSignal } from "@/lib/server/listen";
+import { Outbox } from "@/lib/tap/outbox";
+import { providerAt } from "@/lib/tap/provider-name";
+import { createTap } from "@/lib/tap/tap";
+import { counted } from "@/lib/text/figures";
+import { MINUTE, SECOND } from "@/lib/time/units";
+import { Client } from "./client";
+import { postTurns } from "./post-turns";
+
+interface TapOptions {
+  upstream: URL;
+  port: number;
+  service: string;
+  set?: string[][];
+}
+
+const HOST = "127.0.0.1";
+const LAST_WAIT = 3 * SECOND;
+
+export async function runTap({ upstream, port, service, set = [] }: TapOptions): Promise<void> {
+  const client = new Client();
+  const query = new URLSearchParams({ provider: providerAt(upstream), ...Object.fromEntries(set), service });
+  const said = new LRUCache<string, true>({ max: 100, ttl: MINUTE });
+  function warn(message: string | undefined): void {
+    if (!message || said.has(message)) return;
+    said.set(message, true);
+    process.stderr.write(`turnlog tap: ${message}\n`);
+  }
+
+  const outbox = new Outbox(async (lines) => warn(await postTurns(client, query, lines)), warn);
+  // A provider that the user names outranks the one that a gateway reports.
+  const named = set.some(([field]) => field === "provider") ? { provider: undefined } : {};
+  let recorded: Promise<unknown> = Promise.resolve();
+  function record(call: Promise<object>): void {
+    recorded = Promise.all([recorded, call.then((turn) => outbox.add({ ...turn, ...named }))]).then(() => undefined);
+  }
+  const tap = createTap(upstream, record, warn);
+  const close = await listenOn(tap, HOST, port, "--port");
+  process.stdout.write(
+    `Use http://${HOST}:${port} as the agent's base URL. Calls go to ${upstream.origin}, and turns to ${client.url}.\n`,
+  );
+  // An empty post shows a wrong key or field now, not after the first call.
+  postTurns(client, query, "").then(warn, (error: Error) => warn(error.message));
+
+  await stopSignal();
+  await close();
+  await recorded;
+  const unsent = await outbox.drain(LAST_WAIT);
+  if (unsent > 0) throw new Error(`${counted(unsent, "turn")} could not be sent.`);
+  process.exit(0);
+}

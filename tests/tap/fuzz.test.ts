@@ -1,0 +1,71 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { APIS, upstreamAddress } from "@/lib/tap/apis";
+import { replyFacts } from "@/lib/tap/reply-facts";
+import { requestFacts } from "@/lib/tap/request-facts";
+import { STREAMED_REPLIES } from "@/lib/tap/streams";
+import { anthropic, chat, responses } from "./replies";
+
+const RUNS = { seed: 7, numRuns: 500 };
+const realEvents = [chat, responses, anthropic]
+  .flatMap(({ events }) => events)
+  .filter((event) => typeof event === "object");
+const KEYS = [
+  "choices",
+  "delta",
+  "usage",
+  "message",
+  "response",
+  "index",
+  "error",
+  "content_block",
+  "messages",
+  "input",
+  "tools",
+  "system",
+];
+const damage = fc.dictionary(fc.constantFrom(...KEYS), fc.jsonValue({ maxDepth: 3 }), { maxKeys: 3 });
+
+test("damaged events in any order never throw", () => {
+  const event = fc
+    .tuple(fc.constantFrom(...realEvents), damage)
+    .map(([real, changes]) => ({ ...structuredClone(real), ...changes }));
+  fc.assert(
+    fc.property(fc.constantFrom(...APIS), fc.array(event), (api, events) => {
+      const reply = STREAMED_REPLIES[api]();
+      for (const each of events) reply.take(each);
+      expect(replyFacts(200, reply.body())).not.toHaveProperty("text");
+    }),
+    RUNS,
+  );
+});
+
+test("any request body is measured", () => {
+  fc.assert(
+    fc.property(
+      fc.oneof(
+        damage.map((value) => JSON.stringify(value)),
+        fc.string(),
+      ),
+      (text) => {
+        const facts = requestFacts(Buffer.from(text), {});
+        expect(facts.request_bytes).toBe(Buffer.byteLength(text));
+        expect(facts.overhead_bytes).toBeLessThanOrEqual(facts.request_bytes as number);
+      },
+    ),
+    RUNS,
+  );
+});
+
+test("no path leads to another host", () => {
+  const target = fc
+    .tuple(fc.constantFrom("/", "//", "http://", "/\\", "@", ""), fc.oneof(fc.domain(), fc.string()))
+    .map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(
+      target,
+      (path) => upstreamAddress(new URL("https://api.example.com/v1"), path).origin === "https://api.example.com",
+    ),
+    RUNS,
+  );
+});
