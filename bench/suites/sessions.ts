@@ -1,11 +1,13 @@
 import { DAY } from "@/lib/time/units";
-import { fetchWhole, timed, watchMemory } from "../measure";
+import { bodiesOf } from "../history";
+import { fetchWhole, postAll, timed, watchMemory } from "../measure";
 import { report, reportTiming } from "../report";
 import type { Bench } from "../suite";
 
 const EXPLAIN_MS = 300;
 const SESSION_MS = 100;
 const LONG_SESSION_TURNS = 100_000;
+const UNIQUELY_TAGGED_TURNS = 500_000;
 
 const EXPLANATIONS = ["explain", "explain?service=video&outcome=starved", "explain?billing=paid&outcome=truncated"];
 
@@ -66,7 +68,27 @@ async function oneLongSession(bench: Bench): Promise<void> {
   );
 }
 
+async function uniqueTags(bench: Bench): Promise<void> {
+  const server = await bench.emptyServer();
+  const start = Date.now() - DAY / 2;
+  function* turns(): Generator<object> {
+    for (let id = 0; id < UNIQUELY_TAGGED_TURNS; id++) {
+      yield {
+        id,
+        ts: start + 10 * id,
+        model: "gpt-4o",
+        stop_reason: id % 50 ? "stop" : "length",
+        tags: { nonce: `n${id}` },
+      };
+    }
+  }
+  await postAll(server, bodiesOf(turns(), 10_000), 2);
+  const label = `explain, ${UNIQUELY_TAGGED_TURNS.toLocaleString("en")} turns that each have their own tag value`;
+  reportTiming(label, await timed(() => fetchWhole(server, "/api/v1/explain"), 3));
+}
+
 export async function run(bench: Bench): Promise<void> {
   await overHistory(bench);
   await oneLongSession(bench);
+  await uniqueTags(bench);
 }

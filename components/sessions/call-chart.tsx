@@ -17,6 +17,7 @@ import { runsOf } from "@/components/charts/time-axis";
 import { count } from "@/lib/text/figures";
 
 const MOST_TICKS = 10;
+const MOST_DOTS = 30;
 
 /** What every chart of one session shares. */
 export interface CallAxis {
@@ -39,7 +40,6 @@ interface CallChartProps {
   line?: Series;
   /** Levels to compare the bars with, which may change from call to call. The second is dashed. */
   limits?: readonly Series[];
-  height?: number;
 }
 
 const EVENTS = [
@@ -70,15 +70,7 @@ function levelsOf({ values }: Series): { level: number; from: number; to: number
 }
 
 /** One figure for each call of a session, in their order. */
-export function CallChart({
-  label,
-  axis,
-  unit,
-  bars = [],
-  line,
-  limits = [],
-  height = 220,
-}: CallChartProps): ReactNode {
+export function CallChart({ label, axis, unit, bars = [], line, limits = [] }: CallChartProps): ReactNode {
   const calls = axis.notes.length;
   const points = Array.from({ length: calls }, (_, index) => ({ index }));
   const stride = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((step) => calls / step <= MOST_TICKS) ?? 1000;
@@ -100,7 +92,7 @@ export function CallChart({
 
   return (
     <figure className="min-w-0 space-y-2">
-      <div style={{ height }} className="select-none">
+      <div className="h-56 select-none">
         <ResponsiveContainer>
           <ComposedChart aria-label={label} data={points} margin={{ top: 8, right: 12, bottom: 0, left: 0 }}>
             <CartesianGrid {...GRID} />
@@ -133,7 +125,7 @@ export function CallChart({
                 {...plotOf(line)}
                 stroke={line.color}
                 strokeWidth={2}
-                dot={{ r: 2, fill: line.color, strokeWidth: 0 }}
+                dot={calls <= MOST_DOTS && { r: 2.5, fill: line.color, strokeWidth: 0 }}
               />
             )}
             {limits.flatMap((limit, order) =>

@@ -59,7 +59,6 @@ export function ContextCard({ calls, axis }: ChartProps): ReactNode {
           unit="count"
           bars={bars}
           limits={seriesOf(calls, WINDOWS)}
-          height={260}
         />
       ) : (
         <Nothing>

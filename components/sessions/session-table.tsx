@@ -10,6 +10,7 @@ import { CountLink } from "@/components/view/count-link";
 import type { View } from "@/components/view/view";
 import type { ListedSession } from "@/lib/queries/sessions/list";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
+import { UNKNOWN } from "@/lib/text/figures";
 import { duration, shortTime } from "@/lib/text/times";
 import { sessionHref } from "./href";
 
@@ -43,7 +44,12 @@ export function SessionTable({ view, sessions }: { view: View; sessions: readonl
     {
       header: "Broken",
       numeric: true,
-      cell: (row) => <CountLink turns={row.broken_turns} href={turnsOf(row, judgedAs(...BROKEN_OUTCOMES))} />,
+      cell: (row) =>
+        row.judged_turns === 0 ? (
+          UNKNOWN
+        ) : (
+          <CountLink turns={row.broken_turns} href={turnsOf(row, judgedAs(...BROKEN_OUTCOMES))} />
+        ),
     },
     {
       header: "Retries",

@@ -33,7 +33,7 @@ interface PartProps {
 }
 
 function Figures({ session, linkOut }: PartProps): ReactNode {
-  const { turns, actions, peak_window_share, largest_request_bytes } = session;
+  const { turns, calls_per_action, peak_window_share, largest_request_bytes } = session;
   const turnsHref = turns > 0 && linkOut("/turns", { session: session.session });
   return (
     <Stats>
@@ -41,7 +41,9 @@ function Figures({ session, linkOut }: PartProps): ReactNode {
         label="Calls"
         value={count(turns)}
         href={turnsHref}
-        detail={actions ? `${decimal(turns / actions)} per user action` : "No request_id ties them to user actions"}
+        detail={
+          calls_per_action ? `${decimal(calls_per_action)} per user action` : "No request_id ties them to user actions"
+        }
       />
       <Stat
         label="Cost"
@@ -98,23 +100,17 @@ function About({ session, linkOut }: PartProps): ReactNode {
   );
   return (
     <Card title="How it went">
-      <div className="grid gap-x-8 gap-y-1.5 md:grid-cols-2">
-        <Facts
-          facts={[
-            outcomes.length > 0 && ["Outcomes", row(outcomes)],
-            ["Retries", retries],
-            ["Compactions", session.compactions.length || "none logged"],
-          ]}
-        />
-        <Facts
-          facts={[
-            named("Route", "route", session.routes),
-            named("Model", "model", session.models),
-            named("Version", "version", session.versions),
-            named("User", "user", session.users),
-          ]}
-        />
-      </div>
+      <Facts
+        facts={[
+          outcomes.length > 0 && ["Outcomes", row(outcomes)],
+          ["Retries", retries],
+          ["Compactions", session.compactions.length || "none logged"],
+          named("Route", "route", session.routes),
+          named("Model", "model", session.models),
+          named("Version", "version", session.versions),
+          named("User", "user", session.users),
+        ]}
+      />
     </Card>
   );
 }
@@ -178,12 +174,12 @@ export async function sessionView(view: View): Promise<ReactNode> {
       )}
       {steps.length > 0 && (
         <>
-          <ContextCard {...chart} />
           <div className="grid gap-4 lg:grid-cols-2">
+            <ContextCard {...chart} />
             <BytesCard {...chart} share={session.overhead_share} />
             <CostCard {...chart} isFloor={isFloor(session)} />
+            <About session={session} linkOut={linkOut} />
           </div>
-          <About session={session} linkOut={linkOut} />
           <Card title="Call by call">
             <CallTable view={view} steps={steps} />
           </Card>

@@ -1,9 +1,10 @@
 import clsx from "clsx";
-import { type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { costText } from "@/components/cost/wording";
-import { Card, Nothing } from "@/components/ui/card";
+import { Card } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
 import { PlainLink, TextLink } from "@/components/ui/link";
+import { ToneIcon } from "@/components/ui/tone";
 import { Verdict } from "@/components/ui/verdict";
 import { MoreRows } from "@/components/view/group-columns";
 import { NoTurns } from "@/components/view/no-turns";
@@ -16,11 +17,14 @@ import {
   type SessionList,
   type SessionOrder,
 } from "@/lib/queries/sessions/list";
-import { truncation } from "@/lib/queries/truncation";
+import { routeSizes } from "@/lib/queries/sessions/overhead";
 import { count, counted } from "@/lib/text/figures";
 import { sessionHref } from "./href";
-import { OVERHEAD_TITLE, OverheadCard } from "./overhead-card";
+import { OverheadCard } from "./overhead-card";
+import { largestRise } from "./overhead-change";
 import { lengthOf, SessionTable } from "./session-table";
+
+const ROUTE_ROWS = 100;
 
 const ORDERS: Record<SessionOrder, { label: string; claim: (top: ListedSession) => string }> = {
   cost: { label: "Costliest", claim: (top) => `the costliest came to ${costText(top)}` },
@@ -92,49 +96,48 @@ function OrderTabs({ view, order }: { view: View; order: SessionOrder }): ReactN
   );
 }
 
-async function hasTurns({ data, selection }: View): Promise<boolean> {
-  return (await truncation(data, selection, { groupBy: ["service"], limit: 1 })).total.turns > 0;
-}
-
 export async function sessionsView(view: View): Promise<ReactNode> {
   const order = readSessionOrder(view.query);
-  const { total, sessions } = await listSessions(view.data, view.selection, order, view.limit);
+  const [{ total, sessions }, sizes] = await Promise.all([
+    listSessions(view.data, view.selection, order, view.limit),
+    routeSizes(view.data, view.selection, ROUTE_ROWS),
+  ]);
+  if (sizes.total.rows === 0) return <NoTurns view={view} />;
   const [top] = sessions;
-  if (!top && !(await hasTurns(view))) return <NoTurns view={view} />;
+  const rise = largestRise(sizes.rows);
   const howTo = (
     <>
       Send the same <Code>session</Code> with each call of one conversation or task.
     </>
   );
-  const waiting = (
-    <Card title={OVERHEAD_TITLE}>
-      <Nothing>Counting user actions…</Nothing>
-    </Card>
-  );
   return (
     <>
       {top ? (
-        <>
-          <ListVerdict view={view} total={total} top={top} order={order} />
-          <Card
-            title="Top sessions"
-            note="Each by its calls within the range and filters."
-            actions={<OrderTabs view={view} order={order} />}
-          >
-            <SessionTable view={view} sessions={sessions} />
-            <MoreRows view={view} more={sessions.length < total.sessions} />
-          </Card>
-        </>
+        <ListVerdict view={view} total={total} top={top} order={order} />
       ) : (
         <Verdict tone="blind" detail={howTo}>
           No turn {view.period} names a session.
         </Verdict>
       )}
-      <div id="overhead">
-        <Suspense fallback={waiting}>
-          <OverheadCard view={view} />
-        </Suspense>
-      </div>
+      {top && rise && (
+        <p className="wrap-anywhere flex gap-2 px-4">
+          <ToneIcon tone="warning" className="mt-0.5 ml-0.5 mr-1.5" />
+          <span>
+            {rise} <TextLink href="#overhead">See each route</TextLink>
+          </span>
+        </p>
+      )}
+      {top && (
+        <Card
+          title="Top sessions"
+          note="Each by its calls within the range and filters."
+          actions={<OrderTabs view={view} order={order} />}
+        >
+          <SessionTable view={view} sessions={sessions} />
+          <MoreRows view={view} more={sessions.length < total.sessions} />
+        </Card>
+      )}
+      <OverheadCard view={view} sizes={sizes} />
     </>
   );
 }

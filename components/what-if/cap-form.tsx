@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { routeName } from "@/components/sessions/overhead-change";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/form";
 import { Progress } from "@/components/ui/progress";
@@ -36,7 +37,7 @@ export function CapForm({ routes, chosen, cap, highestCap }: CapFormProps): Reac
         <Select defaultValue={chosen} onChange={({ target }) => tryOn(Number(target.value), null)}>
           {routes.map(({ service, route }, index) => (
             <option key={JSON.stringify([service, route])} value={index}>
-              {route ? `${service} / ${route}` : service}
+              {routeName({ service, route })}
             </option>
           ))}
         </Select>

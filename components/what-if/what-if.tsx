@@ -41,7 +41,12 @@ async function routesOf(view: View, selection: Selection): Promise<RouteChoice[]
     .map(({ group }) => ({ service: group.service ?? "", route: group.route ?? "" }));
 }
 
-function columnsOf(effects: readonly CapEffect[], tried: number, sent: number | null): Column<CapEffect>[] {
+function columnsOf(
+  effects: readonly CapEffect[],
+  tried: number,
+  sent: number | null,
+  sentToAll: boolean,
+): Column<CapEffect>[] {
   const widest = Math.max(...effects.map(({ cut_turns }) => cut_turns.most), 1);
   return [
     {
@@ -49,7 +54,7 @@ function columnsOf(effects: readonly CapEffect[], tried: number, sent: number | 
       cell: ({ cap }) => (
         <span className="flex flex-wrap items-center gap-x-2">
           <span className={cap === tried ? "font-semibold" : undefined}>{count(cap)}</span>
-          {cap === sent && <Badge>sent</Badge>}
+          {cap === sent && <Badge>{sentToAll ? "sent" : "sent with some"}</Badge>}
           {cap === tried && cap !== sent && <Badge>tried</Badge>}
         </span>
       ),
@@ -133,7 +138,7 @@ async function replayOf(view: View, className: string | undefined): Promise<Reac
     <Card
       id="what-if"
       title={TITLE}
-      note={`One route's judged turns ${view.period}, replayed under another output cap.`}
+      note={`One route's judged turns ${view.period}, all replayed under one output cap.`}
       actions={<CapForm routes={routes} chosen={chosen} cap={tried} highestCap={LARGEST_COUNT} />}
       className={className}
     >
@@ -145,7 +150,7 @@ async function replayOf(view: View, className: string | undefined): Promise<Reac
           </p>
           <Table
             label="Caps compared"
-            columns={columnsOf(replay.caps, tried, sent)}
+            columns={columnsOf(replay.caps, tried, sent, lengths.caps.length === 1)}
             rows={replay.caps}
             keyOf={({ cap }) => String(cap)}
           />

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { listSessions, SESSION_ORDERS } from "@/lib/queries/sessions/list";
-import { overhead } from "@/lib/queries/sessions/overhead";
+import { routeSizes, withActions } from "@/lib/queries/sessions/overhead";
 import { readSession, readSessionRequest, type Session } from "@/lib/queries/sessions/session";
 import { datasetOf } from "@/lib/server/app";
 import { DAY, iso, MINUTE } from "@/lib/time/units";
@@ -36,6 +36,7 @@ function figuresOf(session: Turns) {
     turns: session.length,
     cost_usd: about(totalCost(session)),
     unpriced_turns: session.filter((turn) => costOf(turn) === null).length,
+    judged_turns: session.filter((turn) => turn.judged).length,
     broken_turns: session.filter((turn) => turn.broken).length,
     retries: session.filter((turn) => turn.attempt > 1).length,
     first_seen: iso(firstTime(session)),
@@ -128,7 +129,7 @@ test("each route and version has its mean sizes, its calls per action and the ve
         });
       });
     });
-    const answer = await overhead(data, selection, limit);
+    const answer = await withActions(data, selection, await routeSizes(data, selection, limit));
     expect(answer.total.rows).toBe(expected.length);
     expect(answer.rows).toHaveLength(Math.min(limit, expected.length));
     for (const row of answer.rows) expect(expected).toContainEqual(row);

@@ -7,7 +7,7 @@ import { iso } from "@/lib/time/units";
 import type { Dataset, Selection } from "../dataset";
 
 /** What one version of one route sends. Sizes and tools are means over the turns that report them. */
-export interface RouteOverhead {
+export interface RouteSizes {
   service: string;
   route: string | null;
   version: string | null;
@@ -18,33 +18,55 @@ export interface RouteOverhead {
   request_bytes: number | null;
   overhead_share: number | null;
   tools_offered: number | null;
-  /** User actions, by `request_id`. */
-  actions: number | null;
-  calls_per_action: number | null;
+  turns_with_request_id: number;
   /** The route's version that first appeared before this one in the range. */
   previous: { version: string | null; overhead_bytes: number | null; tools_offered: number | null } | null;
 }
 
-export interface Overhead {
+export interface RouteOverhead extends RouteSizes {
+  /** User actions, by `request_id`. */
+  actions: number | null;
+  calls_per_action: number | null;
+}
+
+export interface ByRoute<Row> {
   /** Covers the rows left off. */
   total: { rows: number };
   /** By service and route, the newest version first. */
-  rows: RouteOverhead[];
+  rows: Row[];
 }
 
 const KEYS = ["service", "route", "version"] as const;
 type Key = Record<(typeof KEYS)[number], string>;
 
 type Row = Key &
-  Pick<RouteOverhead, "turns" | "overhead_bytes" | "request_bytes" | "overhead_share" | "tools_offered"> &
+  Pick<RouteSizes, "turns" | "overhead_bytes" | "request_bytes" | "overhead_share" | "tools_offered"> &
   Record<"first_ts" | "last_ts" | "with_request_id" | "total_rows", number> & {
     previous: [version: string, overhead: number | null, tools: number | null][];
   };
 
-const keyOf = (row: Key): string[] => KEYS.map((name) => row[name]);
+const keyOf = (row: Pick<RouteSizes, keyof Key>): string[] => KEYS.map((name) => row[name] ?? "");
+
+function sizesOf(row: Row): RouteSizes {
+  const [before] = row.previous;
+  return {
+    service: row.service,
+    route: row.route || null,
+    version: row.version || null,
+    turns: row.turns,
+    first_seen: iso(row.first_ts),
+    last_seen: iso(row.last_ts),
+    overhead_bytes: row.overhead_bytes,
+    request_bytes: row.request_bytes,
+    overhead_share: row.overhead_share,
+    tools_offered: row.tools_offered,
+    turns_with_request_id: row.with_request_id,
+    previous: before ? { version: before[0] || null, overhead_bytes: before[1], tools_offered: before[2] } : null,
+  };
+}
 
 /** Past `limit`, every route loses its oldest versions before any route is left off. */
-async function sizesOf(data: Dataset, selection: Selection, limit: number): Promise<Row[]> {
+export async function routeSizes(data: Dataset, selection: Selection, limit: number): Promise<ByRoute<RouteSizes>> {
   const rows = rowsOf(data, REQUESTS, selection, [...KEYS, ...Object.keys(REQUESTS.measures)]);
   const answer = await data.engine.query<Row>(sql`
     SELECT * EXCEPT age FROM (
@@ -62,14 +84,18 @@ async function sizesOf(data: Dataset, selection: Selection, limit: number): Prom
       WINDOW newest_first AS (PARTITION BY service, route ORDER BY first_ts DESC, version DESC)
       ORDER BY age, turns DESC, service, route LIMIT ${limit})
     ORDER BY service, route, age`);
-  return answer.data;
+  return { total: { rows: answer.data[0]?.total_rows ?? 0 }, rows: answer.data.map(sizesOf) };
 }
 
 /** Distinct counts do not add up across spans, so these come from raw rows, over only the time that `rows` cover. */
-async function actionsOf(data: Dataset, selection: Selection, rows: readonly Row[]): Promise<Map<string, number>> {
+async function actionsOf(
+  data: Dataset,
+  selection: Selection,
+  rows: readonly RouteSizes[],
+): Promise<Map<string, number>> {
   if (rows.length === 0) return new Map();
-  const from = Math.min(...rows.map((row) => row.first_ts));
-  const to = Math.max(...rows.map((row) => row.last_ts)) + 1;
+  const from = Math.min(...rows.map((row) => Date.parse(row.first_seen)));
+  const to = Math.max(...rows.map((row) => Date.parse(row.last_seen))) + 1;
   const wanted = allOf([during({ from, to }), IS_TURN, matching(selection.filters), isAmong(KEYS, rows.map(keyOf))]);
   // Counting in slices keeps each set small, and lets the engine spill them to disk.
   const answer = await data.engine.query<Key & { actions: number }>(sql`
@@ -80,29 +106,22 @@ async function actionsOf(data: Dataset, selection: Selection, rows: readonly Row
   return new Map(answer.data.map((row) => [JSON.stringify(keyOf(row)), row.actions]));
 }
 
-/** Per route and version: fixed overhead, tools offered, and calls per user action. */
-export async function overhead(data: Dataset, selection: Selection, limit: number): Promise<Overhead> {
-  const sizes = await sizesOf(data, selection, limit);
-  const withActions = sizes.filter((row) => row.with_request_id > 0);
-  const actionCounts = await actionsOf(data, selection, withActions);
-  const rows = sizes.map((row): RouteOverhead => {
-    const actions = actionCounts.get(JSON.stringify(keyOf(row))) ?? null;
-    const [before] = row.previous;
-    return {
-      service: row.service,
-      route: row.route || null,
-      version: row.version || null,
-      turns: row.turns,
-      first_seen: iso(row.first_ts),
-      last_seen: iso(row.last_ts),
-      overhead_bytes: row.overhead_bytes,
-      request_bytes: row.request_bytes,
-      overhead_share: row.overhead_share,
-      tools_offered: row.tools_offered,
-      actions,
-      calls_per_action: actions && row.with_request_id / actions,
-      previous: before ? { version: before[0] || null, overhead_bytes: before[1], tools_offered: before[2] } : null,
-    };
-  });
-  return { total: { rows: sizes[0]?.total_rows ?? 0 }, rows };
+/** Adds calls per user action to `routeSizes`. It takes far longer, so a page can show those first. */
+export async function withActions(
+  data: Dataset,
+  selection: Selection,
+  { total, rows }: ByRoute<RouteSizes>,
+): Promise<ByRoute<RouteOverhead>> {
+  const counts = await actionsOf(
+    data,
+    selection,
+    rows.filter((row) => row.turns_with_request_id > 0),
+  );
+  return {
+    total,
+    rows: rows.map((row) => {
+      const actions = counts.get(JSON.stringify(keyOf(row))) ?? null;
+      return { ...row, actions, calls_per_action: actions && row.turns_with_request_id / actions };
+    }),
+  };
 }

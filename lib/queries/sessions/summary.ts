@@ -13,6 +13,7 @@ interface Details {
   readings: number;
   /** User actions, by `request_id`. Null when no turn has one. */
   actions: number | null;
+  calls_per_action: number | null;
   peak_context: number | null;
   /** The most of its runtime window that one call's context took. */
   peak_window_share: number | null;
@@ -35,9 +36,12 @@ function namesOf(field: string): Sql {
   return sql`arraySlice(arraySort(groupUniqArrayIf(${name}, ${name} != '')), 1, ${MOST_NAMES})`;
 }
 
+const ACTIONS = sql`nullIf(uniqExactIf(request_id, request_id != ''), 0)`;
+
 const DETAILS: Record<keyof Details, Sql> = {
   readings: sql`countIf(NOT ${IS_TURN})`,
-  actions: sql`nullIf(uniqExactIf(request_id, request_id != ''), 0)`,
+  actions: ACTIONS,
+  calls_per_action: sql`countIf(request_id != '') / ${ACTIONS}`,
   peak_context: sql`max(input_tokens)`,
   peak_window_share: sql`max(input_tokens / nullIf(context_window, 0))`,
   first_request_bytes: sql`argMin(request_bytes, (${CALL_ORDER}))`,
@@ -57,7 +61,8 @@ export async function summaryOf(data: Dataset, place: SessionPlace): Promise<Ses
     FROM ${pricedCalls(data, place)} HAVING count() > 0`);
   const [row] = answer.data;
   if (!row) return undefined;
-  const { turns, broken, retries, first_ts, last_ts, dollars, unpriced, partial, outcomes, ...details } = row;
+  const { turns, judged_turns, broken, retries, first_ts, last_ts, dollars, unpriced, partial, outcomes, ...details } =
+    row;
   return {
     ...sessionFigures(row),
     ...details,

@@ -12,6 +12,7 @@ export const SESSIONS: Rollup = {
   keys: { ...PLACE_KEYS, ...PRICE_KEYS, ...asStored("session") },
   measures: {
     turns: sum(sql`1`),
+    judged_turns: sum(sql`judged`),
     broken: sum(IS_BROKEN),
     retries: sum(IS_RETRY),
     ...PRICE_MEASURES,
