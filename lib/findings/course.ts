@@ -17,12 +17,15 @@ export interface Spell {
 }
 
 /** A figure for each bucket of a timeline. */
-export interface Counts {
-  bad: readonly number[];
+export interface Traffic {
   total: readonly number[];
   /** The times of the first and last turn, good or bad; 0 where there is none. */
   first_ts: readonly number[];
   last_ts: readonly number[];
+}
+
+export interface Counts extends Traffic {
+  bad: readonly number[];
 }
 
 export interface Rule {

@@ -48,3 +48,23 @@ export function barsEvidence(caption: string, unit: Unit, bars: readonly Bar[]):
   const known = bars.flatMap(([label, value, bad = false]) => (typeof value === "number" ? { label, value, bad } : []));
   return { type: "bars", caption, unit, bars: known };
 }
+
+const MOST_CALLS = 12;
+
+/** A figure for each call of a run, bad from index `badFrom` on. Of a long run, evenly spaced calls are shown. */
+export function callsEvidence(
+  caption: string,
+  unit: Unit,
+  values: readonly (number | null)[],
+  badFrom: number,
+): BarsEvidence {
+  const shown = Math.min(values.length, MOST_CALLS);
+  const calls = Array.from({ length: shown }, (_, bar) =>
+    Math.round((bar * (values.length - 1)) / Math.max(1, shown - 1)),
+  );
+  return barsEvidence(
+    caption,
+    unit,
+    calls.map((call) => [`Call ${call + 1}`, values[call], call >= badFrom]),
+  );
+}

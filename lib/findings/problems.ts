@@ -4,10 +4,24 @@ import { timelineOf } from "@/lib/queries/findings/timeline";
 import type { Outcome } from "@/lib/records/outcome";
 import type { Settings } from "@/lib/settings/settings";
 import { actionsInForce } from "./actions";
+import { blindSpot } from "./detectors/blind-spot";
+import { cacheCollapse } from "./detectors/cache-collapse";
+import { capNotApplied } from "./detectors/cap-not-applied";
+import { compactionFault } from "./detectors/compaction-fault";
 import { emptyReplies } from "./detectors/empty-replies";
+import { freeCostRise } from "./detectors/free-cost-rise";
+import { futileRetry } from "./detectors/futile-retry";
+import { hiddenCap } from "./detectors/hidden-cap";
+import { inputClipped } from "./detectors/input-clipped";
 import { paidBroken } from "./detectors/paid-broken";
 import { reasoningStarvation } from "./detectors/reasoning-starvation";
+import { requestBloat } from "./detectors/request-bloat";
+import { runawaySession } from "./detectors/runaway-session";
+import { silence } from "./detectors/silence";
 import { truncation } from "./detectors/truncation";
+import { upstreamSmaller } from "./detectors/upstream-smaller";
+import { windowMismatch } from "./detectors/window-mismatch";
+import { windowSuspect } from "./detectors/window-suspect";
 import type { Detector } from "./draft";
 import { findingOf } from "./finding";
 import { problemsOf } from "./grouping";
@@ -17,7 +31,26 @@ import { scenes, surveyOf } from "./survey";
 import { readThresholds } from "./thresholds";
 import type { Problem } from "./types";
 
-const DETECTORS: readonly Detector[] = [truncation, reasoningStarvation, emptyReplies, paidBroken];
+const DETECTORS: readonly Detector[] = [
+  truncation,
+  reasoningStarvation,
+  emptyReplies,
+  paidBroken,
+  capNotApplied,
+  hiddenCap,
+  windowMismatch,
+  windowSuspect,
+  upstreamSmaller,
+  inputClipped,
+  compactionFault,
+  futileRetry,
+  runawaySession,
+  requestBloat,
+  cacheCollapse,
+  freeCostRise,
+  blindSpot,
+  silence,
+];
 
 /** Everything wrong with the selected turns, worst first. Pages, the API, alerts and reports all ask here. */
 export async function findProblems(

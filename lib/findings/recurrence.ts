@@ -23,6 +23,8 @@ export interface Recurrence {
   faults: Fault[];
   /** The last few, which are the ones to advise on. */
   latest: Fault[];
+  /** Its turns in each bucket, and in all its spells. */
+  bad: number[];
   turns: number;
   /** "12.5%" and "150 of 1,200". */
   rate: string;
@@ -75,6 +77,7 @@ export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, s
     timing: { ...timing, began: timing.began && (onsetOf(faults, course.began) ?? timing.began) },
     faults: inside,
     latest: lastFew(inside),
+    bad,
     turns,
     rate: percent(turns / of),
     counts: `${count(turns)} of ${count(of)}`,

@@ -2,7 +2,8 @@ import type { Dataset } from "@/lib/queries/dataset";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
 import { pulses, SITE_FIELDS, type Site, type SitePulse } from "@/lib/queries/findings/pulse";
 import type { Timeline } from "@/lib/queries/findings/timeline";
-import { groupsOf } from "./rates";
+import type { Traffic } from "./course";
+import { added, groupsOf } from "./rates";
 import type { Thresholds } from "./thresholds";
 
 /** One site's traffic, and what went wrong in it. */
@@ -40,6 +41,35 @@ export async function scenes({ data, timeline, thresholds }: Survey): Promise<Sc
 }
 
 /** The scenes that have every value that `where` names. */
-export function scenesAt(all: readonly Scene[], where: Partial<Site>): Scene[] {
+export function scenesAt<Placed extends { site: Site }>(all: readonly Placed[], where: Partial<Site>): Placed[] {
   return all.filter(({ site }) => SITE_FIELDS.every((name) => (where[name] ?? site[name]) === site[name]));
+}
+
+export function sameSite(a: Site, b: Site): boolean {
+  return SITE_FIELDS.every((name) => a[name] === b[name]);
+}
+
+/** The traffic of several scenes as that of one. */
+export function trafficOf(all: readonly Scene[]): Traffic {
+  const pulses = all.map((scene) => scene.pulse);
+  const each = (figure: (bucket: number) => number): number[] => (pulses[0]?.turns ?? []).map((_, at) => figure(at));
+  const times = (name: "first_ts" | "last_ts", at: number): number[] =>
+    pulses.flatMap((pulse) => pulse[name][at] || []);
+  return {
+    total: added(pulses.map((pulse) => pulse.turns)),
+    first_ts: each((at) => times("first_ts", at).reduce((a, b) => Math.min(a || b, b), 0)),
+    last_ts: each((at) => times("last_ts", at).reduce((a, b) => Math.max(a, b), 0)),
+  };
+}
+
+/** The scenes of one service in one env. */
+export interface Service {
+  where: Pick<Site, "env" | "service">;
+  members: Scene[];
+}
+
+export function servicesOf(all: readonly Scene[]): Service[] {
+  return groupsOf(all, ({ site }) => [site.env, site.service]).map((members) => {
+    return { where: { env: members[0].site.env, service: members[0].site.service }, members };
+  });
 }

@@ -3,9 +3,9 @@ import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { counted } from "@/lib/text/figures";
 import { type Draft, nameOf, type Where } from "../draft";
 import { seriesEvidence } from "../evidence";
-import { groupsOf, sumOf } from "../rates";
+import { sumOf } from "../rates";
 import { recurrence } from "../recurrence";
-import { type Scene, type Survey, scenes } from "../survey";
+import { type Scene, type Service, type Survey, scenes, servicesOf } from "../survey";
 import type { Impact } from "../types";
 
 function paidFaults(scene: Scene): Fault[] {
@@ -24,16 +24,16 @@ function common(where: Where): Pick<Draft, "kind" | "where" | "narrowedTo" | "ti
 }
 
 /** The odd broken reply of a healthy service is still owed a refund, but is nobody's emergency. */
-function strays({ timeline }: Survey, service: [Scene, ...Scene[]]): Draft[] {
-  const faults = service.flatMap(paidFaults).filter((fault) => fault.bucket >= timeline.first);
+function strays({ timeline }: Survey, { where, members }: Service): Draft[] {
+  const faults = members.flatMap(paidFaults).filter((fault) => fault.bucket >= timeline.first);
   if (faults.length === 0) return [];
   const part = timeline.starts.map(() => 0);
   for (const { bucket, paid } of faults) part[bucket] = (part[bucket] ?? 0) + paid;
   const spells = [{ first: timeline.first, last: part.length - 1 }];
-  const { env, service: name } = service[0].site;
+
   return [
     {
-      ...common({ env, service: name }),
+      ...common(where),
       outcomes: [],
       severity: "info",
       advice: "They are too few to point to a fault. The refund list has each of them.",
@@ -66,8 +66,8 @@ function recurring(survey: Survey, scene: Scene): Draft[] {
 
 /** Users were charged for replies that broke and that no retry made good. */
 export async function paidBroken(survey: Survey): Promise<Draft[]> {
-  return groupsOf(await survey.read(scenes), ({ site }) => [site.env, site.service]).flatMap((service) => {
-    const drafts = service.flatMap((scene) => recurring(survey, scene));
+  return servicesOf(await survey.read(scenes)).flatMap((service) => {
+    const drafts = service.members.flatMap((scene) => recurring(survey, scene));
     return drafts.length > 0 ? drafts : strays(survey, service);
   });
 }

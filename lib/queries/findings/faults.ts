@@ -19,6 +19,8 @@ export interface Fault {
   site: number;
   bucket: number;
   version: string;
+  /** That of the last of them. */
+  instance: string;
   outcome: Outcome;
   cause: Cause;
   summary: boolean;
@@ -56,13 +58,24 @@ export function causeOf({ short_cut_share, overflow_share }: CauseLimits): Sql {
 export const CAUSE_COLUMNS = ["overflowed", "runtime", "input", "output", "cap", "outcome", "stop_reason"];
 
 export async function faults(data: Dataset, timeline: Timeline, limits: CauseLimits): Promise<Fault[]> {
-  const names = ["site", "time", "version", "purpose", "billing", "request", "attempt", "reasoning", "turns"];
+  const names = [
+    "site",
+    "time",
+    "version",
+    "instance",
+    "purpose",
+    "billing",
+    "request",
+    "attempt",
+    "reasoning",
+    "turns",
+  ];
   // Each row has its own time, so the buckets need not cut the pieces.
   const rows = sql`(
     SELECT *, ${causeOf(limits)} AS cause FROM ${rowsOf(data, FAULTS, timeline, [...names, ...CAUSE_COLUMNS])}
     WHERE outcome != 'error' OR cause = 'overflow')`;
   const answer = await data.engine.query<Fault>(sql`
-    SELECT site, ${bucketStart(timeline, sql`time`)} AS bucket, version, outcome, cause,
+    SELECT site, ${bucketStart(timeline, sql`time`)} AS bucket, version, argMax(instance, time) AS instance, outcome, cause,
       toBool(purpose = 'compaction') AS summary, sum(turns) AS turns, sumIf(turns, ${IS_UNDELIVERED}) AS undelivered,
       sumIf(turns, ${IS_UNDELIVERED} AND billing = 'paid') AS paid, min(time) AS first_ts, max(time) AS last_ts,
       medianExact(cap) AS cap, medianExact(output) AS output, medianExact(runtime) AS runtime,

@@ -30,7 +30,7 @@ export interface AmongTurns {
 export type Claim<Among> = Among & {
   sites: readonly SitePulse[];
   spans: readonly Span[];
-  /** Of outcome and billing and, among all turns, of provider and version. */
+  /** Of outcome, billing and purpose and, among all turns, of provider and version. */
   filters: Filters;
 };
 
@@ -44,7 +44,7 @@ export interface Toll {
 const NO_TOLL: Toll = { turns: 0, users: 0, dollars: 0, unpriced: 0 };
 
 const CLAIM_COLUMNS = `claim UInt32, claimed_site UInt64, since Int64, before Int64,
-  outcomes Array(String), billings Array(String), providers Array(String), versions Array(String),
+  outcomes Array(String), billings Array(String), purposes Array(String), providers Array(String), versions Array(String),
   causes Array(String), only_undelivered Bool, claimed_window UInt32, claimed_output UInt32, only_uncapped Bool`;
 
 type AnyClaim = Claim<Partial<Omit<AmongFaults, "among"> & Omit<AmongTurns, "among">>>;
@@ -52,7 +52,7 @@ type AnyClaim = Claim<Partial<Omit<AmongFaults, "among"> & Omit<AmongTurns, "amo
 /** An empty list, or a 0, asks for nothing. */
 function claimsTable(claims: readonly AnyClaim[]): Sql {
   const lines = claims.flatMap(({ sites, spans, filters, ...claim }, index) => {
-    const lists = [filters.outcome, filters.billing, filters.provider, filters.version, claim.causes];
+    const lists = [filters.outcome, filters.billing, filters.purpose, filters.provider, filters.version, claim.causes];
     const rest = [
       claim.undelivered ?? false,
       claim.context_window ?? 0,
@@ -74,7 +74,7 @@ async function tolls(data: Dataset, claims: readonly AnyClaim[], rows: Sql, meet
     SELECT claim, ${dayOf(sql`time`)} AS day, user_hash, turns, ${columns([...PRICED_BY, ...PRICED_SUMS])}
     FROM ${rows} AS candidates JOIN ${claimsTable(claims)} AS claims ON site = claimed_site
     WHERE time >= since AND time < before AND ${allows(sql`outcomes`, sql`outcome`)}
-      AND ${allows(sql`billings`, sql`billing`)} AND ${meets})`;
+      AND ${allows(sql`billings`, sql`billing`)} AND ${allows(sql`purposes`, sql`purpose`)} AND ${meets})`;
   const answer = await data.engine.query<Toll & { claim: number }>(sql`
     SELECT claim, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
       sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced
@@ -89,7 +89,7 @@ export function narrowedTo(sites: readonly SitePulse[], filters: Filters): Filte
   return { ...filters, ...Object.fromEntries(values) };
 }
 
-const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "turns", "outcome", "billing"];
+const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "turns", "outcome", "billing", "purpose"];
 
 export async function faultTolls(
   data: Dataset,

@@ -26,7 +26,7 @@ export interface Timeline extends Span {
   step: number;
 }
 
-function multiples(step: number, { from, to }: Span): number[] {
+export function multiples(step: number, { from, to }: Span): number[] {
   const times: number[] = [];
   for (let time = floorTo(from, step); time < to; time += step) times.push(time);
   return times;

@@ -1,0 +1,100 @@
+import type { RouteSpending } from "@/lib/queries/findings/spending";
+import type { Timeline } from "@/lib/queries/findings/timeline";
+import { count, listed, percent } from "@/lib/text/figures";
+import { courseOf, sumIn } from "../course";
+import { type Draft, timingOf } from "../draft";
+import { barsEvidence, seriesEvidence } from "../evidence";
+import { added, sum, sumOf } from "../rates";
+import { outlays } from "../readings";
+import { type Service, type Survey, scenes, servicesOf, trafficOf } from "../survey";
+
+const MOST_MODELS_NAMED = 3;
+
+function withoutReason({ timeline, thresholds }: Survey, { where, members }: Service): Draft[] {
+  const total = added(members.map(({ pulse }) => pulse.rated));
+  const judged = added(members.map(({ pulse }) => pulse.judged_turns));
+  const bad = total.map((turns, bucket) => turns - (judged[bucket] ?? 0));
+  if (sum(bad) === 0) return [];
+  const traffic = trafficOf(members);
+  const rule = {
+    limit: thresholds.blind_share,
+    least: thresholds.least_turns,
+    healthyMinutes: thresholds.healthy_minutes,
+  };
+  const course = courseOf({ ...traffic, bad, total }, rule, timeline.first);
+  if (!course) return [];
+  const [turns, of] = [sumIn(course.spells, bad), sumIn(course.spells, total)];
+  // A source that never gave reasons is a gap to fill. One that gave them and stopped has broken.
+  const stopped = members.some(({ pulse }) => {
+    const share = (first: number, last?: number): number =>
+      sum(pulse.judged_turns, first, last) / sum(pulse.rated, first, last);
+    const known = sum(pulse.rated, 0, course.began - 1) >= thresholds.least_turns;
+    return (
+      known && share(0, course.began - 1) - share(course.began, course.spells.at(-1)?.last) >= thresholds.blind_share
+    );
+  });
+  return [
+    {
+      ...timingOf(timeline, course, traffic),
+      kind: "blind_spot",
+      variant: "stop reason",
+      where,
+      narrowedTo: { outcome: ["unknown"] },
+      outcomes: [],
+      severity: stopped ? "warning" : "info",
+      title: `${percent(turns / of)} of turns on ${where.service} (${count(turns)} of ${count(of)}) have no stop reason that Turnlog knows, so cuts among them cannot be seen.`,
+      advice: stopped
+        ? "It used to send them. Either streams are being dropped before their last event, or the logger has changed. Check stop_reason on one of these turns."
+        : "Log the provider's finish reason as stop_reason. In a stream it comes with the last event.",
+      evidence: seriesEvidence(timeline, "Share of turns with no known stop reason", "share", {
+        part: bad,
+        whole: total,
+        spells: course.spells,
+      }),
+      toll: { among: "turns" },
+      impact: { turns },
+    },
+  ];
+}
+
+function unpriced(
+  { timeline, thresholds }: Survey,
+  { where, members }: Service,
+  priced: Timeline,
+  all: readonly RouteSpending[],
+): Draft[] {
+  const routes = all.filter((route) => route.where.env === where.env && route.where.service === where.service);
+  const turns = sumOf(routes, (route) => sum(route.unpriced, priced.first));
+  const of = sumOf(members, ({ pulse }) => sum(pulse.turns, timeline.first));
+  if (turns < thresholds.least_turns || turns < thresholds.blind_share * of) return [];
+  const models = [...new Set(routes.flatMap((route) => route.unpriced_models))];
+  const others = models.length > MOST_MODELS_NAMED ? [`${count(models.length - MOST_MODELS_NAMED)} more`] : [];
+  const spells = [{ first: timeline.first, last: timeline.starts.length - 1 }];
+  return [
+    {
+      ...timingOf(timeline, { spells, began: 0, reopened: false, resolvedAt: null }, trafficOf(members)),
+      kind: "blind_spot",
+      variant: "unpriced",
+      where,
+      narrowedTo: { model: models },
+      outcomes: [],
+      severity: "info",
+      title: `${percent(turns / of)} of turns on ${where.service} (${count(turns)} of ${count(of)}) are unpriced, so its cost is understated.`,
+      advice: `Add a price for ${listed([...models.slice(0, MOST_MODELS_NAMED), ...others])} in Settings, which reprices history, and log input_tokens and output_tokens. Or send cost_usd.`,
+      evidence: barsEvidence("Turns with and without a price", "turns", [
+        ["Priced", of - turns],
+        ["Unpriced", turns, true],
+      ]),
+      toll: { turns, users: 0, dollars: 0, unpriced: turns },
+    },
+  ];
+}
+
+/** Many of a service's turns lack what an audit needs. */
+export async function blindSpot(survey: Survey): Promise<Draft[]> {
+  const [all, { timeline, routes }] = await Promise.all([survey.read(scenes), survey.read(outlays)]);
+  return servicesOf(all).flatMap((service) => [
+    ...withoutReason(survey, service),
+    ...unpriced(survey, service, timeline, routes),
+  ]);
+}

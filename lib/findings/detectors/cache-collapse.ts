@@ -1,0 +1,88 @@
+import { spanOfBuckets } from "@/lib/queries/findings/timeline";
+import { type WarmTurns, warmTurns } from "@/lib/queries/findings/warm-turns";
+import { percent } from "@/lib/text/figures";
+import { covers, type Spell } from "../course";
+import { type Draft, nameOf, timingOf } from "../draft";
+import { seriesEvidence } from "../evidence";
+import { levelShift, type Shift } from "../level-shift";
+import { commonest, sum, sumOf } from "../rates";
+import { type Scene, type Survey, scenes } from "../survey";
+
+/** Warm turns are told apart in this many turns on either side of a fall, and at least the second must be warm. */
+const TURNS = { read: 1000, warm: 20 };
+
+/** A cache that served less than this was never working. */
+const WORKING = 0.2;
+
+interface Fall {
+  scene: Scene;
+  shift: Shift;
+  before: Spell;
+  after: Spell;
+}
+
+/** A fall among all the turns of sessions. Cold turns blunt it, so a smaller one than is sought gets a closer look. */
+function fallOf({ timeline, thresholds }: Survey, scene: Scene): Fall | undefined {
+  const { cached_tokens: part, session_tokens: whole } = scene.pulse;
+  const turns = scene.pulse.turns.map((count, bucket) => (whole[bucket] ? count : 0));
+  const rule = { factor: (1 + thresholds.cache_share) / 2, least: TURNS.warm, scatter: 0.3 };
+  const shift = levelShift({ part, whole, turns }, rule, timeline.first);
+  if (!shift) return undefined;
+  const before = { first: shift.first - 1, last: shift.first - 1 };
+  const after = { first: shift.first, last: shift.first };
+  while (before.first > 0 && sum(turns, before.first, before.last) < TURNS.read) before.first--;
+  // The first bucket holds turns from before the fall too, so it does not count towards enough.
+  while (after.last < shift.last && sum(turns, after.first + 1, after.last) < TURNS.read) after.last++;
+  return { scene, shift, before, after };
+}
+
+function collapse(
+  { timeline, thresholds }: Survey,
+  { scene, shift, before, after }: Fall,
+  warm: readonly WarmTurns[],
+): Draft[] {
+  const inside = (spell: Spell): WarmTurns[] =>
+    warm.filter(({ site, bucket }) => site === scene.key && covers([spell], bucket));
+  const version = commonest(inside(after), (row) => row.version)?.value ?? "";
+  const [earlier, later] = [inside(before), inside(after).filter((row) => row.version === version)];
+  const shareOf = (rows: WarmTurns[]): number => sumOf(rows, (row) => row.cached) / sumOf(rows, (row) => row.input);
+  const enough = [earlier, later].every((rows) => sumOf(rows, (row) => row.turns) >= TURNS.warm);
+  if (!enough || shareOf(earlier) < WORKING || shareOf(later) > thresholds.cache_share * shareOf(earlier)) return [];
+
+  const { pulse, site } = scene;
+  const spells = [{ first: Math.max(shift.first, timeline.first), last: shift.last }];
+  const resolvedAt = shift.endedBy === null ? null : (pulse.last_ts[shift.endedBy] ?? null);
+  const timing = timingOf(timeline, { spells, began: shift.first, reopened: false, resolvedAt }, pulse);
+  const changed = version !== "" && version !== commonest(earlier, (row) => row.version)?.value;
+  return [
+    {
+      ...timing,
+      began: later[0]?.first_ts ?? timing.began,
+      kind: "cache_collapse",
+      where: site,
+      severity: "warning",
+      title: `The cached share of input on warm turns of ${nameOf(site)} fell from ${percent(shareOf(earlier))} to ${percent(shareOf(later))}${changed ? ` in version ${version}` : ""}.`,
+      advice: `The start of the prompt now changes from call to call, so it is paid for in full. ${changed ? `See what ${version} changed there:` : "Look for"} a time stamp, reordered tools, a dropped cache marker, or calls spread over several providers.`,
+      evidence: seriesEvidence(timeline, "Cached share of input in sessions, cold turns included", "share", {
+        part: pulse.cached_tokens,
+        whole: pulse.session_tokens,
+        spells,
+        line: { label: "Before", value: shift.before },
+      }),
+      toll: { among: "turns" },
+    },
+  ];
+}
+
+/** Turns that should hit the prompt cache have stopped doing so. */
+export async function cacheCollapse(survey: Survey): Promise<Draft[]> {
+  const falls = (await survey.read(scenes)).flatMap((scene) => fallOf(survey, scene) ?? []);
+  const spans = falls.map(({ before, after }) => spanOfBuckets(survey.timeline, before.first, after.last));
+  const warm = await warmTurns(
+    survey.data,
+    survey.timeline,
+    falls.map(({ scene }) => scene.site.service),
+    spans,
+  );
+  return falls.flatMap((fall) => collapse(survey, fall, warm));
+}

@@ -1,0 +1,131 @@
+import type { Fault } from "@/lib/queries/findings/faults";
+import { capDropped } from "@/lib/queries/windows/concerns";
+import { declarationsOf } from "@/lib/queries/windows/declared";
+import { CUT_OUTCOMES } from "@/lib/records/outcome";
+import { CAP_ROUNDING } from "@/lib/store/rollups/symptoms";
+import { count } from "@/lib/text/figures";
+import { courseOf, sumIn } from "../course";
+import { constantTotal, cutsOf } from "../cut-causes";
+import { type Draft, nameOf, timingOf } from "../draft";
+import { barsEvidence } from "../evidence";
+import { commonest } from "../rates";
+import { type PlacedRow, windowRows } from "../readings";
+import { recurrence } from "../recurrence";
+import { type Scene, type Survey, sameSite, scenes } from "../survey";
+
+/** A route sends no cap if this share of its turns has none, and has recovered once the share is below the second. */
+const UNCAPPED = { mostly: 0.5, rarely: 0.1 };
+
+interface Route {
+  scene: Scene;
+  /** Its row, if a cap is declared for it. */
+  row: PlacedRow | undefined;
+  /** Another route of the service, which sends the declared cap. */
+  sibling: PlacedRow | undefined;
+}
+
+/** The cuts well below the cap that was sent or, at their time, declared. Each comes with that cap. */
+async function shortCuts({ data, timeline, thresholds }: Survey, { scene, row }: Route): Promise<Map<Fault, number>> {
+  const isShort = (cut: Fault, cap: number): boolean =>
+    cut.output < thresholds.short_cut_share * cap && cut.output + CAP_ROUNDING < cap;
+  const cuts = cutsOf(scene).filter(({ cause }) => cause === "short" || cause === "cap" || cause === "uncapped");
+  const doubtful = cuts.filter((cut) => cut.cause !== "short" && isShort(cut, row?.cap.declared ?? 0));
+  const short = new Map(cuts.filter((cut) => cut.cause === "short").map((cut) => [cut, cut.cap]));
+  if (doubtful.length === 0) return short;
+  const placeOf = ({ instance, version }: Fault) => ({ ...scene.site, instance, version });
+  const declarations = await declarationsOf(data, doubtful.map(placeOf), timeline.to);
+  for (const cut of doubtful) {
+    const declared = declarations.declaring("max_output_tokens", placeOf(cut), cut.last_ts)?.max_output_tokens ?? 0;
+    if (isShort(cut, declared)) short.set(cut, declared);
+  }
+  return short;
+}
+
+function fixFor({ scene, sibling }: Route): string {
+  const here = scene.site.route || "this route";
+  return sibling
+    ? `Make ${here} pass max_tokens on as ${sibling.site.route || "the rest of the service"} does: compare how the two read the config and build the request.`
+    : `Find where ${here} builds its request, and pass the configured max_tokens on.`;
+}
+
+async function cutShort(survey: Survey, route: Route): Promise<Draft | undefined> {
+  const { scene, sibling } = route;
+  const caps = await shortCuts(survey, route);
+  const faults = [...caps.keys()].sort((a, b) => a.first_ts - b.first_ts);
+  const found = recurrence(survey, scene, { faults, limit: survey.thresholds.short_cut_rate });
+  if (!found || constantTotal(found.faults)) return undefined;
+  const usual = (valueFor: (cut: Fault) => number | undefined): number => commonest(found.latest, valueFor)?.value ?? 0;
+  const [output, sent, cap] = [usual((cut) => cut.output), usual((cut) => cut.cap), usual((cut) => caps.get(cut))];
+  const cutAt = `${found.rate} of its replies (${found.counts}) were cut at ${count(output)}`;
+  const others = sibling ? ` that ${sibling.site.route || "the rest of the service"} sends` : "";
+  return {
+    ...found.timing,
+    kind: "cap_not_applied",
+    where: scene.site,
+    narrowedTo: { outcome: CUT_OUTCOMES },
+    severity: found.severity,
+    title:
+      sent >= cap
+        ? `${nameOf(scene.site)} sends a cap of ${count(sent)} tokens, but ${cutAt}.`
+        : `${nameOf(scene.site)} sends ${sent ? `a cap of ${count(sent)}` : "no cap"} in place of the declared ${count(cap)} tokens${others}, and ${cutAt}.`,
+    advice:
+      sent >= cap
+        ? "The cap is lost or lowered after it is logged. Check that the SDK sends it under the name that this model reads (max_tokens or max_completion_tokens), and any limit in the gateway or the model itself."
+        : `${sent ? "" : "The provider's default applies. "}${fixFor(route)}`,
+    evidence: barsEvidence("The cap, and where replies were cut", "tokens", [
+      ["Declared", sent >= cap ? route.row?.cap.declared : cap],
+      [`Sent by ${sibling?.site.route || "other routes"}`, sibling?.cap.declared],
+      [`Sent by ${scene.site.route || "this route"}`, sent || null],
+      [`Where ${scene.site.route || "it"} is cut`, output, true],
+    ]),
+    toll: { among: "faults", causes: [...new Set(found.faults.map((cut) => cut.cause))] },
+  };
+}
+
+function sendsNone({ timeline, thresholds }: Survey, route: Route): Draft | undefined {
+  const { scene, row, sibling } = route;
+  if (!row || !sibling || !capDropped(row)) return undefined;
+  const { uncapped: bad, judged_turns: total } = scene.pulse;
+  const rule = { limit: UNCAPPED.rarely, least: thresholds.least_turns, healthyMinutes: thresholds.healthy_minutes };
+  const course = courseOf({ ...scene.pulse, bad, total }, rule, timeline.first);
+  if (!course || sumIn(course.spells, bad) < UNCAPPED.mostly * sumIn(course.spells, total)) return undefined;
+  const whereBad = (times: number[]): number[] => times.map((time, bucket) => (bad[bucket] ? time : 0));
+  return {
+    ...timingOf(timeline, course, { first_ts: whereBad(scene.pulse.first_ts), last_ts: whereBad(scene.pulse.last_ts) }),
+    kind: "cap_not_applied",
+    where: scene.site,
+    severity: "warning",
+    title: `${nameOf(scene.site)} sent no cap on ${count(sumIn(course.spells, bad))} turns, though ${count(row.cap.declared)} tokens are declared and ${sibling.site.route || "the rest of the service"} sends that.`,
+    advice: `The provider's default applies, and may cut long replies. ${fixFor(route)} If the cap is sent, log it as max_output_tokens.`,
+    evidence: barsEvidence("The cap, and the longest replies", "tokens", [
+      ["Declared", row.cap.declared],
+      [`Longest on ${sibling.site.route || "other routes"}`, sibling.cap.longest_output],
+      [`Longest on ${scene.site.route || "this route"}`, row.cap.longest_output, true],
+    ]),
+    toll: { among: "turns", uncapped: true },
+  };
+}
+
+function sendsDeclared({ cap: { declared, lowest_sent, highest_sent } }: PlacedRow): boolean {
+  return declared !== null && (lowest_sent ?? declared + 1) <= declared && declared <= (highest_sent ?? 0);
+}
+
+/** The cap that was declared or sent is not the one that applies. */
+export async function capNotApplied(survey: Survey): Promise<Draft[]> {
+  const [rows, all] = await Promise.all([survey.read(windowRows), survey.read(scenes)]);
+  const drafts = all.map(async (scene) => {
+    const kin = rows.filter(
+      ({ site, cap }) => site.service === scene.site.service && site.env === scene.site.env && cap.declared !== null,
+    );
+    const row = kin.find(({ site }) => sameSite(site, scene.site));
+    const sibling = kin.find(
+      (other) =>
+        other.site.route !== scene.site.route && other.cap.declared === row?.cap.declared && sendsDeclared(other),
+    );
+    const route = { scene, row, sibling };
+    const [cut, none] = [await cutShort(survey, route), sendsNone(survey, route)];
+    // A lull in cuts does not end the fault while the route still sends no cap.
+    return (cut?.resolvedAt && none?.resolvedAt === null ? none : (cut ?? none)) ?? [];
+  });
+  return (await Promise.all(drafts)).flat();
+}

@@ -1,0 +1,103 @@
+import { type ChainTurn, chainTurns } from "@/lib/queries/findings/chain-turns";
+import type { SessionSigns } from "@/lib/queries/findings/session-signs";
+import { count, counted, decimal, dollars } from "@/lib/text/figures";
+import { MINUTE } from "@/lib/time/units";
+import { type Draft, nameOf } from "../draft";
+import { barsEvidence } from "../evidence";
+import { bestLeads, lastOf, type Run, runsIn, spanOfRun, tollOfTurns } from "../occurrences";
+import { groupsOf, sumOf } from "../rates";
+import { signs } from "../readings";
+import { type Scene, type Survey, scenes } from "../survey";
+import type { Thresholds } from "../thresholds";
+
+/** With fewer sessions there are no peers, and only a run this many times the fewest calls counts. */
+const PEERS = { least: 5, without: 4 };
+
+const tokensOf = (turn: ChainTurn): number => (turn.input ?? 0) + (turn.output ?? 0);
+const callsIn = (run: Run): number => run.filter((turn) => turn.outcome === "tool_call").length;
+
+/** Whether a turn leaves the user still waiting. One with no known outcome may well have been the reply. */
+const isUnfinished = ({ outcome }: ChainTurn): boolean =>
+  !["complete", "unknown", "suspect", "filtered", "aborted"].includes(outcome);
+
+function limitsFor(
+  peers: SessionSigns,
+  { runaway_calls, runaway_factor }: Thresholds,
+): { calls: number; size: number } {
+  if (peers.sessions < PEERS.least) return { calls: PEERS.without * runaway_calls, size: Number.POSITIVE_INFINITY };
+  return {
+    calls: Math.max(runaway_calls, runaway_factor * peers.usual_calls),
+    size: runaway_factor * (peers.usual_tokens || peers.usual_usd),
+  };
+}
+
+function runaway(survey: Survey, all: readonly Scene[], peers: SessionSigns, session: readonly ChainTurn[]): Draft[] {
+  const { thresholds } = survey;
+  const limits = limitsFor(peers, thresholds);
+  const costOf = (run: Run): number => sumOf(run, (turn) => turn.dollars ?? 0);
+  // Among peers on one model, tokens stand in for cost.
+  const sizeOf = (run: Run): number => (peers.usual_tokens ? sumOf(run, tokensOf) : costOf(run));
+  const isCostly = (run: Run): boolean => sizeOf(run) >= limits.size && costOf(run) >= thresholds.runaway_usd;
+  // A side call that completes on another route or model is not the final reply.
+  const [main = []] = groupsOf(session, (turn) => turn.site).sort((a, b) => b.length - a.length);
+  const run = runsIn(main, 2, (turn, before) => isUnfinished(turn) && isUnfinished(before)).findLast(
+    (run) => callsIn(run) >= limits.calls || isCostly(run),
+  );
+  const scene = all.find(({ key }) => key === run?.[0].site);
+  if (!run || !scene || lastOf(run).ts < survey.timeline.range.from) return [];
+
+  const last = lastOf(run).ts;
+  const replied = session.find((turn) => turn.ts >= last && !isUnfinished(turn))?.ts;
+  const outlived = scene.pulse.last_ts.find((time) => time >= last + thresholds.healthy_minutes * MINUTE);
+  const [calls, cost] = [callsIn(run), costOf(run)];
+  const byCalls = calls >= limits.calls;
+  const usual = byCalls
+    ? `three in four sessions make at most ${count(peers.usual_calls)}`
+    : `that is ${decimal(Math.round(sizeOf(run) / (limits.size / thresholds.runaway_factor)))} times a large session`;
+  return [
+    {
+      kind: "runaway_session",
+      where: { ...scene.site, session: run[0].session },
+      outcomes: [...new Set(run.map((turn) => turn.outcome))],
+      severity: replied ? "info" : cost >= thresholds.runaway_usd ? "critical" : "warning",
+      title: `A session on ${nameOf(scene.site)} made ${byCalls ? counted(calls, "tool call") : counted(run.length, "call")}${cost > 0 ? ` for ${dollars(cost)}` : ""} ${replied ? "before it replied" : "with no final reply"}${peers.sessions < PEERS.least ? "" : `; ${usual}`}.`,
+      advice:
+        "Stop the session if it is still running, and see on its page what it repeats. Then limit the steps and the spend of one user action.",
+      evidence: barsEvidence(
+        byCalls ? "Tool calls" : "Size of the session",
+        byCalls ? "turns" : peers.usual_tokens ? "tokens" : "dollars",
+        [
+          ["This session", byCalls ? calls : sizeOf(run), true],
+          [
+            "Upper quartile of its peers",
+            peers.sessions < PEERS.least ? null : byCalls ? peers.usual_calls : limits.size / thresholds.runaway_factor,
+          ],
+        ],
+      ),
+      toll: tollOfTurns(run),
+      sessions: [run[0].session],
+      spans: [spanOfRun(run)],
+      firstSeen: run[0].ts,
+      lastSeen: last,
+      began: run[0].ts,
+      reopened: false,
+      resolvedAt: replied ?? outlived ?? null,
+    },
+  ];
+}
+
+/** One session goes on far beyond its peers without answering. */
+export async function runawaySession(survey: Survey): Promise<Draft[]> {
+  const [sites, all] = await Promise.all([survey.read(signs), survey.read(scenes)]);
+  const bySite = sites.map((peers) => {
+    const { calls, size } = limitsFor(peers, survey.thresholds);
+    const beyond = [
+      ...peers.busy.filter(({ score }) => score >= calls),
+      ...peers.costly.filter(({ score }) => score >= size),
+    ];
+    return groupsOf(beyond, (lead) => lead.chain).map(([lead]) => ({ ...lead, peers }));
+  });
+  const leads = bestLeads(bySite);
+  const sessions = await chainTurns(survey.data, survey.timeline, leads);
+  return leads.flatMap(({ peers }, index) => runaway(survey, all, peers, sessions[index] ?? []));
+}

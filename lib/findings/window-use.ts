@@ -1,0 +1,19 @@
+import { ANY, courseOf } from "./course";
+import { type Timing, timingOf } from "./draft";
+import type { Scene, Survey } from "./survey";
+
+/** When a site ran on one window. It is known only to the bucket. */
+export function timingOfWindow({ timeline, thresholds }: Survey, { pulse }: Scene, window: number): Timing | undefined {
+  // Readings of the context are not turns, but they show the window as well.
+  const total = pulse.widest.map((widest, bucket) => (widest ? Math.max(1, pulse.turns[bucket] ?? 0) : 0));
+  const bad = total.map((turns, bucket) =>
+    pulse.narrowest[bucket] === window || pulse.widest[bucket] === window ? turns : 0,
+  );
+  const course = courseOf(
+    { ...pulse, bad, total },
+    { ...ANY, healthyMinutes: thresholds.healthy_minutes },
+    timeline.first,
+  );
+  const whereBad = (times: number[]): number[] => times.map((time, bucket) => (bad[bucket] ? time : 0));
+  return course && timingOf(timeline, course, { first_ts: whereBad(pulse.first_ts), last_ts: whereBad(pulse.last_ts) });
+}

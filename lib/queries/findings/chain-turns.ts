@@ -1,0 +1,67 @@
+import type { Outcome } from "@/lib/records/outcome";
+import { matching } from "@/lib/store/filters";
+import { CHAIN, SITE } from "@/lib/store/rollups/symptoms";
+import { IS_TURN, PRICE_KEYS, PRICE_MEASURES } from "@/lib/store/rollups/turn-facts";
+import { aliased, allOf, anyOf, during, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
+import type { Span } from "@/lib/time/units";
+import type { Dataset } from "../dataset";
+import { DOLLARS, dayOf, IS_UNPRICED, priced } from "../priced";
+import { hull, union } from "./spans";
+import type { Timeline } from "./timeline";
+
+const MOST_TURNS_PER_CHAIN = 5000;
+export const LEADS_PER_SITE = 20;
+
+/** A session, or a user action without one, that is worth reading turn by turn. The highest score comes first. */
+export interface Lead extends Span {
+  chain: number;
+  score: number;
+}
+
+/** Short enough to stay exact in a JavaScript number. */
+export function chainHash(name: Sql): Sql {
+  return sql`toUInt64(bitShiftRight(cityHash64(service, ${name}), 11))`;
+}
+
+/** The raw turns of these leads. */
+export function amongLeads({ filters }: Timeline, leads: readonly Lead[]): Sql {
+  const chains = leads.map((lead) => lead.chain);
+  return allOf([anyOf(union(leads).map(during)), sql`${chainHash(CHAIN)} IN ${chains}`, IS_TURN, matching(filters)]);
+}
+
+export interface ChainTurn {
+  chain: number;
+  site: number;
+  ts: number;
+  session: string;
+  request_id: string;
+  user: string;
+  outcome: Outcome;
+  input: number | null;
+  output: number | null;
+  bytes: number | null;
+  cap: number | null;
+  runtime: number | null;
+  /** Null when unpriced. */
+  dollars: number | null;
+}
+
+/** Each lead's latest turns, oldest first. */
+export async function chainTurns(data: Dataset, timeline: Timeline, leads: readonly Lead[]): Promise<ChainTurn[][]> {
+  if (leads.length === 0) return [];
+  const sums = Object.fromEntries(Object.entries(PRICE_MEASURES).map(([name, { of }]) => [name, of]));
+  const turns = sql`(
+    SELECT ${chainHash(CHAIN)} AS chain, ${SITE} AS site, ${EPOCH_MS} AS time, attempt, session, request_id, user,
+      outcome, coalesce(nullIf(input_tokens, 0), rejected_tokens) AS input, output_tokens AS output,
+      request_bytes AS bytes, max_output_tokens AS cap, coalesce(context_window, declared_window) AS runtime,
+      provider, model, ${dayOf(EPOCH_MS)} AS day, ${aliased({ ...PRICE_KEYS, ...sums })}
+    FROM turns FINAL WHERE ${amongLeads(timeline, leads)})`;
+  const answer = await data.engine.query<ChainTurn>(sql`
+    SELECT chain, site, time AS ts, session, request_id, user, outcome, input, output, bytes, cap, runtime,
+      if(${IS_UNPRICED}, NULL, ${DOLLARS}) AS dollars
+    FROM ${priced(data, hull(leads), turns)}
+    ORDER BY time DESC, attempt DESC, bytes DESC LIMIT ${MOST_TURNS_PER_CHAIN} BY chain`);
+  const byChain = new Map(leads.map((lead) => [lead.chain, [] as ChainTurn[]]));
+  for (const turn of answer.data.reverse()) byChain.get(turn.chain)?.push(turn);
+  return leads.map(({ chain, from, to }) => byChain.get(chain)?.filter(({ ts }) => ts >= from && ts < to) ?? []);
+}

@@ -1,0 +1,50 @@
+import { matching } from "@/lib/store/filters";
+import { SITE } from "@/lib/store/rollups/symptoms";
+import { IS_TURN } from "@/lib/store/rollups/turn-facts";
+import { allOf, anyOf, during, EPOCH_MS, sql } from "@/lib/store/sql";
+import { MINUTE, type Span } from "@/lib/time/units";
+import type { Dataset } from "../dataset";
+import { union } from "./spans";
+import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
+
+/** The shortest time for which providers keep a prompt cached. */
+const CACHE_LIFE = 5 * MINUTE;
+
+/** A context that shrank below this share of the last was compacted. */
+const COMPACTED = 0.9;
+
+export interface WarmTurns {
+  site: number;
+  bucket: number;
+  version: string;
+  turns: number;
+  input: number;
+  cached: number;
+  first_ts: number;
+}
+
+/** The turns that should have hit the cache: not a session's first, nor after a compaction, a model switch or a pause. */
+export async function warmTurns(
+  data: Dataset,
+  timeline: Timeline,
+  services: readonly string[],
+  spans: readonly Span[],
+): Promise<WarmTurns[]> {
+  if (spans.length === 0) return [];
+  // Turns on other routes and models come between those of a session, so those filters wait.
+  const filters = { ...timeline.filters, service: services, route: undefined, model: undefined };
+  const answer = await data.engine.query<WarmTurns>(sql`
+    SELECT site, ${bucketStart(timeline, sql`time`)} AS bucket, version, count() AS turns,
+      sum(input_tokens) AS input, sum(cache_read_tokens) AS cached, min(time) AS first_ts
+    FROM (
+      SELECT ${SITE} AS site, ${EPOCH_MS} AS time, version, input_tokens, cache_read_tokens, cityHash64(provider, model) AS served_by,
+        lagInFrame((${EPOCH_MS}, cityHash64(provider, model), ifNull(input_tokens, 0), toUInt8(purpose = 'compaction')))
+          OVER (PARTITION BY cityHash64(service, session) ORDER BY ts) AS previous
+      FROM turns FINAL
+      WHERE ${allOf([anyOf(union(spans).map(during)), IS_TURN, sql`session != '' AND outcome != 'error'`, matching(filters)])})
+    WHERE cache_read_tokens IS NOT NULL AND time - previous.1 <= ${CACHE_LIFE} AND previous.2 = served_by
+      AND input_tokens >= ${COMPACTED} * previous.3 AND NOT previous.4
+    GROUP BY site, bucket, version ORDER BY first_ts`);
+  const indexOf = bucketIndexes(timeline);
+  return answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) }));
+}
