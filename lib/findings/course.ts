@@ -1,5 +1,6 @@
 import { MINUTE } from "@/lib/time/units";
 import { CLEAR, sum, surprise } from "./rates";
+import type { Thresholds } from "./thresholds";
 
 /** The surprise, at the rate that a fault ran at, from which later traffic shows that it has ended. */
 const CLEARED = 6;
@@ -36,6 +37,14 @@ export interface Rule {
   /** A rate this many times the scope's own past is a fault too, though below `limit`. */
   rise?: number;
   healthyMinutes: number;
+}
+
+export function ruleOf({ least_turns, healthy_minutes }: Thresholds, limit: number): Rule {
+  return { limit, least: least_turns, healthyMinutes: healthy_minutes };
+}
+
+export function anyRule(thresholds: Thresholds): Rule {
+  return { ...ruleOf(thresholds, ANY.limit), ...ANY };
 }
 
 /** When a fault ran, and whether it has ended. */

@@ -4,10 +4,10 @@ import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
 import type { Filters } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
 import type { Span } from "@/lib/time/units";
-import type { Course } from "./course";
+import type { Course, Traffic } from "./course";
 import type { Kind, Severity } from "./kinds";
 import type { Survey } from "./survey";
-import type { Evidence, Impact } from "./types";
+import type { Evidence, Finding, Impact } from "./types";
 
 /** The part of a site that a finding is about, and sometimes more. "" is absent. */
 export type Where = Partial<Site> & { service: string; provider?: string; session?: string };
@@ -19,6 +19,8 @@ export interface Timing {
   lastSeen: number;
   /** Null when the fault is older than all that was read. */
   began: number | null;
+  /** Set where `began` is known only to the bucket: the latest that it can have been. */
+  beganBy?: number;
   reopened: boolean;
   resolvedAt: number | null;
 }
@@ -38,7 +40,7 @@ export interface Draft extends Timing {
   advice: string;
   evidence: Evidence;
   /** Its turns counted, or how to count them. */
-  toll: (Toll & { among?: undefined }) | AmongFaults | AmongTurns;
+  toll: (Toll & { among?: undefined; search?: Finding["turn_search"] }) | AmongFaults | AmongTurns;
   /** What is known better than `toll` can tell. */
   impact?: Partial<Impact>;
   sessions?: string[];
@@ -71,4 +73,19 @@ export function timingOf(
     reopened,
     resolvedAt,
   };
+}
+
+/** The same for a fault whose own turns have no times, so that those of the traffic in its buckets stand in. */
+export function roughTimingOf(
+  timeline: Timeline,
+  course: Course,
+  traffic: Omit<Traffic, "total">,
+  bad: readonly number[],
+): Timing {
+  const whereBad = (times: readonly number[]): number[] => times.map((time, bucket) => (bad[bucket] ? time : 0));
+  const timing = timingOf(timeline, course, {
+    first_ts: whereBad(traffic.first_ts),
+    last_ts: whereBad(traffic.last_ts),
+  });
+  return { ...timing, beganBy: traffic.last_ts[course.began] };
 }

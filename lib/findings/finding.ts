@@ -3,6 +3,7 @@ import type { Filters } from "@/lib/records/dimensions";
 import { iso, MINUTE } from "@/lib/time/units";
 import type { Action, ActionName } from "./actions";
 import { type Draft, filtersOf } from "./draft";
+import { idPrefixOf } from "./kinds";
 import type { Finding, Impact, Onset } from "./types";
 
 /** Evidence older than this is history, and alerts nobody. */
@@ -11,7 +12,20 @@ export const LIVE_FOR = 15 * MINUTE;
 function idOf({ kind, variant, where }: Draft): string {
   const { env, service, route, provider, model, session } = where;
   const identity = JSON.stringify([variant, env, service, route, provider, model, session]);
-  return `${kind.replaceAll("_", "-")}-${hash("sha256", identity).slice(0, 12)}`;
+  return `${idPrefixOf(kind)}${hash("sha256", identity).slice(0, 12)}`;
+}
+
+function turnSearchOf({ toll, sessions }: Draft): Finding["turn_search"] {
+  if (toll.among === "faults") {
+    return { only: [toll.undelivered ? "undelivered" : toll.causes?.includes("overflow") ? [] : "judged"].flat() };
+  }
+  if (toll.among === "turns") {
+    const exact = (["context_window", "output_tokens"] as const).filter((field) => toll[field] !== undefined);
+    const readings: Record<string, string[]> = toll.context_window === undefined ? {} : { only: ["with_readings"] };
+    return { ...readings, ...Object.fromEntries(exact.map((field) => [field, [String(toll[field])]])) };
+  }
+  if (sessions?.length) return { session: sessions };
+  return toll.search ?? null;
 }
 
 export interface Circumstances {
@@ -42,6 +56,7 @@ export function findingOf(
     state: draft.resolvedAt !== null ? "resolved" : acknowledged ? "acknowledged" : "open",
     scope: { ...place, ...draft.narrowedTo },
     place,
+    turn_search: turnSearchOf(draft),
     title: typeof draft.title === "string" ? draft.title : draft.title(impact),
     advice: draft.advice,
     turns: impact.turns,

@@ -76,7 +76,9 @@ function problemOf(members: readonly Claimant[]): Problem {
 }
 
 function worstFirst(a: Problem, b: Problem): number {
-  const reach = (problem: Problem): number => Math.max(...problem.findings.map((finding) => finding.turns));
+  // Only turns that went wrong count: every turn of a route is not worse than a few broken ones.
+  const reach = ({ findings }: Problem): number =>
+    Math.max(...findings.map(({ scope, turns }) => (scope.outcome ? turns : 0)));
   return (
     Number(a.muted) - Number(b.muted) ||
     isOver(a) - isOver(b) ||
@@ -84,6 +86,8 @@ function worstFirst(a: Problem, b: Problem): number {
     Number(a.state === "acknowledged") - Number(b.state === "acknowledged") ||
     Number(b.live) - Number(a.live) ||
     reach(b) - reach(a) ||
+    KINDS.indexOf(a.head.kind) - KINDS.indexOf(b.head.kind) ||
+    b.head.turns - a.head.turns ||
     (a.id < b.id ? -1 : 1)
   );
 }
@@ -94,4 +98,8 @@ export function problemsOf(claimants: readonly Claimant[]): Problem[] {
     .flatMap(grouped)
     .map(problemOf)
     .sort(worstFirst);
+}
+
+export function needsAttention({ severity, state, muted }: Problem): boolean {
+  return severity !== "info" && state !== "resolved" && !muted;
 }

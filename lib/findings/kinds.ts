@@ -29,3 +29,12 @@ export type Severity = (typeof SEVERITIES)[number];
 export function severityRank(severity: Severity): number {
   return SEVERITIES.indexOf(severity);
 }
+
+/** An id begins with its kind, so that a link says what it leads to. */
+export function idPrefixOf(kind: Kind): string {
+  return `${kind.replaceAll("_", "-")}-`;
+}
+
+export function kindOfId(id: string): Kind | undefined {
+  return KINDS.find((kind) => id.startsWith(idPrefixOf(kind)));
+}

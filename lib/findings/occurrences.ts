@@ -1,7 +1,7 @@
 import { type ChainTurn, LEADS_PER_SITE, type Lead } from "@/lib/queries/findings/chain-turns";
 import { bucketAt } from "@/lib/queries/findings/timeline";
 import type { Span } from "@/lib/time/units";
-import { ANY, courseOf } from "./course";
+import { anyRule, courseOf } from "./course";
 import { type Draft, type Timing, timingOf } from "./draft";
 import { groupsOf, sumOf } from "./rates";
 import { type Scene, type Survey, trafficOf } from "./survey";
@@ -42,11 +42,7 @@ export function timingOfEvents(
     reopened: false,
     resolvedAt: null,
   };
-  const course = courseOf(
-    { ...traffic, bad, total },
-    { ...ANY, healthyMinutes: thresholds.healthy_minutes },
-    timeline.first,
-  );
+  const course = courseOf({ ...traffic, bad, total }, anyRule(thresholds), timeline.first);
   return timingOf(timeline, course ?? whole, { first_ts, last_ts });
 }
 

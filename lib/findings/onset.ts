@@ -35,14 +35,14 @@ export function onsetOf(
   if (began === null) return { at: null, version: null, marker: null };
   // The rarer a fault, the longer after its cause it first shows.
   const lead = Math.min(DAY, Math.max(JUST_BEFORE, (3 * (draft.lastSeen - draft.firstSeen)) / Math.max(1, turns)));
-  const justBefore = (time: number): boolean => time <= began && time >= began - lead;
+  const justBefore = (time: number): boolean => time <= Math.max(began, draft.beganBy ?? 0) && time >= began - lead;
 
   const releases = releasesOf(where, scenes);
   const index = releases.findLastIndex((release) => justBefore(release.first_ts));
   const [previous, release] = [releases[index - 1], releases[index]];
   const marker = markers.find((candidate) => justBefore(candidate.ts) && bearsOn(candidate, where));
   return {
-    at: iso(began),
+    at: iso(Math.max(began, (previous && release?.first_ts) || 0, marker?.ts ?? 0)),
     // The first release ever seen is not a change.
     version:
       release && previous

@@ -15,6 +15,7 @@ import { hiddenCap } from "./detectors/hidden-cap";
 import { inputClipped } from "./detectors/input-clipped";
 import { paidBroken } from "./detectors/paid-broken";
 import { reasoningStarvation } from "./detectors/reasoning-starvation";
+import { rejections } from "./detectors/rejections";
 import { requestBloat } from "./detectors/request-bloat";
 import { runawaySession } from "./detectors/runaway-session";
 import { silence } from "./detectors/silence";
@@ -50,6 +51,7 @@ const DETECTORS: readonly Detector[] = [
   freeCostRise,
   blindSpot,
   silence,
+  rejections,
 ];
 
 /** Everything wrong with the selected turns, worst first. Pages, the API, alerts and reports all ask here. */
@@ -64,7 +66,7 @@ export async function findProblems(
   const timeline = timelineOf(data, { ...selection, filters }, now);
   if (!timeline) return [];
   const [thresholds, actions] = await Promise.all([readThresholds(settings), actionsInForce(settings, now)]);
-  const survey = surveyOf({ data, timeline, thresholds, now });
+  const survey = surveyOf({ data, settings, timeline, thresholds, now });
 
   const [markers, sites, ...found] = await Promise.all([
     placedMarkers(data, timeline),

@@ -2,6 +2,7 @@ import type { Dataset } from "@/lib/queries/dataset";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
 import { pulses, SITE_FIELDS, type Site, type SitePulse } from "@/lib/queries/findings/pulse";
 import type { Timeline } from "@/lib/queries/findings/timeline";
+import type { Settings } from "@/lib/settings/settings";
 import type { Traffic } from "./course";
 import { added, groupsOf } from "./rates";
 import type { Thresholds } from "./thresholds";
@@ -14,6 +15,7 @@ export interface Scene extends SitePulse {
 /** What the detectors look at. Each reading is made once, when first asked for, and shared by all. */
 export interface Survey {
   data: Dataset;
+  settings: Settings;
   timeline: Timeline;
   thresholds: Thresholds;
   now: number;

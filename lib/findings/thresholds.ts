@@ -2,13 +2,13 @@ import { z } from "zod";
 import type { Settings } from "@/lib/settings/settings";
 import type { Kind } from "./kinds";
 
-const RANGES = {
-  share: z.number().min(0.0001).max(1),
-  count: z.int().min(1).max(1_000_000),
-  factor: z.number().min(1.05).max(1000),
-  dollars: z.number().min(0).max(1e9),
+export const THRESHOLD_RANGES = {
+  share: { least: 0.0001, most: 0.99 },
+  count: { least: 1, most: 1_000_000 },
+  factor: { least: 1.05, most: 1000 },
+  dollars: { least: 0, most: 1e9 },
 };
-export type ThresholdUnit = keyof typeof RANGES;
+export type ThresholdUnit = keyof typeof THRESHOLD_RANGES;
 
 export interface Threshold {
   /** Undefined for one that several kinds share. */
@@ -74,7 +74,14 @@ function eachThreshold<Value>(valueFor: (threshold: Threshold) => Value): Record
 export const DEFAULT_THRESHOLDS: Thresholds = eachThreshold((threshold) => threshold.default);
 
 /** Null puts a threshold back to its default. */
-export const thresholdChangesSchema = z.strictObject(eachThreshold(({ unit }) => RANGES[unit].nullish()));
+export const thresholdChangesSchema = z.strictObject(
+  eachThreshold(({ unit }) =>
+    (unit === "count" ? z.int() : z.number())
+      .min(THRESHOLD_RANGES[unit].least)
+      .max(THRESHOLD_RANGES[unit].most)
+      .nullish(),
+  ),
+);
 export type ThresholdChanges = z.output<typeof thresholdChangesSchema>;
 
 export async function readThresholds(settings: Settings): Promise<Thresholds> {

@@ -73,6 +73,8 @@ export interface Finding {
   scope: Filters;
   /** `scope` without `outcome`: the healthy turns too, as an incident or a rate needs them. */
   place: Filters;
+  /** Further parameters of `turns` that come closer to its turns than `scope`. Null if they cannot be listed. */
+  turn_search: Record<string, string[]> | null;
   title: string;
   advice: string;
   turns: number;

@@ -1,5 +1,5 @@
-import { ANY, courseOf } from "./course";
-import { type Timing, timingOf } from "./draft";
+import { anyRule, courseOf } from "./course";
+import { roughTimingOf, type Timing } from "./draft";
 import type { Scene, Survey } from "./survey";
 
 /** When a site ran on one window. It is known only to the bucket. */
@@ -9,11 +9,7 @@ export function timingOfWindow({ timeline, thresholds }: Survey, { pulse }: Scen
   const bad = total.map((turns, bucket) =>
     pulse.narrowest[bucket] === window || pulse.widest[bucket] === window ? turns : 0,
   );
-  const course = courseOf(
-    { ...pulse, bad, total },
-    { ...ANY, healthyMinutes: thresholds.healthy_minutes },
-    timeline.first,
-  );
-  const whereBad = (times: number[]): number[] => times.map((time, bucket) => (bad[bucket] ? time : 0));
-  return course && timingOf(timeline, course, { first_ts: whereBad(pulse.first_ts), last_ts: whereBad(pulse.last_ts) });
+  const course = courseOf({ ...pulse, bad, total }, anyRule(thresholds), timeline.first);
+
+  return course && roughTimingOf(timeline, course, pulse, bad);
 }

@@ -1,8 +1,8 @@
 import type { RouteSpending } from "@/lib/queries/findings/spending";
 import type { Timeline } from "@/lib/queries/findings/timeline";
 import { count, listed, percent } from "@/lib/text/figures";
-import { courseOf, sumIn } from "../course";
-import { type Draft, timingOf } from "../draft";
+import { courseOf, ruleOf, sumIn } from "../course";
+import { type Draft, roughTimingOf, timingOf } from "../draft";
 import { barsEvidence, seriesEvidence } from "../evidence";
 import { added, sum, sumOf } from "../rates";
 import { outlays } from "../readings";
@@ -16,11 +16,7 @@ function withoutReason({ timeline, thresholds }: Survey, { where, members }: Ser
   const bad = total.map((turns, bucket) => turns - (judged[bucket] ?? 0));
   if (sum(bad) === 0) return [];
   const traffic = trafficOf(members);
-  const rule = {
-    limit: thresholds.blind_share,
-    least: thresholds.least_turns,
-    healthyMinutes: thresholds.healthy_minutes,
-  };
+  const rule = ruleOf(thresholds, thresholds.blind_share);
   const course = courseOf({ ...traffic, bad, total }, rule, timeline.first);
   if (!course) return [];
   const [turns, of] = [sumIn(course.spells, bad), sumIn(course.spells, total)];
@@ -35,7 +31,7 @@ function withoutReason({ timeline, thresholds }: Survey, { where, members }: Ser
   });
   return [
     {
-      ...timingOf(timeline, course, traffic),
+      ...roughTimingOf(timeline, course, traffic, bad),
       kind: "blind_spot",
       variant: "stop reason",
       where,
@@ -85,7 +81,7 @@ function unpriced(
         ["Priced", of - turns],
         ["Unpriced", turns, true],
       ]),
-      toll: { turns, users: 0, dollars: 0, unpriced: turns },
+      toll: { turns, users: 0, dollars: 0, unpriced: turns, search: { only: ["unpriced"] } },
     },
   ];
 }

@@ -1,12 +1,13 @@
 import type { Fault } from "@/lib/queries/findings/faults";
-import { capDropped } from "@/lib/queries/windows/concerns";
+import { siblingSendingCap } from "@/lib/queries/windows/concerns";
 import { declarationsOf } from "@/lib/queries/windows/declared";
+import type { WindowRow } from "@/lib/queries/windows/row";
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { CAP_ROUNDING } from "@/lib/store/rollups/symptoms";
 import { count } from "@/lib/text/figures";
-import { courseOf, sumIn } from "../course";
+import { courseOf, ruleOf, sumIn } from "../course";
 import { constantTotal, cutsOf } from "../cut-causes";
-import { type Draft, nameOf, timingOf } from "../draft";
+import { type Draft, nameOf, roughTimingOf } from "../draft";
 import { barsEvidence } from "../evidence";
 import { commonest } from "../rates";
 import { type PlacedRow, windowRows } from "../readings";
@@ -21,7 +22,7 @@ interface Route {
   /** Its row, if a cap is declared for it. */
   row: PlacedRow | undefined;
   /** Another route of the service, which sends the declared cap. */
-  sibling: PlacedRow | undefined;
+  sibling: WindowRow | undefined;
 }
 
 /** The cuts well below the cap that was sent or, at their time, declared. Each comes with that cap. */
@@ -44,7 +45,7 @@ async function shortCuts({ data, timeline, thresholds }: Survey, { scene, row }:
 function fixFor({ scene, sibling }: Route): string {
   const here = scene.site.route || "this route";
   return sibling
-    ? `Make ${here} pass max_tokens on as ${sibling.site.route || "the rest of the service"} does: compare how the two read the config and build the request.`
+    ? `Make ${here} pass max_tokens on as ${sibling.route || "the rest of the service"} does: compare how the two read the config and build the request.`
     : `Find where ${here} builds its request, and pass the configured max_tokens on.`;
 }
 
@@ -57,7 +58,7 @@ async function cutShort(survey: Survey, route: Route): Promise<Draft | undefined
   const usual = (valueFor: (cut: Fault) => number | undefined): number => commonest(found.latest, valueFor)?.value ?? 0;
   const [output, sent, cap] = [usual((cut) => cut.output), usual((cut) => cut.cap), usual((cut) => caps.get(cut))];
   const cutAt = `${found.rate} of its replies (${found.counts}) were cut at ${count(output)}`;
-  const others = sibling ? ` that ${sibling.site.route || "the rest of the service"} sends` : "";
+  const others = sibling ? ` that ${sibling.route || "the rest of the service"} sends` : "";
   return {
     ...found.timing,
     kind: "cap_not_applied",
@@ -74,7 +75,7 @@ async function cutShort(survey: Survey, route: Route): Promise<Draft | undefined
         : `${sent ? "" : "The provider's default applies. "}${fixFor(route)}`,
     evidence: barsEvidence("The cap, and where replies were cut", "tokens", [
       ["Declared", sent >= cap ? route.row?.cap.declared : cap],
-      [`Sent by ${sibling?.site.route || "other routes"}`, sibling?.cap.declared],
+      [`Sent by ${sibling?.route || "other routes"}`, sibling?.cap.highest_sent],
       [`Sent by ${scene.site.route || "this route"}`, sent || null],
       [`Where ${scene.site.route || "it"} is cut`, output, true],
     ]),
@@ -84,30 +85,26 @@ async function cutShort(survey: Survey, route: Route): Promise<Draft | undefined
 
 function sendsNone({ timeline, thresholds }: Survey, route: Route): Draft | undefined {
   const { scene, row, sibling } = route;
-  if (!row || !sibling || !capDropped(row)) return undefined;
+  if (!row || !sibling || row.cap.turns_without === 0) return undefined;
   const { uncapped: bad, judged_turns: total } = scene.pulse;
-  const rule = { limit: UNCAPPED.rarely, least: thresholds.least_turns, healthyMinutes: thresholds.healthy_minutes };
+  const rule = ruleOf(thresholds, UNCAPPED.rarely);
   const course = courseOf({ ...scene.pulse, bad, total }, rule, timeline.first);
   if (!course || sumIn(course.spells, bad) < UNCAPPED.mostly * sumIn(course.spells, total)) return undefined;
-  const whereBad = (times: number[]): number[] => times.map((time, bucket) => (bad[bucket] ? time : 0));
+
   return {
-    ...timingOf(timeline, course, { first_ts: whereBad(scene.pulse.first_ts), last_ts: whereBad(scene.pulse.last_ts) }),
+    ...roughTimingOf(timeline, course, scene.pulse, bad),
     kind: "cap_not_applied",
     where: scene.site,
     severity: "warning",
-    title: `${nameOf(scene.site)} sent no cap on ${count(sumIn(course.spells, bad))} turns, though ${count(row.cap.declared)} tokens are declared and ${sibling.site.route || "the rest of the service"} sends that.`,
+    title: `${nameOf(scene.site)} sent no cap on ${count(sumIn(course.spells, bad))} turns, though ${count(row.cap.declared)} tokens are declared and ${sibling.route || "the rest of the service"} sends that.`,
     advice: `The provider's default applies, and may cut long replies. ${fixFor(route)} If the cap is sent, log it as max_output_tokens.`,
     evidence: barsEvidence("The cap, and the longest replies", "tokens", [
       ["Declared", row.cap.declared],
-      [`Longest on ${sibling.site.route || "other routes"}`, sibling.cap.longest_output],
+      [`Longest on ${sibling.route || "other routes"}`, sibling.cap.longest_output],
       [`Longest on ${scene.site.route || "this route"}`, row.cap.longest_output, true],
     ]),
     toll: { among: "turns", uncapped: true },
   };
-}
-
-function sendsDeclared({ cap: { declared, lowest_sent, highest_sent } }: PlacedRow): boolean {
-  return declared !== null && (lowest_sent ?? declared + 1) <= declared && declared <= (highest_sent ?? 0);
 }
 
 /** The cap that was declared or sent is not the one that applies. */
@@ -118,10 +115,7 @@ export async function capNotApplied(survey: Survey): Promise<Draft[]> {
       ({ site, cap }) => site.service === scene.site.service && site.env === scene.site.env && cap.declared !== null,
     );
     const row = kin.find(({ site }) => sameSite(site, scene.site));
-    const sibling = kin.find(
-      (other) =>
-        other.site.route !== scene.site.route && other.cap.declared === row?.cap.declared && sendsDeclared(other),
-    );
+    const sibling = row && siblingSendingCap(row, kin);
     const route = { scene, row, sibling };
     const [cut, none] = [await cutShort(survey, route), sendsNone(survey, route)];
     // A lull in cuts does not end the fault while the route still sends no cap.

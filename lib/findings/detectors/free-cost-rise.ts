@@ -4,7 +4,7 @@ import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { decimal, dollars, listed } from "@/lib/text/figures";
 import { DAY, floorTo, iso } from "@/lib/time/units";
 import type { Spell } from "../course";
-import { type Draft, nameOf, type Timing, timingOf } from "../draft";
+import { type Draft, nameOf, roughTimingOf, type Timing } from "../draft";
 import { seriesEvidence } from "../evidence";
 import { levelShift } from "../level-shift";
 import { added, groupsOf, sum, sumOf } from "../rates";
@@ -54,9 +54,14 @@ function split(
 
 function timing(timeline: Timeline, last_ts: readonly number[], spell: Spell, endedBy: number | null): Timing {
   const spells = [{ first: Math.max(spell.first, timeline.first), last: spell.last }];
-  const first_ts = timeline.starts.map((start, bucket) => (last_ts[bucket] ? start : 0));
+
   const resolvedAt = endedBy === null ? null : (last_ts[endedBy] ?? null);
-  return timingOf(timeline, { spells, began: spell.first, reopened: false, resolvedAt }, { first_ts, last_ts });
+  return roughTimingOf(
+    timeline,
+    { spells, began: spell.first, reopened: false, resolvedAt },
+    { first_ts: timeline.starts, last_ts },
+    last_ts,
+  );
 }
 
 const FREE_TURNS = { kind: "free_cost_rise", narrowedTo: { billing: ["free"] }, toll: { among: "turns" } } as const;

@@ -2,7 +2,7 @@ import { NEIGHBOURS, type Pile, pileAt } from "@/lib/queries/findings/ceiling";
 import { spanOfBuckets } from "@/lib/queries/findings/timeline";
 import { CAP_ROUNDING, LONGEST_KEPT } from "@/lib/store/rollups/symptoms";
 import { count, percent } from "@/lib/text/figures";
-import { ANY, courseOf, type Spell, sumIn } from "../course";
+import { anyRule, courseOf, type Spell, sumIn } from "../course";
 import { type Draft, filtersOf, nameOf, timingOf } from "../draft";
 import { seriesEvidence } from "../evidence";
 import { CLEAR, commonest, sum, surprise } from "../rates";
@@ -82,11 +82,7 @@ async function piled(survey: Survey, { scene, tokens, first, last }: Ceiling): P
   const [bad, first_ts, last_ts] = [earlier(pulse.ties), earlier(pulse.first_ts), earlier(pulse.last_ts)];
   for (const { bucket, ...counts } of pile.buckets)
     [bad[bucket], first_ts[bucket], last_ts[bucket]] = [counts.turns, counts.first_ts, counts.last_ts];
-  const course = courseOf(
-    { ...pulse, bad, total: pulse.rated },
-    { ...ANY, healthyMinutes: thresholds.healthy_minutes },
-    timeline.first,
-  );
+  const course = courseOf({ ...pulse, bad, total: pulse.rated }, anyRule(thresholds), timeline.first);
   if (!course) return [];
   // One longer reply is proof that the ceiling has gone.
   const lifted = pulse.last_ts[last + 1] ?? null;

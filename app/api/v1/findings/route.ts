@@ -3,7 +3,7 @@ import { route } from "@/lib/http/route";
 import { readParameters } from "@/lib/queries/parameters";
 import { datasetOf } from "@/lib/server/app";
 
-export const GET = route("read", async ({ app, query }) => {
+export const GET = route("read_service", async ({ app, query }) => {
   const { selection, limit, now } = readParameters(query);
   const problems = await findProblems(app.settings, await datasetOf(app), selection, now);
   const findings = problems.flatMap(({ id, findings }) => findings.map((finding) => ({ ...finding, problem: id })));

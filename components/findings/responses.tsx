@@ -1,0 +1,69 @@
+import type { ReactNode } from "react";
+import { ApiForm } from "@/components/ui/api-form";
+import { ButtonLink } from "@/components/ui/button";
+import { Field, Input, Select } from "@/components/ui/form";
+import { Popover } from "@/components/ui/popover";
+import { hrefOf } from "@/components/view/address";
+import type { View } from "@/components/view/view";
+import { KIND_NAMES } from "@/lib/findings/kinds";
+import type { Located } from "@/lib/findings/respond";
+import { counted } from "@/lib/text/figures";
+import { iso } from "@/lib/time/units";
+import { actionPath, spanOf } from "./links";
+
+const LENGTHS = { "1h": "1 hour", "8h": "8 hours", "1d": "1 day", "7d": "7 days", "30d": "30 days", "": "For good" };
+
+function incidentHref(view: View, { finding, problem }: Located): string {
+  const { service = [], route = [] } = finding.place;
+  const from = Math.min(spanOf(finding).from, Date.parse(finding.onset.at ?? problem.first_seen));
+  return hrefOf("/incidents/new", new URLSearchParams(), {
+    title: `${KIND_NAMES[finding.kind]} on ${[...service, ...route].filter(Boolean).join("/")}`,
+    from: iso(from),
+    // An incident with no end is ongoing.
+    to: problem.live ? null : iso(view.span.to),
+    tz: view.query.get("tz"),
+    ...finding.place,
+  });
+}
+
+/** Acknowledge, mute, or open an incident. */
+export function Responses({ view, located }: { view: View; located: Located }): ReactNode {
+  const { finding, covered } = located;
+  const [acknowledge, mute] = [actionPath(view, finding.id, "acknowledge"), actionPath(view, finding.id, "mute")];
+  return (
+    <>
+      {finding.state === "open" && <ApiForm method="POST" path={acknowledge} submit="Acknowledge" variant="primary" />}
+      {finding.state === "acknowledged" && <ApiForm method="DELETE" path={acknowledge} submit="Unacknowledge" />}
+      {finding.mute ? (
+        <ApiForm method="DELETE" path={mute} submit="Unmute" />
+      ) : (
+        <Popover name="Mute this finding" label="Mute">
+          <ApiForm
+            method="POST"
+            path={mute}
+            submit="Mute it"
+            variant="primary"
+            className="flex w-72 max-w-full flex-col gap-3 p-2"
+          >
+            <Field label="Reason">
+              <Input name="reason" required maxLength={500} placeholder="The limit is deliberate" />
+            </Field>
+            <Field label="For how long">
+              <Select name="for" defaultValue="1d">
+                {Object.entries(LENGTHS).map(([value, label]) => (
+                  <option key={value} value={value}>
+                    {label}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+            {covered.length > 1 && (
+              <p className="text-muted text-xs">This mutes all {counted(covered.length, "finding")} of the problem.</p>
+            )}
+          </ApiForm>
+        </Popover>
+      )}
+      <ButtonLink href={incidentHref(view, located)}>Open an incident</ButtonLink>
+    </>
+  );
+}

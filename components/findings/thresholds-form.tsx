@@ -1,0 +1,116 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { useAction } from "@/components/ui/api-form";
+import { Button } from "@/components/ui/button";
+import { callApi } from "@/components/ui/call-api";
+import { Card } from "@/components/ui/card";
+import { Input, Problem } from "@/components/ui/form";
+import type { Threshold, ThresholdUnit } from "@/lib/findings/thresholds";
+
+interface Setting extends Threshold {
+  name: string;
+  value: number;
+  least: number;
+  most: number;
+}
+
+const SIGNS: Record<ThresholdUnit, string> = { share: "%", count: "", factor: "×", dollars: "$" };
+
+/** Shares are shown as percentages. Rounding drops what scaling a float leaves behind. */
+function scaled(value: number, { unit }: Setting, power: 1 | -1): number {
+  return unit === "share" ? Number((value * 100 ** power).toPrecision(12)) : value;
+}
+
+function Row({ setting }: { setting: Setting }): ReactNode {
+  const shown = (value: number): number => scaled(value, setting, 1);
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
+    <label className="grid grid-cols-[minmax(0,1fr)_6rem_1rem] items-center gap-2">
+      <span>
+        {setting.label}
+        {setting.value !== setting.default && (
+          <span className="block font-medium text-accent text-xs">
+            Changed from {shown(setting.default)}
+            {setting.unit === "share" && "%"}
+          </span>
+        )}
+      </span>
+      <Input
+        key={setting.value}
+        type="number"
+        name={setting.name}
+        defaultValue={shown(setting.value)}
+        placeholder={String(shown(setting.default))}
+        min={shown(setting.least)}
+        max={shown(setting.most)}
+        step={setting.unit === "count" ? 1 : "any"}
+        className="text-right tabular-nums"
+      />
+      <span className="text-muted">{SIGNS[setting.unit]}</span>
+    </label>
+  );
+}
+
+export function ThresholdsForm({
+  groups,
+}: {
+  groups: readonly { id: string; title: string; fields: Setting[] }[];
+}): ReactNode {
+  const { run, pending, problem } = useAction();
+  const [saved, setSaved] = useState(false);
+  const settings = groups.flatMap(({ fields }) => fields);
+
+  function save(valueFor: (setting: Setting) => number | null): void {
+    const changes = settings
+      .map((setting) => [setting, valueFor(setting)] as const)
+      .filter(([setting, value]) => value !== setting.value);
+    run(async () => {
+      await callApi("PATCH", "thresholds", Object.fromEntries(changes.map(([{ name }, value]) => [name, value])));
+      setSaved(true);
+    });
+  }
+
+  return (
+    <form
+      method="post"
+      className="space-y-4"
+      onChange={() => setSaved(false)}
+      onSubmit={(event) => {
+        event.preventDefault();
+        const form = new FormData(event.currentTarget);
+        save((setting) => (form.get(setting.name) ? scaled(Number(form.get(setting.name)), setting, -1) : null));
+      }}
+    >
+      <p className="max-w-prose text-muted">
+        A rate must be clearly above its threshold, so a few bad turns among few raise nothing. Changes apply to every
+        service, to alerts and to past ranges. To quiet one finding, mute it instead. An empty field goes back to its
+        default.
+      </p>
+      <div className="gap-4 lg:columns-2">
+        {groups.map(({ id, title, fields }) => (
+          <Card key={id} id={id} title={title} className="mb-4 break-inside-avoid target:border-accent">
+            {fields.map((setting) => (
+              <Row key={setting.name} setting={setting} />
+            ))}
+          </Card>
+        ))}
+      </div>
+      <div className="sticky bottom-0 flex flex-wrap items-center gap-2 border-t bg-page py-3">
+        <Button type="submit" variant="primary" disabled={pending}>
+          Save
+        </Button>
+        <Button
+          disabled={pending || settings.every((setting) => setting.value === setting.default)}
+          onClick={() => confirm("Put every threshold back to its default?") && save(() => null)}
+        >
+          Restore the defaults
+        </Button>
+        <span role="status" className="text-good">
+          {saved && !problem && "Saved."}
+        </span>
+        <Problem>{problem}</Problem>
+      </div>
+    </form>
+  );
+}

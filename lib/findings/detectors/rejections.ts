@@ -1,0 +1,63 @@
+import { bucketAt } from "@/lib/queries/findings/timeline";
+import { entriesOf } from "@/lib/records/dimensions";
+import { count, percent } from "@/lib/text/figures";
+import { MINUTE } from "@/lib/time/units";
+import { courseOf, ruleOf, sumIn } from "../course";
+import { type Draft, timingOf } from "../draft";
+import { seriesEvidence } from "../evidence";
+import type { Survey } from "../survey";
+
+async function rejectedFrom({ settings, timeline, thresholds }: Survey, service: string): Promise<Draft[]> {
+  const during = { gt: new Date(timeline.from - MINUTE), lt: new Date(timeline.to) };
+  const [minutes, sample] = await Promise.all([
+    settings.sourceMinute.findMany({ where: { service, minute: during }, orderBy: { minute: "asc" } }),
+    settings.sourceSample.findFirst({ where: { service, verdict: "rejected" }, orderBy: { seen: "desc" } }),
+  ]);
+  const blank = (): number[] => timeline.starts.map(() => 0);
+  const counts = { bad: blank(), total: blank(), first_ts: blank(), last_ts: blank() };
+  const seen = { first_ts: blank(), last_ts: blank() };
+  for (const { minute, accepted, rejected } of minutes) {
+    const bucket = bucketAt(timeline, minute.getTime());
+    counts.bad[bucket] = (counts.bad[bucket] ?? 0) + rejected;
+    counts.total[bucket] = (counts.total[bucket] ?? 0) + accepted + rejected;
+    for (const times of rejected > 0 ? [counts, seen] : [counts]) {
+      times.first_ts[bucket] ||= minute.getTime();
+      times.last_ts[bucket] = minute.getTime();
+    }
+  }
+  const course = courseOf(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
+  if (!course) return [];
+  const [rejected, sent] = [sumIn(course.spells, counts.bad), sumIn(course.spells, counts.total)];
+  const latest = sample ? ` The latest: ${sample.field ? `${sample.field}: ` : ""}${sample.reason}.` : "";
+  return [
+    {
+      ...timingOf(timeline, course, seen),
+      kind: "blind_spot",
+      variant: "rejected",
+      where: { service },
+      outcomes: [],
+      severity: "warning",
+      title: `${percent(rejected / sent)} of the records from ${service} (${count(rejected)} of ${count(sent)}) were rejected, and are in no figure.`,
+      advice: `Fix the field that the Sources page names, or map it there, then send the records again.${latest}`,
+      evidence: seriesEvidence(timeline, "Share of records rejected, by time of arrival", "share", {
+        part: counts.bad,
+        whole: counts.total,
+        spells: course.spells,
+      }),
+      toll: { turns: rejected, users: 0, dollars: 0, unpriced: rejected },
+    },
+  ];
+}
+
+/** Many of a service's records are refused. They are known only by service and time of arrival. */
+export async function rejections(survey: Survey): Promise<Draft[]> {
+  const { range, filters } = survey.timeline;
+  if (entriesOf(filters).some(([name]) => name !== "service")) return [];
+  const services = await survey.settings.sourceMinute.groupBy({
+    by: ["service"],
+    where: { rejected: { gt: 0 }, minute: { gte: new Date(range.from), lt: new Date(range.to) } },
+    having: { rejected: { _sum: { gte: survey.thresholds.least_turns } } },
+  });
+  const selected = services.filter(({ service }) => filters.service?.includes(service) ?? true);
+  return (await Promise.all(selected.map(({ service }) => rejectedFrom(survey, service)))).flat();
+}
