@@ -4,12 +4,14 @@ import { localUrl } from "@/lib/server/config";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
 import { counted } from "@/lib/text/figures";
 import { HOUR } from "@/lib/time/units";
+import { addDemoPostmortem } from "./demo-postmortem";
 
 const SEED = 1;
 
-/** Posts the simulated week as a shipper would. */
+/** Posts the simulated week as a shipper would, and writes up one of its incidents. */
 export async function fillDemo(app: App): Promise<void> {
-  const lines = Array.from(demoRecords(Date.now(), SEED), (record) => JSON.stringify(record));
+  const now = Date.now();
+  const lines = Array.from(demoRecords(now, SEED), (record) => JSON.stringify(record));
   console.log(`Sending ${counted(lines.length, "simulated record")}…`);
   const key = await app.keyring.createKey({ name: "Demo traffic", role: "ingest" }, HOUR);
   const response = await fetch(`${localUrl(app.config)}/api/v1/turns`, {
@@ -20,4 +22,5 @@ export async function fillDemo(app: App): Promise<void> {
   const answer = await response.json();
   if (answer.accepted !== lines.length) throw new Error(`The demo's records were refused: ${JSON.stringify(answer)}`);
   await new RollupBuilder(app.store).buildAll();
+  await addDemoPostmortem(app, now);
 }

@@ -1,9 +1,10 @@
 import type { Engine } from "./engine";
+import { CREATE_FROZEN_TURNS } from "./frozen-turns-table";
 import { CREATE_EVENTS, CREATE_TURNS, DURABLE } from "./record-tables";
 import { type Sql, sql } from "./sql";
 
 /** Append only. A crash can run a step twice, so each must be safe to repeat. */
-const MIGRATIONS: readonly Sql[] = [CREATE_TURNS, CREATE_EVENTS];
+const MIGRATIONS: readonly Sql[] = [CREATE_TURNS, CREATE_EVENTS, CREATE_FROZEN_TURNS];
 
 export async function migrateStore(engine: Engine): Promise<void> {
   await engine.run(sql`CREATE TABLE IF NOT EXISTS migrations (step UInt32)

@@ -1,0 +1,70 @@
+import { type Severity, severityRank } from "@/lib/findings/kinds";
+import type { Finding } from "@/lib/findings/types";
+import type { TruncationFigures } from "@/lib/queries/truncation";
+import { count, counted, percent } from "@/lib/text/figures";
+import { iso, parseDuration } from "@/lib/time/units";
+import { Client } from "./client";
+import { printable } from "./printable";
+
+export const CHECKED_FIELDS = ["service", "env", "route", "version", "model", "instance"] as const;
+
+const EXIT = { passed: 0, finding: 2, noData: 3 } as const;
+
+type CheckOptions = Partial<Record<(typeof CHECKED_FIELDS)[number], string[]>> & {
+  since: string;
+  failOn: Severity;
+  minTurns: number;
+};
+
+/** Why a finding does not fail the check, if it does not. Acknowledging one does not make it go away. */
+function excuseOf({ state, mute, severity }: Finding, failOn: Severity): string | undefined {
+  if (mute) return "muted";
+  if (state === "resolved") return "resolved";
+  return severityRank(severity) < severityRank(failOn) ? severity : undefined;
+}
+
+function lackOf({ turns, judged }: TruncationFigures, minTurns: number): string | undefined {
+  if (turns === 0) return "no turns";
+  if (judged === 0) return `${counted(turns, "turn")}, but none that can be judged (is stop_reason sent?),`;
+  return judged < minTurns ? `only ${count(judged)} of the ${counted(minTurns, "judged turn")} needed` : undefined;
+}
+
+/** Prints the verdict on the latest turns, and gives the exit code. */
+export async function check(options: CheckOptions): Promise<number> {
+  const client = new Client();
+  const filters = CHECKED_FIELDS.flatMap((field) => (options[field] ?? []).map((value) => [field, value]));
+  const query = new URLSearchParams([["from", `now-${options.since}`], ...filters]);
+  const read = async (name: string, limit: number) =>
+    (await client.get(`/api/v1/${name}?${query}&limit=${limit}`)).json();
+  const [{ total }, { findings }]: [{ total: TruncationFigures }, { findings: Finding[] }] = await Promise.all([
+    read("truncation", 1),
+    read("findings", 10_000),
+  ]);
+
+  const where =
+    `${filters.map((pair) => `${printable(pair.join("="))} `).join("")}in the last ${options.since}`.replace(
+      /^\w+=/,
+      "for $&",
+    );
+  const failing = findings.filter((finding) => !excuseOf(finding, options.failOn));
+  const lack = lackOf(total, options.minTurns);
+  if (failing.length > 0) console.log(`FAILED: ${counted(failing.length, "finding")} ${where}.`);
+  else if (lack) console.log(`NO DATA: ${lack} ${where}.`);
+  else
+    console.log(`PASSED: ${counted(total.judged, "judged turn")} ${where}, ${percent(total.truncation_rate)} cut off.`);
+
+  for (const { severity, title, advice } of failing)
+    console.log(`\n${severity}: ${printable(title)}\n  ${printable(advice)}`);
+  for (const finding of findings.filter((found) => !failing.includes(found))) {
+    console.log(`\nignored (${excuseOf(finding, options.failOn)}): ${printable(finding.title)}`);
+  }
+  if (failing.length === 0) return lack ? EXIT.noData : EXIT.passed;
+  // A fixed range, so that the link in a build log still shows this tomorrow.
+  const now = Date.now();
+  const range = [
+    ["from", iso(now - (parseDuration(options.since) ?? 0))],
+    ["to", iso(now)],
+  ];
+  console.log(`\n${client.url}/findings?${new URLSearchParams([...range, ...filters])}`);
+  return EXIT.finding;
+}

@@ -1,0 +1,178 @@
+import { share } from "@/lib/queries/breakdown";
+import type { Impact, Owed } from "@/lib/queries/incidents/impact";
+import type { Fault } from "@/lib/queries/truncation";
+import { count, counted, decimal, listed, percent, UNKNOWN } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
+import { duration } from "@/lib/text/times";
+import { MINUTE } from "@/lib/time/units";
+import type { Figures } from "../figures";
+import { brokenShare } from "../period";
+import { type Block, type Cell, type KeyFigures, present, type RateChart, type Section, type Table } from "./report";
+import { BROKEN, linkTo, outOf, placeText, rateText } from "./wording";
+
+const MEANINGS: Record<Fault, string> = {
+  truncated: "cut off mid-reply",
+  starved: "cut off before any text",
+  empty: "ended with no text",
+  suspect: "exactly at the cap",
+};
+const FAULTS = Object.keys(MEANINGS) as Fault[];
+
+function owedActions({ owed }: Impact): number {
+  return owed.reduce((total, { actions }) => total + actions, 0);
+}
+
+function chargeText({ actions, with_charge, charged }: Owed): string {
+  return with_charge === 0 ? UNKNOWN : `${with_charge < actions ? "at least " : ""}${decimal(charged)}`;
+}
+
+export function owedSentence(impact: Impact): string | false {
+  const actions = owedActions(impact);
+  const users = impact.owed_users > 0 ? counted(impact.owed_users, "user") : "Users";
+  return actions > 0 && `${users} paid for ${counted(actions, "action")} that never got a whole reply.`;
+}
+
+function charged(figures: Figures): Cell {
+  const { impact, span } = figures;
+  const [only, other] = impact.owed;
+  if (!only) {
+    const unknown = impact.unlabelled_turns > 0;
+    return { text: unknown ? UNKNOWN : "0", detail: unknown ? "billing is not logged" : "no paid action was lost" };
+  }
+  return {
+    text: other ? "By service" : chargeText(only),
+    detail: `for ${counted(owedActions(impact), "undelivered action")}${other || only.with_charge === 0 ? "" : ", in the service's own unit"}`,
+    href: linkTo("/turns", figures, span, { billing: "paid", only: "undelivered" }),
+  };
+}
+
+function keyFigures(figures: Figures): KeyFigures {
+  const { impact, outcomes, cost, span } = figures;
+  const href = linkTo("/turns", figures, span, BROKEN);
+  const { users, turns_without_user: nameless } = impact;
+  return {
+    type: "figures",
+    figures: [
+      {
+        label: "Broken turns",
+        text: count(impact.turns),
+        detail: `${rateText(brokenShare(outcomes))} of ${count(outcomes.judged)} judged`,
+        href,
+      },
+      {
+        label: "User actions hit",
+        text: count(impact.actions),
+        detail: `${count(impact.undelivered_actions)} never delivered`,
+        href: linkTo("/turns", figures, span, impact.undelivered_turns > 0 ? { only: "undelivered" } : BROKEN),
+      },
+      users === 0
+        ? { label: "Users hit", text: UNKNOWN, detail: "user is not logged" }
+        : {
+            label: "Users hit",
+            text: `${nameless > 0 ? "at least " : ""}${count(users)}`,
+            detail: `${count(impact.owed_users)} paid and got nothing whole`,
+            href,
+          },
+      {
+        label: "Provider cost wasted",
+        text: costText(impact.wasted),
+        detail: cost.cost_usd === null ? "no turn has a price" : `of ${costText(cost)} spent`,
+        href,
+      },
+      { label: "Charged for broken replies", ...charged(figures) },
+    ],
+  };
+}
+
+function breakdownText({ outcomes, impact, baseline, span }: Figures): string {
+  const { judged_outcomes: faults, truncation_rate } = outcomes;
+  const kinds = FAULTS.filter((fault) => fault !== "suspect" && faults[fault] > 0);
+  return present([
+    `Of the broken turns, ${listed(kinds.map((fault) => `${count(faults[fault])} ${fault === "empty" ? "" : faults[fault] === 1 ? "was " : "were "}${MEANINGS[fault]} (${fault})`))}.`,
+    truncation_rate && `The truncation rate was ${percent(truncation_rate)}.`,
+    impact.recovered_turns > 0 && `A retry made good ${count(impact.recovered_turns)}.`,
+    impact.refunded_turns > 0 &&
+      `${count(impact.refunded_turns)} had been refunded, and ${impact.refunded_turns === 1 ? "is" : "are"} not among the charges.`,
+    baseline.whole > 0 &&
+      `In the ${duration(span.to - span.from).replace(/^1 /, "")} before, ${rateText(baseline)} broke (${outOf(baseline)}).`,
+  ]).join(" ");
+}
+
+function rateChart({ buckets, span, incident, happenings, outcomes }: Figures): RateChart {
+  const marked = happenings.filter(({ kind }) => kind === "marker").map(({ ts, title }) => ({ ts, title }));
+  const fixedAt = incident.fixed_at === null ? undefined : Date.parse(incident.fixed_at);
+  if (fixedAt !== undefined && !marked.some(({ ts }) => Math.abs(ts - fixedAt) < MINUTE))
+    marked.push({ ts: fixedAt, title: "Fixed" });
+  return {
+    type: "rates",
+    caption: "Share of judged turns that went wrong",
+    axis: {
+      edges: [...buckets.map(({ from }) => from), span.to],
+      tz: incident.tz,
+      markers: marked.filter(({ ts }) => ts >= span.from && ts < span.to).sort((a, b) => a.ts - b.ts),
+    },
+    series: FAULTS.filter((fault) => outcomes.judged_outcomes[fault] > 0).map((outcome) => ({
+      outcome,
+      values: buckets.map(({ judged, judged_outcomes }) => share(judged_outcomes[outcome], judged)),
+    })),
+    judged: buckets.map(({ judged }) => judged),
+  };
+}
+
+function placesTable(figures: Figures): Table {
+  return {
+    type: "table",
+    caption: "Where turns broke",
+    headers: ["Service / route", "Model", "Judged", "Broken", "Rate"],
+    firstNumeric: 2,
+    rows: figures.places.map(({ group, ...counts }) => {
+      const broken = brokenShare(counts);
+      const link = (narrowing: object): string =>
+        linkTo("/turns", figures, figures.span, { ...group, ...narrowing } as Record<string, string>);
+      return [
+        { text: placeText(group.service, group.route) },
+        { text: group.model ?? UNKNOWN },
+        { text: count(broken.whole), href: link({ only: "judged" }) },
+        { text: count(broken.part), href: broken.part > 0 ? link(BROKEN) : undefined },
+        { text: rateText(broken) },
+      ];
+    }),
+  };
+}
+
+function owedTable({ owed }: Impact): Table {
+  return {
+    type: "table",
+    caption: "Charged for broken replies, in each service's own unit",
+    headers: ["Service", "Undelivered actions", "Charged"],
+    firstNumeric: 1,
+    rows: owed.map((row) => [{ text: row.service }, { text: count(row.actions) }, { text: chargeText(row) }]),
+  };
+}
+
+export function impactSection(figures: Figures): Section {
+  const { impact, outcomes, places, cost } = figures;
+  const { suspect } = outcomes.judged_outcomes;
+  const blocks = present<Block>([
+    outcomes.judged === 0 && {
+      type: "paragraph",
+      style: "blind",
+      text: "With no judged turn, the impact on replies is not known.",
+    },
+    outcomes.judged > 0 &&
+      impact.turns === 0 && {
+        type: "paragraph",
+        text: `No reply was cut off or empty among ${counted(outcomes.judged, "judged turn")}. The provider cost of all turns was ${costText(cost)}.`,
+      },
+    impact.turns > 0 && keyFigures(figures),
+    impact.turns > 0 && { type: "paragraph", text: breakdownText(figures) },
+    suspect > 0 && {
+      type: "paragraph",
+      text: `${counted(suspect, "turn")} stopped ${MEANINGS.suspect} without saying so (suspect), and ${suspect === 1 ? "is" : "are"} not counted as broken.`,
+    },
+    impact.turns + suspect > 0 && rateChart(figures),
+    impact.turns > 0 && places.length > 1 && placesTable(figures),
+    impact.owed.length > 1 && owedTable(impact),
+  ]);
+  return { id: "impact", heading: "Impact", blocks };
+}

@@ -1,0 +1,51 @@
+import type { Difference } from "@/lib/queries/explain/rank";
+import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
+import { count, percent } from "@/lib/text/figures";
+import { fullTime } from "@/lib/text/times";
+import { iso, type Span } from "@/lib/time/units";
+import type { Figures } from "../figures";
+import { parametersOf } from "../input";
+import type { Proportion } from "../proportions";
+
+export type Narrowing = Readonly<Record<string, string | readonly string[] | null>>;
+
+export const BROKEN: Narrowing = { outcome: BROKEN_OUTCOMES, only: "judged" };
+
+/** A page with the incident's filters, over `span`. In `narrowing`, null selects turns without a value. */
+export function linkTo(path: string, { incident }: Figures, span: Span, narrowing: Narrowing = {}): string {
+  const query = parametersOf({ ...incident, from: iso(span.from), to: iso(span.to) });
+  for (const [name, values] of Object.entries(narrowing)) {
+    query.delete(name);
+    for (const value of [values ?? ""].flat()) query.append(name, value);
+  }
+  return `${path}?${query.toString().replaceAll("%3A", ":")}`;
+}
+
+/** "2026-03-01 14:05:09 to 15:30:00" */
+export function spanText({ from, to }: Span, tz: string): string {
+  const [start, end] = [fullTime(from, tz), fullTime(to, tz)];
+  return `${start} to ${end.slice(start.slice(0, 10) === end.slice(0, 10) ? 11 : 0)}`;
+}
+
+export function rateText({ part, whole }: Proportion): string {
+  return percent(whole === 0 ? null : part / whole);
+}
+
+/** "150 of 1,200" */
+export function outOf({ part, whole }: Proportion): string {
+  return `${count(part)} of ${count(whole)}`;
+}
+
+/** "tag.lang = zh" */
+export function traitText({ field, value }: Difference): string {
+  return value === null ? `no ${field}` : `${field} = ${value}`;
+}
+
+export function placeText(...names: (string | null | undefined)[]): string {
+  return names.filter(Boolean).join(" / ");
+}
+
+/** "+3.2 s", "−$0.004" or "0". */
+export function signed(change: number, write: (size: number) => string): string {
+  return change === 0 ? "0" : `${change < 0 ? "−" : "+"}${write(Math.abs(change))}`;
+}

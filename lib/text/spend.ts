@@ -1,0 +1,17 @@
+import { dollars } from "./figures";
+
+interface Priced {
+  cost_usd: number | null;
+  unpriced_turns: number;
+  partial_turns: number;
+}
+
+/** Some of the turns could not be priced in full, so the true cost is higher. */
+export function isFloor({ cost_usd, unpriced_turns, partial_turns }: Priced): boolean {
+  return cost_usd !== null && unpriced_turns + partial_turns > 0;
+}
+
+/** "$1.20", "at least $1.20" or "unpriced". */
+export function costText(spend: Priced): string {
+  return spend.cost_usd === null ? "unpriced" : `${isFloor(spend) ? "at least " : ""}${dollars(spend.cost_usd)}`;
+}
