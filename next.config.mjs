@@ -2,7 +2,6 @@
 /** @type {import("next").NextConfig} */
 export default {
   poweredByHeader: false,
-  serverExternalPackages: ["@pydantic/genai-prices"],
   turbopack: { root: import.meta.dirname },
   // `npm run typecheck` does this, so that a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },

@@ -22,7 +22,7 @@ function step(title, inputs, output, command) {
   const stamp = join(output, ".built-from");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
 
-  console.log(`${title}…`);
+  console.error(`${title}…`);
   rmSync(stamp, { force: true });
   try {
     execSync(command, { env, stdio: "pipe", maxBuffer: 2 ** 26 });
@@ -36,7 +36,12 @@ function step(title, inputs, output, command) {
 const LOCK = "package-lock.json";
 
 // Not `npm ci`: the lock file lists the engine's binary for one platform, and `install` adds the one that is needed.
-step("Installing packages", [LOCK], "node_modules", "npm install --no-save --include=dev --no-audit --no-fund");
+step(
+  "Installing packages",
+  [LOCK],
+  "node_modules",
+  "npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund",
+);
 step(
   "Generating the settings clients",
   [LOCK, "prisma/schema", "scripts/postgres-generator.mjs"],
