@@ -13,6 +13,7 @@ export default defineConfig({
   forbidOnly: true,
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  reporter: "list",
+  outputDir: "test-results/browser",
+  reporter: [["list"], ["json", { outputFile: "test-results/playwright.json" }]],
   use: { launchOptions: { executablePath }, viewport: { width: 1360, height: 900 } },
 });
