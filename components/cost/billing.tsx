@@ -11,8 +11,8 @@ import type { CostFigures } from "@/lib/queries/cost";
 import type { PaidBroken } from "@/lib/queries/paid-broken";
 import type { Spend } from "@/lib/queries/priced";
 import { count, counted, decimal } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { Amount } from "./amount";
-import { costText } from "./wording";
 
 type Figures = Breakdown<CostFigures>;
 type Row = Figures["rows"][number];

@@ -8,11 +8,12 @@ import type { View } from "@/components/view/view";
 import type { Breakdown } from "@/lib/queries/breakdown";
 import { type CostFigures, cost } from "@/lib/queries/cost";
 import { count, counted, percent } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { Amount } from "./amount";
 import { Billing } from "./billing";
 import { FreeTurns } from "./free-turns";
 import { Unpriced } from "./unpriced";
-import { costText, perFreeTurnText, retriesShare } from "./wording";
+import { perFreeTurnText, retriesShare } from "./wording";
 
 function CostVerdict({
   figures: { total, rows },

@@ -13,8 +13,9 @@ import { groupFilters, type View } from "@/components/view/view";
 import type { Breakdown, Timed } from "@/lib/queries/breakdown";
 import type { SpendFigures } from "@/lib/queries/cost";
 import { counted, percent } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { Amount } from "./amount";
-import { costText, perFreeTurnText, retriesShare } from "./wording";
+import { perFreeTurnText, retriesShare } from "./wording";
 
 type Figures = Breakdown<SpendFigures>;
 type Row = Figures["rows"][number];

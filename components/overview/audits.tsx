@@ -3,7 +3,7 @@ import { SERIES_COLORS } from "@/components/charts/chart-parts";
 import { TimeChart } from "@/components/charts/time-chart";
 import { Amount } from "@/components/cost/amount";
 import { freeCosts } from "@/components/cost/free-turns";
-import { costText, perFreeTurnText } from "@/components/cost/wording";
+import { perFreeTurnText } from "@/components/cost/wording";
 import { judgedAs, RateChart } from "@/components/truncation/rates";
 import { cutTurns } from "@/components/truncation/verdict";
 import { Badge } from "@/components/ui/badge";
@@ -16,19 +16,22 @@ import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
 import { windows } from "@/lib/queries/windows/windows";
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { count, counted, percent, UNKNOWN } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { AuditCard } from "./audit-card";
 
 const CHART = { bare: true, height: 110 };
 const WHOLE = { groupBy: [], limit: 1 };
 
-function periodBefore({ span: { from, to }, selection }: View): Selection {
-  return { from: Math.max(0, 2 * from - to), to: from, filters: selection.filters };
+/** Empty where retention has taken some of it, since a part would make a false comparison. */
+export function periodBefore({ span: { from, to }, selection }: View, keptFrom = 0): Selection {
+  const start = 2 * from - to;
+  return { from: start < keptFrom ? from : start, to: from, filters: selection.filters };
 }
 
-export async function truncationAudit(view: View): Promise<ReactNode> {
+export async function truncationAudit(view: View, previous: Selection): Promise<ReactNode> {
   const [{ total }, { total: before }, axis] = await Promise.all([
     truncation(view.data, view.selection, { ...view.split, ...WHOLE }),
-    truncation(view.data, periodBefore(view), WHOLE),
+    truncation(view.data, previous, WHOLE),
     view.axis(),
   ]);
   return (
@@ -58,10 +61,10 @@ function mismatchesIn(rows: readonly WindowRow[]): number | null {
   return compared.length === 0 ? null : compared.filter(({ status }) => status === "mismatch").length;
 }
 
-export async function windowsAudit(view: View): Promise<ReactNode> {
+export async function windowsAudit(view: View, previous: Selection): Promise<ReactNode> {
   const [rows, earlier] = await Promise.all([
     windows(view.data, view.selection, false),
-    windows(view.data, periodBefore(view), false),
+    windows(view.data, previous, false),
   ]);
   const [now, before] = [mismatchesIn(rows), mismatchesIn(earlier)];
   const tally = WINDOW_STATUSES.map((status) => ({
@@ -100,10 +103,10 @@ function freeCostOf({ free, unlabelled, turns }: SpendFigures): number | null {
   return unlabelled.turns === turns ? null : free.cost_usd;
 }
 
-export async function costAudit(view: View): Promise<ReactNode> {
+export async function costAudit(view: View, previous: Selection): Promise<ReactNode> {
   const [{ total }, { total: before }, axis] = await Promise.all([
     spend(view.data, view.selection, { ...view.split, ...WHOLE }),
-    spend(view.data, periodBefore(view), WHOLE),
+    spend(view.data, previous, WHOLE),
     view.axis(),
   ]);
   const labelled = total.unlabelled.turns < total.turns;

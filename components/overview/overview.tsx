@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
+import { TopProblems } from "@/components/findings/top-problems";
 import { Verdict } from "@/components/ui/verdict";
-import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
+import { keptFrom } from "@/lib/data/retention";
 import { completeness } from "@/lib/queries/completeness";
-import { costAudit, truncationAudit, windowsAudit } from "./audits";
+import { costAudit, periodBefore, truncationAudit, windowsAudit } from "./audits";
 import { Coverage } from "./coverage";
 import { FirstRecord } from "./first-record";
 
@@ -17,15 +18,18 @@ export async function overview(view: View): Promise<ReactNode> {
       </>
     );
   }
-  const [{ total, services }, cut, windows, cost] = await Promise.all([
+  const before = periodBefore(view, await keptFrom(view.app.settings, view.now));
+  const [problems, { total, services }, cut, windows, cost] = await Promise.all([
+    TopProblems({ view }),
     completeness(view.data, view.selection),
-    truncationAudit(view),
-    windowsAudit(view),
-    costAudit(view),
+    truncationAudit(view, before),
+    windowsAudit(view, before),
+    costAudit(view, before),
   ]);
-  if (!total) return <NoTurns view={view} />;
+  if (!total) return problems;
   return (
     <>
+      {problems}
       <div className="grid gap-4 md:grid-cols-3">
         {cut}
         {windows}

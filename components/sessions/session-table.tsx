@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { Amount } from "@/components/cost/amount";
-import { costText } from "@/components/cost/wording";
 import { judgedAs } from "@/components/truncation/rates";
 import { QuietLink, TextLink } from "@/components/ui/link";
 import { Name } from "@/components/ui/name";
@@ -11,6 +10,7 @@ import type { View } from "@/components/view/view";
 import type { ListedSession } from "@/lib/queries/sessions/list";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { UNKNOWN } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { duration, shortTime } from "@/lib/text/times";
 import { sessionHref } from "./href";
 

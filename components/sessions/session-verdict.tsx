@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { costText } from "@/components/cost/wording";
 import type { Tone } from "@/components/ui/tone";
 import { Verdict } from "@/components/ui/verdict";
 import type { Session } from "@/lib/queries/sessions/session";
 import { DELIVERED_OUTCOMES } from "@/lib/records/outcome";
 import { bytes, count, counted } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { duration, fullTime } from "@/lib/text/times";
 
 /** Requests that grow by this factor are worth the verdict's mention. */

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { Amount } from "@/components/cost/amount";
-import { costText, isFloor } from "@/components/cost/wording";
 import { OutcomeLabel } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -17,6 +16,7 @@ import { single } from "@/lib/queries/parameters";
 import { readSession, readStretch, type Session } from "@/lib/queries/sessions/session";
 import { OUTCOMES } from "@/lib/records/outcome";
 import { bytes, count, counted, decimal, percent } from "@/lib/text/figures";
+import { costText, isFloor } from "@/lib/text/spend";
 import { iso } from "@/lib/time/units";
 import { CallTable } from "./call-table";
 import { sessionHref } from "./href";

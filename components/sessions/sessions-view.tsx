@@ -1,6 +1,5 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { costText } from "@/components/cost/wording";
 import { Card } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
 import { PlainLink, TextLink } from "@/components/ui/link";
@@ -19,6 +18,7 @@ import {
 } from "@/lib/queries/sessions/list";
 import { routeSizes } from "@/lib/queries/sessions/overhead";
 import { count, counted } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { sessionHref } from "./href";
 import { OverheadCard } from "./overhead-card";
 import { largestRise } from "./overhead-change";

@@ -7,6 +7,7 @@ import { type Column, Table } from "@/components/ui/table";
 import type { View } from "@/components/view/view";
 import type { ListedTurn } from "@/lib/queries/listed-turn";
 import { count, dollars, UNKNOWN } from "@/lib/text/figures";
+import { placeName } from "@/lib/text/place";
 import { dayAndMonth, wallClock } from "@/lib/text/times";
 
 /** The page of one turn. Its key is under names of its own, so that the reader's filters stay as they are. */
@@ -50,9 +51,9 @@ export function TurnTable({
     },
     {
       header: "Service / route",
-      cell: ({ service, route }) => (
+      cell: (turn) => (
         <span className="block min-w-28">
-          <Name>{route ? `${service} / ${route}` : service}</Name>
+          <Name>{placeName(turn)}</Name>
         </span>
       ),
     },

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { RetentionNotice } from "@/components/data/retention-notice";
 import { TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Verdict } from "@/components/ui/verdict";
@@ -48,6 +49,7 @@ export async function viewPage(
           )}
         </PageHeader>
         {!fixed && <FilterChips view={view} parameters={parameters} />}
+        {!fixed && <RetentionNotice view={view} />}
         {await render(view)}
       </>
     );

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { Legend } from "@/components/charts/chart-parts";
 import { Meter } from "@/components/charts/meter";
-import { costText } from "@/components/cost/wording";
 import { judgedAs } from "@/components/truncation/rates";
 import { Badge, outcomeColor } from "@/components/ui/badge";
 import { Card, Nothing } from "@/components/ui/card";
@@ -19,6 +18,7 @@ import { type CapEffect, type WhatIf as Replay, whatIf } from "@/lib/queries/wha
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { LARGEST_COUNT } from "@/lib/records/values";
 import { count, counted } from "@/lib/text/figures";
+import { costText } from "@/lib/text/spend";
 import { CapForm, type RouteChoice } from "./cap-form";
 import { between, costChangeText, costSentence, cutSentence, cutShareText } from "./wording";
 

@@ -3,7 +3,7 @@ import { Verdict } from "@/components/ui/verdict";
 import { capDropped } from "@/lib/queries/windows/concerns";
 import type { WindowRow } from "@/lib/queries/windows/row";
 import { count, counted } from "@/lib/text/figures";
-import { placeName } from "./wording";
+import { placeName } from "@/lib/text/place";
 
 export function WindowsVerdict({ rows }: { rows: readonly WindowRow[] }): ReactNode {
   const having = (...statuses: WindowRow["status"][]): WindowRow[] =>

@@ -8,11 +8,12 @@ import { groupFilters, type View } from "@/components/view/view";
 import { capDropped } from "@/lib/queries/windows/concerns";
 import type { WindowRow } from "@/lib/queries/windows/row";
 import { count } from "@/lib/text/figures";
+import { placeName } from "@/lib/text/place";
 import { shortTime } from "@/lib/text/times";
 import { iso } from "@/lib/time/units";
 import { Evidence } from "./evidence";
 import { WindowScale } from "./scale";
-import { capSent, droppedCapWording, pendingWording, placeName, STATUSES, statusWording } from "./wording";
+import { capSent, droppedCapWording, pendingWording, STATUSES, statusWording } from "./wording";
 
 function namesOf(names: readonly (string | null)[], total: number): string {
   const known = names.filter(Boolean);

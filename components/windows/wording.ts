@@ -3,6 +3,7 @@ import { capDropped, isCommonFallback, siblingSendingCap } from "@/lib/queries/w
 import type { WindowRow, WindowStatus } from "@/lib/queries/windows/row";
 import { SETTINGS } from "@/lib/records/declarations";
 import { count, counted, listed } from "@/lib/text/figures";
+import { placeName } from "@/lib/text/place";
 import { shortTime } from "@/lib/text/times";
 
 export const STATUSES: Record<WindowStatus, { label: string; tone: Tone }> = {
@@ -12,10 +13,6 @@ export const STATUSES: Record<WindowStatus, { label: string; tone: Tone }> = {
   unobserved: { label: "Unobserved", tone: "blind" },
   match: { label: "Match", tone: "good" },
 };
-
-export function placeName({ service, route }: WindowRow): string {
-  return route ? `${service} / ${route}` : service;
-}
 
 /** Lower is more urgent. A dropped cap or a pending restart outranks a status that is fine. */
 export function urgencyOf(row: WindowRow, rows: readonly WindowRow[]): number {

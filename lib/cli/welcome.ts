@@ -18,8 +18,8 @@ function writePrivately(file: string, lines: readonly string[], flag: "a" | "w")
   return file;
 }
 
-/** Says how to get in. Secrets go only to a terminal or a private file, since logs are shipped and shared. */
-export async function welcome(app: App, next?: string): Promise<void> {
+/** Secrets go only to a terminal or a private file, since logs are shipped and shared. */
+async function handOutSecrets(app: App, next?: string): Promise<void> {
   const { config, keyring, log } = app;
   // A replica has no folder of its own for secrets. Its admin signs in with TURNLOG_ADMIN_KEY.
   if (config.clickhouseUrl && config.databaseUrl && !process.stdout.isTTY) {
@@ -50,4 +50,11 @@ export async function welcome(app: App, next?: string): Promise<void> {
   ];
   const paragraphs = sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n  "));
   process.stdout.write(`\n${paragraphs.join("\n\n")}\n\n`);
+}
+
+/** Says how to get in. On a full disk no link can be made, but the figures can still be read with a key. */
+export async function welcome(app: App, next?: string): Promise<void> {
+  await handOutSecrets(app, next).catch((err: unknown) => {
+    app.log.error({ err, url: app.config.publicUrl }, "Turnlog is ready, but could not store a sign-in link");
+  });
 }

@@ -1,5 +1,6 @@
 import { createServer } from "node:http";
 import next from "next";
+import { refuseHalfRestored } from "@/lib/data/milestones";
 import { SECOND } from "@/lib/time/units";
 import { type App, shareApp } from "./app";
 import type { Config } from "./config";
@@ -14,6 +15,7 @@ export async function serve(config: Config, dev = false): Promise<App> {
   const log = createLog();
   if (!dev) routeConsoleTo(log);
   const app = await openApp(config, log);
+  await refuseHalfRestored(app.settings);
   shareApp(app);
 
   const pages = next({ dev, dir: config.root, hostname: config.host, port: config.port });
