@@ -7,6 +7,7 @@ import { openStore, type Store, TABLES_LOCK } from "@/lib/store/store";
 import type { Config } from "./config";
 import { lockFolder } from "./folder-lock";
 import { replicaLocks } from "./replica-locks";
+import { settingsFile } from "./settings-bytes";
 
 /** The deepest cause, which is the one that says what to fix. A name with several addresses fails once for each. */
 function reasonOf(error: unknown): string {
@@ -19,10 +20,6 @@ function refusalOf(product: string, address: string | undefined): (error: unknow
   return (error) => {
     throw address ? new Error(`Cannot use ${product} at ${new URL(address).host}: ${reasonOf(error)}`) : error;
   };
-}
-
-export function settingsFile({ dataDir }: Config): string {
-  return join(dataDir, "settings.db");
 }
 
 // Each driver is loaded only where it is used: the embedded engine alone takes 250 MB.

@@ -1,7 +1,11 @@
 import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { Settings } from "@/lib/settings/settings";
 import type { Config } from "./config";
-import { settingsFile } from "./open-stores";
+
+export function settingsFile({ dataDir }: Config): string {
+  return join(dataDir, "settings.db");
+}
 
 /** The disk that the settings take, wherever they are. */
 export async function settingsBytes(config: Config, settings: Settings): Promise<number> {
