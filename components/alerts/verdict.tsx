@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { TextLink } from "@/components/ui/link";
 import { Verdict } from "@/components/ui/verdict";
 import type { ChannelHealth } from "@/lib/alerts/channel-health";
 import { counted, listed } from "@/lib/text/figures";
@@ -45,6 +46,15 @@ export function AlertsVerdict({ channels, checkedAt, now, isAdmin }: VerdictProp
     return (
       <Verdict tone="critical" detail={detail}>
         Alerts are not reaching {namesOf(failing)}.
+      </Verdict>
+    );
+  }
+  const behind = channels.filter(({ missed_alerts }) => missed_alerts > 0);
+  if (behind.length > 0) {
+    const missed = behind.reduce((total, { missed_alerts }) => total + missed_alerts, 0);
+    return (
+      <Verdict tone="warning" detail={<TextLink href="/alerts?status=failed#deliveries">See what failed</TextLink>}>
+        Messages are getting through now, but {counted(missed, "open alert")} never reached {namesOf(behind)}.
       </Verdict>
     );
   }

@@ -30,6 +30,8 @@ test("an admin adds a channel, tests it, sees an alert arrive and removes it", a
   const alert = page.getByRole("row", { name: /were cut off/ });
   await expect(alert).toContainText("Failed", { timeout: 60_000 });
   hook.usual = {};
+  await channel.getByRole("button", { name: "Send test" }).click();
+  await expect(verdict(page)).toContainText("1 open alert never reached On call");
   await alert.getByRole("button", { name: "Retry now" }).click();
   await expect(alert).toContainText("Delivered");
   await expect(verdict(page)).toContainText("Alerts are reaching On call");

@@ -104,7 +104,7 @@ test("the manual lists every metric, and its example rules are valid", async () 
   const served = [...(await scrape()).text.matchAll(/^# TYPE (turnlog_\w+)/gm)].map(([, name]) => name);
   expect(served.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
   const rules = /```yaml\n(groups:.*?)```/s.exec(manual)?.[1] ?? "no rules";
-  expect(served).toEqual(expect.arrayContaining([...new Set(rules.match(/turnlog_\w+/g))]));
+  expect(served).toEqual(expect.arrayContaining([...new Set(rules.match(/(?<!:)turnlog_\w+/g))]));
   const file = join(server.dataDir, "rules.yml");
   writeFileSync(file, rules);
   promtool(["rules", file], "");
