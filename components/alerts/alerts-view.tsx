@@ -31,12 +31,10 @@ export async function AlertsView({ visit }: { visit: Visit }): Promise<ReactNode
   const now = Date.now();
   const [channels, known] = await Promise.all([channelHealth(app.settings), knownNames(app, now)]);
   const isAdmin = may(caller, "admin");
-  const { publicUrl } = app.config;
-  const localLinks = /^https?:\/\/(127\.|localhost\b|\[::1\])/.test(publicUrl) && (
+  const localLinks = /^https?:\/\/(127\.|localhost\b|\[::1\])/.test(app.config.publicUrl) && (
     <>
       {" "}
-      Links in alerts lead to <Code>{publicUrl}</Code>, which only this machine can open; set{" "}
-      <Code>TURNLOG_PUBLIC_URL</Code> to change that.
+      Until you set <Code>TURNLOG_PUBLIC_URL</Code>, links in alerts open only on this machine.
     </>
   );
   return (

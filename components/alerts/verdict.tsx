@@ -20,6 +20,10 @@ function namesOf(channels: readonly ChannelHealth[]): string {
   return channels.length > 3 ? counted(channels.length, "channel") : listed(channels.map(({ name }) => name));
 }
 
+function totalOf(channels: readonly ChannelHealth[], figure: "pending" | "missed_alerts"): number {
+  return channels.reduce((total, channel) => total + channel[figure], 0);
+}
+
 export function AlertsVerdict({ channels, checkedAt, now, isAdmin }: VerdictProps): ReactNode {
   if (channels.length === 0) {
     const next = isAdmin ? "Add a channel; there are no rules to write." : "An admin can add a channel.";
@@ -38,20 +42,21 @@ export function AlertsVerdict({ channels, checkedAt, now, isAdmin }: VerdictProp
   }
   const failing = channels.filter((channel) => channel.failing);
   if (failing.length > 0) {
-    const waiting = failing.reduce((total, { pending }) => total + pending, 0);
-    const detail =
-      waiting > 0
-        ? `${counted(waiting, "message")} will be tried again, for up to a day.`
-        : "Nothing is waiting to be tried again. Mend the cause below, then send a test.";
+    const [waiting, missed] = [totalOf(failing, "pending"), totalOf(failing, "missed_alerts")];
+    const detail = [
+      waiting > 0 && `${counted(waiting, "message")} will be tried again, for up to a day.`,
+      missed > 0 && `${counted(missed, "open alert")} failed outright.`,
+      `Mend the cause shown below, then ${waiting + missed > 0 ? "retry" : "send a test"}.`,
+    ];
     return (
-      <Verdict tone="critical" detail={detail}>
+      <Verdict tone="critical" detail={detail.filter(Boolean).join(" ")}>
         Alerts are not reaching {namesOf(failing)}.
       </Verdict>
     );
   }
   const behind = channels.filter(({ missed_alerts }) => missed_alerts > 0);
   if (behind.length > 0) {
-    const missed = behind.reduce((total, { missed_alerts }) => total + missed_alerts, 0);
+    const missed = totalOf(behind, "missed_alerts");
     return (
       <Verdict tone="warning" detail={<TextLink href="/alerts?status=failed#deliveries">See what failed</TextLink>}>
         Messages are getting through now, but {counted(missed, "open alert")} never reached {namesOf(behind)}.

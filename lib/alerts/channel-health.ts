@@ -37,7 +37,10 @@ export async function channelHealth(settings: Settings): Promise<ChannelHealth[]
   const tried = await settings.delivery.findMany({
     where: { id: { in: newest.flatMap(({ _max }) => _max.id ?? []) } },
   });
-  const missed = await missedAmong(settings, open.map(({ id }) => id));
+  const missed = await missedAmong(
+    settings,
+    open.map(({ id }) => id),
+  );
   return channels.map((channel) => {
     const isOwn = ({ channelId }: { channelId: string }): boolean => channelId === channel.id;
     const last = tried.find(isOwn);

@@ -50,7 +50,7 @@ export function statusOf({ event, severity, finding }: Pick<Notice, "event" | "s
 export function filterInWords({ env, service, severity }: ChannelFilter): string {
   const level = severity === "critical" ? "Critical problems" : "Warnings and worse";
   const services = service.length > 0 ? listed(service) : "any service";
-  return `${level} of ${services}${env.length > 0 ? ` in ${listed(env.map((name) => name || "no env"))}` : ""}`;
+  return `${level} from ${services}${env.length > 0 ? ` in ${listed(env.map((name) => name || "no env"))}` : ""}`;
 }
 
 /** A notice in words, for people. Every part is already inert. */

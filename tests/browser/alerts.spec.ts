@@ -24,7 +24,7 @@ test("an admin adds a channel, tests it, sees an alert arrive and removes it", a
   await channel.getByRole("button", { name: "Edit" }).click();
   await page.getByRole("dialog").getByLabel("Services").fill("video");
   await page.getByRole("button", { name: "Save" }).click();
-  await expect(channel).toContainText("Warnings and worse of video");
+  await expect(channel).toContainText("Warnings and worse from video");
 
   await server.send(traffic("video", "cut", 10, 0));
   const alert = page.getByRole("row", { name: /were cut off/ });
