@@ -57,7 +57,11 @@ function Message({ delivery }: { delivery: DeliveryListing }): ReactNode {
 function Result({ delivery, now, mayRetry }: { delivery: DeliveryListing; now: number; mayRetry: boolean }): ReactNode {
   const { id, status, result, attempts, next_attempt_at, event } = delivery;
   const wait = next_attempt_at === null ? 0 : Date.parse(next_attempt_at) - now;
-  const facts = [result, attempts > 1 && counted(attempts, "attempt"), wait >= SECOND && `next in ${duration(wait)}`.replaceAll(" ", "\u00a0")];
+  const facts = [
+    result,
+    attempts > 1 && counted(attempts, "attempt"),
+    wait >= SECOND && `next in ${duration(wait)}`.replaceAll(" ", "\u00a0"),
+  ];
   const stuck = status === "failed" || (status === "pending" && attempts > 0);
   return (
     <div className="flex w-32 flex-wrap items-center justify-between gap-2 md:w-72 md:flex-nowrap">

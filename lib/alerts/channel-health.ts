@@ -1,6 +1,7 @@
 import type { Settings } from "@/lib/settings/settings";
 import { type ChannelListing, listChannels } from "./channels";
 import { type DeliveryListing, deliveryListing } from "./deliveries";
+import { noticeOf } from "./notice";
 
 export interface ChannelHealth extends ChannelListing {
   /** Problems that it has been told of, and that have neither resolved nor been muted. */
@@ -13,20 +14,11 @@ export interface ChannelHealth extends ChannelListing {
   failing: boolean;
 }
 
-async function missedAmong(settings: Settings, alertIds: string[]): Promise<{ channelId: string }[]> {
-  const latest = await settings.delivery.findMany({
-    where: { alertId: { in: alertIds } },
-    select: { channelId: true, status: true },
-    orderBy: { id: "desc" },
-    distinct: ["alertId"],
-  });
-  return latest.filter(({ status }) => status === "failed");
-}
-
 export async function channelHealth(settings: Settings): Promise<ChannelHealth[]> {
-  const [channels, open, pending, newest] = await Promise.all([
+  const [channels, open, failed, pending, newest] = await Promise.all([
     listChannels(settings),
-    settings.alert.findMany({ where: { muted: false }, select: { id: true, channelId: true } }),
+    settings.alert.findMany({ where: { muted: false }, select: { id: true, channelId: true, notice: true } }),
+    settings.delivery.findMany({ where: { status: "failed" }, select: { alertId: true, createdAt: true } }),
     settings.delivery.groupBy({ by: ["channelId"], where: { status: "pending" }, _count: true }),
     settings.delivery.groupBy({
       by: ["channelId"],
@@ -37,10 +29,8 @@ export async function channelHealth(settings: Settings): Promise<ChannelHealth[]
   const tried = await settings.delivery.findMany({
     where: { id: { in: newest.flatMap(({ _max }) => _max.id ?? []) } },
   });
-  const missed = await missedAmong(
-    settings,
-    open.map(({ id }) => id),
-  );
+  const failures = new Set(failed.map(({ alertId, createdAt }) => `${alertId} ${createdAt.toISOString()}`));
+  const missed = open.filter((alert) => failures.has(`${alert.id} ${noticeOf(alert).at}`));
   return channels.map((channel) => {
     const isOwn = ({ channelId }: { channelId: string }): boolean => channelId === channel.id;
     const last = tried.find(isOwn);
