@@ -39,17 +39,21 @@ export function findHeader(lines: readonly string[], mapped: ReadonlySet<string>
   const candidates = lines.slice(0, HEADER_SEARCH_LINES);
   const hasJson = candidates.some((line) => line.startsWith('{"'));
   let best: Header | undefined;
-  let mostKnown = 0;
+  let mostKnown = -1;
   for (const [index, line] of candidates.entries()) {
     if (line.length > LONGEST_HEADER || line.startsWith("{")) continue;
     for (const delimiter of DELIMITERS.filter((each) => line.includes(each))) {
       const names = cellsOf(line, delimiter);
       const filled = names.filter((name) => name !== "");
       const known = filled.filter((name) => spellingOf(name) !== null || mapped.has(name)).length;
-      // A header of unknown names is still worth reading, so that the Sources page can offer them for mapping.
+      if (known <= mostKnown || filled.length < 2) continue;
       const allNames = filled.every((name) => COLUMN_NAME.test(name));
-      const isHeader = hasJson ? known >= 3 && allNames : allNames ? known >= 2 || filled.length >= 3 : known >= 3;
-      if (isHeader && known > mostKnown) [best, mostKnown] = [{ index, delimiter, names }, known];
+      // Few known names may be prose with commas, unless a row of the same width follows. A table of unknown names
+      // is still worth reading, so that the Sources page can offer them for mapping.
+      const next = candidates.slice(index + 1).find((each) => each.trim() !== "") ?? "";
+      const isHeader =
+        known >= 3 ? allNames || !hasJson : allNames && !hasJson && cellsOf(next, delimiter).length === names.length;
+      if (isHeader) [best, mostKnown] = [{ index, delimiter, names }, known];
     }
   }
   return best;
@@ -140,7 +144,7 @@ export class RowReader {
     // Guessing row by row would split one file between two readings. Only day-first locales write points.
     const order = this.dates ?? (separator === "." ? "dmy" : undefined);
     if (order === undefined) {
-      return new Ambiguous(`"${written}" could be day first or month first: add dates=dmy or dates=mdy to the address`);
+      return new Ambiguous(`"${written}" could be day first or month first: set dates to dmy or mdy`);
     }
     const [day, month] = order === "dmy" ? [first, second] : [second, first];
     return `${year.padStart(4, "20")}-${month}-${day} ${time}`.trim();

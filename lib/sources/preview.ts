@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Mappings, Verdict } from "@/lib/ingest/entry-reader";
 import { FrameReader } from "@/lib/ingest/frame-reader";
 import { framesOf, framingOf } from "@/lib/ingest/frames";
@@ -5,11 +6,21 @@ import { readContextOf } from "@/lib/ingest/read-context";
 import { IngestReport } from "@/lib/ingest/report";
 import { isAbsent } from "@/lib/records/fields";
 import { classify } from "@/lib/records/outcome";
-import type { JsonObject, StoredRecord } from "@/lib/records/types";
+import { DEFAULT_SERVICE, type JsonObject, type StoredRecord } from "@/lib/records/types";
 import { iso } from "@/lib/time/units";
+import { mappingSchema } from "./mappings";
 import { type KeyShape, shapeOf } from "./shape";
 
 const MOST_SHOWN = 50;
+
+export const previewSchema = z.strictObject({
+  text: z.string(),
+  service: mappingSchema.shape.service.optional(),
+  /** Tried in place of the service's saved mapping. */
+  rules: mappingSchema.shape.rules.optional(),
+  tz: z.string().optional(),
+  dates: z.enum(["dmy", "mdy"]).optional(),
+});
 
 export interface PreviewedLine {
   line: number;
@@ -64,7 +75,12 @@ function previewed(verdict: Verdict, line: number, raw: JsonObject | string | un
 }
 
 /** Reads text exactly as a post of it would be read, and keeps nothing. */
-export async function preview(text: string, query: URLSearchParams, mappings: Mappings): Promise<Preview> {
+export async function preview(
+  { text, rules, ...parameters }: z.output<typeof previewSchema>,
+  saved: Mappings,
+): Promise<Preview> {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+  const mappings = rules ? new Map(saved).set(parameters.service ?? DEFAULT_SERVICE, rules) : saved;
   const report = new IngestReport();
   const warn = (message: string): void => report.warn(message);
   const lines: PreviewedLine[] = [];

@@ -12,6 +12,9 @@ const KEY_NAME = /^[\w@$.()/-]{1,40}(?: [\w.()/-]{1,20}){0,2}$/;
 const PRIVATE_KEY =
   /text|content|prompt|reply|answer|question|query|input|output|completion|response|pass|secret|token|key|auth|cookie/i;
 
+/** A user can be erased from the records, so nothing that names one is kept here. */
+const PERSON_KEY = /user|uid|customer|account|mail|phone/i;
+
 /** A key of a line, and as much about its value as may be stored. */
 export interface KeyShape {
   path: string;
@@ -29,7 +32,10 @@ function lengthOnly(text: string): string {
 
 function describe(value: unknown, key: string): string {
   if (typeof value === "string")
-    return isShortWord(value) && !PRIVATE_KEY.test(key) ? JSON.stringify(value) : lengthOnly(value);
+    return isShortWord(value) && !PRIVATE_KEY.test(key) && !PERSON_KEY.test(key)
+      ? JSON.stringify(value)
+      : lengthOnly(value);
+  if (typeof value === "number" && PERSON_KEY.test(key)) return "a number";
   if (Array.isArray(value)) return `a list of ${value.length}`;
   return isJsonObject(value) ? "an object" : String(value);
 }
@@ -41,7 +47,7 @@ function* keysOf(object: JsonObject, prefix: string, depth: number): Generator<K
     const [inner, step] = Array.isArray(value) ? [value[0], ".0."] : [value, "."];
     if (isJsonObject(inner) && depth < DEEPEST && Object.keys(inner).length > 0)
       yield* keysOf(inner, path + step, depth + 1);
-    else if (value !== undefined) yield { path, value: describe(value, key) };
+    else if (value !== undefined) yield { path, value: describe(value, PERSON_KEY.test(prefix) ? path : key) };
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Verdict } from "@/lib/ingest/entry-reader";
-import type { JsonObject } from "@/lib/records/types";
+import { isTurn, type JsonObject } from "@/lib/records/types";
 import { type KeyShape, shapeOf, storableReason } from "./shape";
 
 /** A sender that makes up a service for every line must not fill the memory. */
@@ -24,7 +24,7 @@ export interface Sample {
 
 export interface ServiceTally {
   byFormat: Map<string, Counts>;
-  /** The time of its newest turn, or 0. */
+  /** The time of its newest turn or context reading, or 0. */
   newestTurn: number;
   /** One of each kind of line, under what sets that kind apart. */
   samples: Map<string, Sample>;
@@ -52,7 +52,7 @@ export class Tally {
     countsOf(tally, verdict.format)[verdict.kind]++;
     if (verdict.kind === "accepted") {
       const record = verdict.arrivals[0]?.record;
-      if (record?.type === "turn" && record.ts > tally.newestTurn) tally.newestTurn = record.ts;
+      if (record && isTurn(record) && record.ts > tally.newestTurn) tally.newestTurn = record.ts;
     } else if (tally.tried[verdict.kind]++ < SAMPLES_TRIED) {
       const keys = line === undefined ? [] : shapeOf(line);
       const field = (verdict.kind === "rejected" && verdict.field) || null;

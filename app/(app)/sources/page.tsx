@@ -1,0 +1,35 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { Connect } from "@/components/sources/connect";
+import { SourceList } from "@/components/sources/source-list";
+import { SourceView } from "@/components/sources/source-view";
+import { Workbench } from "@/components/sources/workbench";
+import { PageHeader } from "@/components/ui/page-header";
+import { type PageProps, visit } from "@/components/view/visit";
+import { may } from "@/lib/auth/roles";
+import { FIELDS } from "@/lib/records/fields";
+import { listMappings } from "@/lib/sources/mappings";
+import { detailOf, listSources } from "@/lib/sources/sources";
+
+export const metadata: Metadata = { title: "Sources" };
+
+export default async function Page(props: PageProps): Promise<ReactNode> {
+  const { app, caller, query } = await visit("read", "/sources", props);
+  const named = query.getAll("service").filter(Boolean);
+  const service = named.length === 1 ? named[0] : undefined;
+  const [sources, mappings] = await Promise.all([listSources(app, named), listMappings(app)]);
+  const detail = service && sources[0] ? await detailOf(app, sources[0]) : undefined;
+  const isAdmin = may(caller, "admin");
+
+  const tools = [
+    <Workbench key={`try ${service}`} service={service} mappings={mappings} fields={FIELDS} maySave={isAdmin} />,
+    <Connect key="connect" baseUrl={app.config.publicUrl} service={service} query={query} mayMakeKeys={isAdmin} />,
+  ];
+  return (
+    <>
+      <PageHeader title={service ?? "Sources"} parent={service ? { label: "Sources", href: "/sources" } : undefined} />
+      {service ? <SourceView source={detail} /> : <SourceList sources={sources} />}
+      {sources.length === 0 ? tools.reverse() : tools}
+    </>
+  );
+}

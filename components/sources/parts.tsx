@@ -1,0 +1,54 @@
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import type { KeyShape } from "@/lib/sources/shape";
+import type { Source } from "@/lib/sources/sources";
+import { count, decimal } from "@/lib/text/figures";
+import { DAY } from "@/lib/time/units";
+
+export function sourceHref(service: string, anchor = ""): string {
+  return `/sources?${new URLSearchParams({ service })}${anchor}`;
+}
+
+/** Its last day of turns, which for a backfill lies well before today. */
+export function turnsHref({ service, newest_turn }: Source): string | undefined {
+  if (newest_turn === null) return undefined;
+  const newest = Date.parse(newest_turn);
+  const range =
+    Date.now() - newest < DAY / 2
+      ? undefined
+      : { from: new Date(newest - DAY).toISOString(), to: new Date(newest + 1).toISOString() };
+  return `/turns?${new URLSearchParams({ service, ...range })}`;
+}
+
+export function rateOf({ per_minute }: Source): string {
+  return per_minute < 10 ? decimal(per_minute) : count(per_minute);
+}
+
+/** The formats that gave records or, where none did, those that were tried. */
+export function formatsOf({ formats, accepted }: Source): string[] {
+  return formats.filter((each) => accepted === 0 || each.accepted > 0).map(({ format }) => format);
+}
+
+const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning" } as const;
+
+export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
+  return <Badge tone={VERDICT_TONES[verdict]}>{verdict}</Badge>;
+}
+
+/** A line's keys, with the one at fault marked. */
+export function Keys({ keys, marked }: { keys: readonly KeyShape[]; marked?: string | null }): ReactNode {
+  if (keys.length === 0) return null;
+  return (
+    <ul className="flex flex-wrap gap-1 font-mono text-xs">
+      {keys.map(({ path, value }, index) => (
+        <li
+          // biome-ignore lint/suspicious/noArrayIndexKey: masked keys can be alike, and the list never reorders
+          key={index}
+          className={`wrap-anywhere rounded-sm px-1.5 py-0.5 ${path === marked ? "bg-warning-tint outline outline-warning-fill" : "bg-sunken"}`}
+        >
+          {path} <span className="text-muted">{value}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,109 @@
+import type { ReactNode } from "react";
+import { Sparkline } from "@/components/charts/sparkline";
+import { Card } from "@/components/ui/card";
+import { QuietLink, TextLink } from "@/components/ui/link";
+import { Name } from "@/components/ui/name";
+import { type Column, Table } from "@/components/ui/table";
+import { Verdict } from "@/components/ui/verdict";
+import { RATE_MINUTES, type Source } from "@/lib/sources/sources";
+import { count, counted } from "@/lib/text/figures";
+import { ago } from "@/lib/text/times";
+import { formatsOf, rateOf, sourceHref, turnsHref } from "./parts";
+
+/** How much of what may be records is lost: all of it where nothing is accepted. */
+function lossOf({ accepted, rejected }: Source): number {
+  return accepted === 0 ? 1 : rejected / (accepted + rejected);
+}
+
+function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
+  const [worst] = sources;
+  if (!worst) {
+    return (
+      <Verdict
+        tone="blind"
+        detail="Point a shipper at Turnlog, or paste a line of your log to see how it would be read."
+      >
+        Nothing has been sent yet.
+      </Verdict>
+    );
+  }
+  const troubled = sources.filter((source) => lossOf(source) > 0).length;
+  if (troubled === 0) {
+    const latest = Math.max(...sources.map(({ last_seen }) => Date.parse(last_seen)));
+    return (
+      <Verdict
+        tone="good"
+        detail={`The latest line came ${ago(latest, Date.now())}. Open a service to see which fields it leaves out.`}
+      >
+        {counted(sources.length, "service")} sent records, and none was rejected.
+      </Verdict>
+    );
+  }
+  const { service, accepted, skipped, rejected } = worst;
+  const detail = (
+    <>
+      <TextLink href={sourceHref(service, "#lines")}>See why</TextLink>.
+      {troubled > 1 && ` ${counted(troubled - 1, "more service")} lost lines too.`}
+    </>
+  );
+  return (
+    <Verdict tone="warning" detail={detail}>
+      <Name>{service}</Name>{" "}
+      {accepted === 0
+        ? `sent ${counted(skipped + rejected, "line")}, and Turnlog found no record to store.`
+        : `had ${count(rejected)} of ${counted(accepted + rejected, "record")} rejected.`}
+    </Verdict>
+  );
+}
+
+function lines(source: Source, kind: "skipped" | "rejected"): ReactNode {
+  if (source[kind] === 0) return <span className="text-muted">0</span>;
+  return (
+    <span className={kind === "rejected" ? "font-semibold text-warning" : undefined}>
+      <QuietLink href={sourceHref(source.service, "#lines")}>{count(source[kind])}</QuietLink>
+    </span>
+  );
+}
+
+const COLUMNS: Column<Source>[] = [
+  {
+    header: "Service",
+    cell: ({ service }) => (
+      <TextLink href={sourceHref(service)}>
+        <Name>{service}</Name>
+      </TextLink>
+    ),
+  },
+  { header: "Format", wide: true, cell: (source) => formatsOf(source).join(" · ") },
+  { header: "Last seen", numeric: true, cell: ({ last_seen }) => ago(last_seen, Date.now()) },
+  {
+    header: "Last hour",
+    wide: true,
+    cell: ({ last_hour }) => <Sparkline label="Accepted in each minute" values={last_hour} />,
+  },
+  { header: "A minute", numeric: true, wide: true, cell: rateOf },
+  {
+    header: "Accepted",
+    numeric: true,
+    cell: (source) => <QuietLink href={turnsHref(source)}>{count(source.accepted)}</QuietLink>,
+  },
+  { header: "Skipped", numeric: true, wide: true, cell: (source) => lines(source, "skipped") },
+  { header: "Rejected", numeric: true, cell: (source) => lines(source, "rejected") },
+];
+
+export function SourceList({ sources }: { sources: readonly Source[] }): ReactNode {
+  const worstFirst = sources.toSorted((a, b) => lossOf(b) - lossOf(a));
+  return (
+    <>
+      <ListVerdict sources={worstFirst} />
+      {sources.length > 0 && (
+        <Card
+          title="Who is sending?"
+          note={`Lines as they arrived, resends too, in each service’s last day. The rate is of the last ${RATE_MINUTES} minutes. Skipped lines are those that hold no record, such as ordinary log lines.`}
+        >
+          <Table label="Sources" columns={COLUMNS} rows={worstFirst} keyOf={({ service }) => service} />
+        </Card>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+import type { ReactNode } from "react";
+import { Card } from "@/components/ui/card";
+import { Code } from "@/components/ui/code";
+import { TextLink } from "@/components/ui/link";
+import { Stat, Stats } from "@/components/ui/stat";
+import { Verdict } from "@/components/ui/verdict";
+import { RATE_MINUTES, type SourceDetail } from "@/lib/sources/sources";
+import { count, counted, listed } from "@/lib/text/figures";
+import { ago } from "@/lib/text/times";
+import { FieldsCard } from "./fields-card";
+import { formatsOf, Keys, rateOf, turnsHref, VerdictBadge } from "./parts";
+
+function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
+  const { accepted, skipped, rejected, turns_looked_at: turns } = source;
+  const map = <TextLink href="#try">map your own field names</TextLink>;
+  if (accepted === 0) {
+    return (
+      <Verdict tone="warning" detail={<>The reasons are below. If the figures are there under other names, {map}.</>}>
+        It sent {counted(skipped + rejected, "line")}, and Turnlog found no record to store.
+      </Verdict>
+    );
+  }
+  if (rejected > 0) {
+    const latest = source.samples.find(({ verdict }) => verdict === "rejected");
+    const detail =
+      latest &&
+      `The latest, ${ago(latest.seen, Date.now())}: ${latest.field ? `${latest.field}: ` : ""}${latest.reason}.`;
+    return (
+      <Verdict tone="warning" detail={detail}>
+        {count(rejected)} of its {counted(accepted + rejected, "record")} {rejected === 1 ? "was" : "were"} rejected,
+        and no figure counts {rejected === 1 ? "it" : "them"}.
+      </Verdict>
+    );
+  }
+  if (turns === 0) return <Verdict tone="blind">Its records are accepted, but none of the latest is a turn.</Verdict>;
+  const missing = source.fields
+    .filter(
+      ({ field, essential, turns }) =>
+        essential && turns === 0 && !(field === "context_window" && source.context_readings > 0),
+    )
+    .map(({ field }) => field);
+  if (missing.length === 0)
+    return <Verdict tone="good">Its records are accepted, with the fields that all three audits need.</Verdict>;
+  return (
+    <Verdict
+      tone="blind"
+      detail={
+        <>
+          Add {missing.length === 1 ? "it" : "them"} to the log or, if the figures are there under other names, {map}.
+        </>
+      }
+    >
+      Its records are accepted, but its turns lack {listed(missing)}.
+    </Verdict>
+  );
+}
+
+function LinesCard({ samples }: Pick<SourceDetail, "samples">): ReactNode {
+  return (
+    <Card
+      id="lines"
+      title="What was not stored?"
+      note="The latest line of each kind. Its text is never kept: of a string you see only the length, unless it is one short word."
+    >
+      <ul className="-mx-4 -mb-3">
+        {samples.map(({ verdict, seen, format, field, reason, keys }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: drawn once, on the server
+          <li key={index} className="space-y-2 border-t px-4 py-3">
+            <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
+              <VerdictBadge verdict={verdict} />
+              <p className="wrap-anywhere min-w-0 flex-1 basis-56">
+                {field && <Code>{field}</Code>} {reason}
+              </p>
+              <span className="text-muted text-xs">
+                {format} · {ago(seen, Date.now())}
+              </span>
+            </div>
+            <Keys keys={keys} marked={field} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function SourceView({ source }: { source: SourceDetail | undefined }): ReactNode {
+  if (!source) {
+    return (
+      <Verdict tone="blind" detail="You can copy a configuration for it, and save a mapping before its first line.">
+        Nothing has come from this service yet.
+      </Verdict>
+    );
+  }
+  const { newest_turn, accepted, skipped, rejected, samples } = source;
+  const now = Date.now();
+  const lines = samples.length > 0 && <LinesCard samples={samples} />;
+  const hasLosses = rejected > 0 || accepted === 0;
+  return (
+    <>
+      <SourceVerdict source={source} />
+      <Stats>
+        <Stat
+          label="Last seen"
+          value={ago(source.last_seen, now)}
+          detail={newest_turn ? `newest turn: ${ago(newest_turn, now)}` : "no turn yet"}
+        />
+        <Stat
+          label="Lines a minute"
+          value={rateOf(source)}
+          detail={`accepted, over the last ${RATE_MINUTES} minutes`}
+        />
+        <Stat
+          label="Accepted in its last day"
+          value={count(accepted)}
+          detail={`read as ${listed(formatsOf(source))}`}
+          href={turnsHref(source)}
+        />
+        <Stat
+          label="Rejected"
+          value={count(rejected)}
+          detail={`and ${count(skipped)} skipped`}
+          href={samples.length > 0 && "#lines"}
+        />
+      </Stats>
+      {hasLosses && lines}
+      {source.turns_looked_at > 0 && <FieldsCard source={source} />}
+      {!hasLosses && lines}
+    </>
+  );
+}

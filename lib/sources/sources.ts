@@ -1,0 +1,119 @@
+import type { MappingRule } from "@/lib/formats/mapping";
+import { arrivingFields } from "@/lib/queries/arriving-fields";
+import type { App } from "@/lib/server/app";
+import { DAY, floorTo, iso, MINUTE } from "@/lib/time/units";
+import { saveActivity } from "./activity";
+import { currentMappings } from "./mappings";
+import { addCounts, type Counts, noCounts, type Sample } from "./tally";
+import { UNLOCKS, type Unlock } from "./unlocks";
+
+const MOST_SOURCES = 500;
+const TREND_MINUTES = 60;
+export const RATE_MINUTES = 15;
+
+/** The counts are of lines that arrived, resends too, in about the day before the service was last seen. */
+export interface Source extends Counts {
+  service: string;
+  last_seen: string;
+  /** The time that its newest turn gives. */
+  newest_turn: string | null;
+  /** Accepted lines a minute, over the last quarter of an hour or since it began to send. */
+  per_minute: number;
+  /** Accepted lines in each minute of the last hour. */
+  last_hour: number[];
+  /** Those with the most accepted lines first. */
+  formats: (Counts & { format: string })[];
+}
+
+export interface SourceDetail extends Source {
+  /** How many of its latest turns the fields were counted on. */
+  turns_looked_at: number;
+  fields: (Unlock & { turns: number })[];
+  startups: number;
+  context_readings: number;
+  /** The latest of each kind of line that was not stored. */
+  samples: (Sample & { seen: string })[];
+  rules: readonly MappingRule[];
+}
+
+function rateOf(lastHour: readonly number[], now: number): number {
+  const began = Math.max(
+    lastHour.findIndex((lines) => lines > 0),
+    TREND_MINUTES - RATE_MINUTES,
+  );
+  // The current minute is only partly over.
+  const minutes = TREND_MINUTES - 1 - began + (now % MINUTE) / MINUTE;
+  return lastHour.slice(began).reduce((sum, lines) => sum + lines, 0) / Math.max(minutes, 1);
+}
+
+/** The services that have sent something, by name; with `only`, just those. */
+export async function listSources(app: App, only: readonly string[] = []): Promise<Source[]> {
+  await saveActivity(app);
+  const { source, sourceMinute } = app.settings;
+  const now = Date.now();
+  const firstMinute = floorTo(now, MINUTE) - (TREND_MINUTES - 1) * MINUTE;
+  const where = only.length > 0 ? { service: { in: [...only] } } : {};
+  const _sum = { accepted: true, skipped: true, rejected: true } as const;
+  const [rows, totals, minutes] = await Promise.all([
+    source.findMany({ where, orderBy: { lastSeen: "desc" }, take: MOST_SOURCES }),
+    sourceMinute.groupBy({ by: ["service", "format"], where, _sum }),
+    sourceMinute.findMany({ where: { ...where, minute: { gte: new Date(firstMinute) }, accepted: { gt: 0 } } }),
+  ]);
+  const sources = new Map<string, Source>();
+  for (const { service, lastSeen, newestTurn } of rows) {
+    const times = { last_seen: lastSeen.toISOString(), newest_turn: newestTurn?.toISOString() ?? null };
+    const last_hour = Array<number>(TREND_MINUTES).fill(0);
+    sources.set(service, { service, ...times, ...noCounts(), per_minute: 0, last_hour, formats: [] });
+  }
+  for (const { service, format, _sum: sum } of totals) {
+    const counts = { accepted: sum.accepted ?? 0, skipped: sum.skipped ?? 0, rejected: sum.rejected ?? 0 };
+    const each = sources.get(service);
+    if (!each) continue;
+    addCounts(each, counts);
+    each.formats.push({ format, ...counts });
+  }
+  for (const { service, minute, accepted } of minutes) {
+    const lastHour = sources.get(service)?.last_hour;
+    const index = Math.min((minute.getTime() - firstMinute) / MINUTE, TREND_MINUTES - 1);
+    if (lastHour) lastHour[index] = (lastHour[index] ?? 0) + accepted;
+  }
+  for (const each of sources.values()) {
+    each.per_minute = rateOf(each.last_hour, now);
+    each.formats.sort((a, b) => b.accepted - a.accepted || a.format.localeCompare(b.format));
+  }
+  return [...sources.values()].sort((a, b) => a.service.localeCompare(b.service));
+}
+
+export async function detailOf(app: App, source: Source): Promise<SourceDetail> {
+  const { service, newest_turn, last_seen } = source;
+  const since = new Date(Date.parse(last_seen) - DAY);
+  const [arriving, samples, mappings] = await Promise.all([
+    arrivingFields(
+      app.store.engine,
+      service,
+      Date.parse(newest_turn ?? last_seen),
+      UNLOCKS.map(({ field }) => field),
+    ),
+    app.settings.sourceSample.findMany({
+      where: { service, seen: { gte: since } },
+      orderBy: [{ verdict: "asc" }, { seen: "desc" }],
+    }),
+    currentMappings(app),
+  ]);
+  return {
+    ...source,
+    turns_looked_at: arriving.turns,
+    fields: UNLOCKS.map((unlock) => ({ ...unlock, turns: arriving.withField[unlock.field] ?? 0 })),
+    startups: arriving.startups,
+    context_readings: arriving.readings,
+    samples: samples.map(({ verdict, format, reason, field, keys, seen }) => ({
+      verdict: verdict as Sample["verdict"],
+      seen: iso(seen.getTime()),
+      format,
+      reason,
+      field,
+      keys: JSON.parse(keys),
+    })),
+    rules: mappings.get(service) ?? [],
+  };
+}
