@@ -59,7 +59,7 @@ export function buildTurn(fields: TurnFields, ts: number, tags: readonly Tag[], 
     cost_usd: fields.cost_usd,
     charged: fields.charged,
     tags,
-    rejected_tokens: message === undefined ? undefined : rejectedSize(message, input),
+    rejected_tokens: fields.rejected_tokens ?? (message === undefined ? undefined : rejectedSize(message, input)),
     outcome: "unknown",
     judged: false,
   });

@@ -36,6 +36,7 @@ const turn = z.object({
   request_bytes: count.optional(),
   overhead_bytes: count.optional(),
   tools_offered: countOrList.optional(),
+  rejected_tokens: count.optional(),
   duration_ms: milliseconds.optional(),
   cost_usd: amount.optional(),
   charged: amount.optional(),

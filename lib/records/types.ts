@@ -52,7 +52,7 @@ export interface Turn extends Origin {
   cost_usd?: number;
   charged?: number;
   tags?: readonly Tag[];
-  /** The input size that the upstream refused, on a context-overflow error. */
+  /** The input size that the upstream refused or silently clipped. */
   rejected_tokens?: number;
   /** Which lines were merged into it, for a call that is written as several. */
   pieces?: string;

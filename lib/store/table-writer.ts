@@ -12,7 +12,7 @@ import { anyOf, columns, during, EPOCH_MS, identifier, type Sql, sql } from "./s
 const MOST_WAITING_RECORDS = 100_000;
 
 /** Added to a refunded turn's revision, so that only another refund can replace it. Above any arrival time. */
-const REFUNDED = 2 ** 52;
+export const REFUNDED = 2 ** 52;
 
 /** Durable, shared writes to one table of records. */
 export class TableWriter {
