@@ -1,0 +1,56 @@
+import type { Tone } from "@/components/ui/tone";
+import { type Status, usableBytes } from "@/lib/data/status";
+import { bytes, counted } from "@/lib/text/figures";
+import { duration } from "@/lib/text/times";
+import { MINUTE } from "@/lib/time/units";
+
+/** A merge or an erasure writes its result before it frees the old files. */
+const LEAST_FREE_BYTES = 1e9;
+const FILLS_AT_ONCE_DAYS = 3;
+const FILLS_SOON_DAYS = 30;
+
+/** A third of the time for which alerts take a turn as live. */
+export const SLOW_LAG = 5 * MINUTE;
+
+export interface StatusVerdict {
+  tone: Tone;
+  title: string;
+  detail: string;
+}
+
+export function lagInWords(lag: number): string {
+  return lag < 0 ? `${duration(-lag)} early` : duration(lag);
+}
+
+/** "12 days", or "over a year", past which a week's rate says little. */
+export function roomInWords(days: number): string {
+  if (days === 0) return "under a day";
+  return days > 365 ? "over a year" : counted(days, "day");
+}
+
+export function statusVerdict({ disk, growth, ingest_lag: lag }: Status): StatusVerdict {
+  const free = usableBytes(disk.volumes);
+  const days = growth?.days_until_full ?? Number.POSITIVE_INFINITY;
+  const advice =
+    "On a full disk, senders are told to retry and nothing stored is lost. Add space, or set retention under Data.";
+  if (free < LEAST_FREE_BYTES)
+    return { tone: "critical", title: `Only ${bytes(free)} of disk is left.`, detail: advice };
+  if (days < FILLS_SOON_DAYS) {
+    const title = `At this rate the disk is full in ${roomInWords(days)}.`;
+    return { tone: days < FILLS_AT_ONCE_DAYS ? "critical" : "warning", title, detail: advice };
+  }
+
+  const room = `Turnlog takes ${bytes(disk.used_bytes)}, and ${bytes(free)} is free.`;
+  const [slowest] = lag.services;
+  if (!lag.total || !slowest) {
+    return { tone: "blind", title: `No turn has arrived in the last ${duration(lag.period_ms)}.`, detail: room };
+  }
+  if (slowest.median_ms > SLOW_LAG) {
+    return {
+      tone: "warning",
+      title: `Turns from ${slowest.service} are arriving ${duration(slowest.median_ms)} after they happened.`,
+      detail: `That is normal while old logs are imported. Otherwise check its shipper and its clock, since late turns alert late or never. ${room}`,
+    };
+  }
+  return { tone: "good", title: "Turns are arriving on time, and the disk has room.", detail: room };
+}
