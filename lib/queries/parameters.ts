@@ -63,7 +63,7 @@ export function wholeNumber(query: URLSearchParams, name: string, least: number,
   throw expectation(name, `a whole number from ${least} to ${most}`, text);
 }
 
-export function timeParameter(query: URLSearchParams, name: string, now: number, tz: string): number | undefined {
+function timeParameter(query: URLSearchParams, name: string, now: number, tz: string): number | undefined {
   const text = single(query, name);
   if (text === undefined) return undefined;
   const ago = text === "now" ? 0 : text.startsWith("now-") ? parseDuration(text.slice(4)) : undefined;

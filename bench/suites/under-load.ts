@@ -1,0 +1,71 @@
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DAY, HOUR, SECOND } from "@/lib/time/units";
+import { TestServer } from "@/tests/support/server";
+import { bodiesOf } from "../history";
+import { fetchWhole, postAll, timed, watchMemory } from "../measure";
+import { report, reportTiming } from "../report";
+import type { Bench } from "../suite";
+import { traffic } from "../traffic";
+
+const TURNS_PER_SECOND = 20_000;
+const BATCH = 1000;
+const CONNECTIONS = 4;
+const LEAD_IN = 15 * SECOND;
+const LONGEST_RUN = 180 * SECOND;
+
+const READS = ["/api/v1/truncation", "/api/v1/cost", "/api/v1/windows", "/api/v1/turns", "/truncation", "/cost"];
+
+/** Sends turns stamped with the present, at a steady rate, until stopped. Gives the rate that was acknowledged. */
+async function sendLive(server: TestServer, pods: number, stop: AbortSignal): Promise<number> {
+  const records = [...traffic({ from: 0, to: HOUR }, { turns: TURNS_PER_SECOND, pods })];
+  const unstamped = records.filter((record) => !record.type).map((record) => ({ ...record, ts: 0 }));
+  const templates = [...bodiesOf(unstamped, BATCH)];
+  const start = Date.now();
+  let [begun, accepted] = [0, 0];
+  const sender = async (): Promise<void> => {
+    while (!stop.aborted) {
+      const batch = begun++;
+      await sleep(Math.max(0, start + (batch * BATCH * SECOND) / TURNS_PER_SECOND - Date.now()));
+      const body = templates[batch % templates.length]?.replaceAll('"ts":0', `"ts":${Date.now()}`) ?? "";
+      const count = await postAll(server, [body].values(), 1);
+      accepted += count;
+    }
+  };
+  await Promise.all(Array.from({ length: CONNECTIONS }, sender));
+  return (accepted * SECOND) / (Date.now() - start);
+}
+
+async function readWhileSending(server: TestServer, pods: number, from: number): Promise<void> {
+  const peak = watchMemory(server);
+  const done = new AbortController();
+  const sending = sendLive(server, pods, AbortSignal.any([done.signal, AbortSignal.timeout(LONGEST_RUN)]));
+  try {
+    await sleep(LEAD_IN);
+    for (const path of READS) {
+      const timing = await timed(() => fetchWhole(server, `${path}?from=${from + Math.floor(Math.random() * HOUR)}`));
+      reportTiming(`30 days and the live turns: ${path}`, timing, path.startsWith("/api") ? 160 : 200);
+    }
+  } finally {
+    done.abort();
+  }
+  report("Acknowledged meanwhile", await sending, "turns/s", { atLeast: 0.98 * TURNS_PER_SECOND });
+  report("Peak memory", peak(), "MB", { atMost: 1000 });
+}
+
+/** Works on a copy, so that the history stays as it was loaded. */
+export async function run(bench: Bench): Promise<void> {
+  const { server: original, span, pods } = await bench.history();
+  const dataDir = mkdtempSync(join(tmpdir(), "turnlog-bench-"));
+  await original.stop();
+  try {
+    cpSync(original.dataDir, dataDir, { recursive: true, verbatimSymlinks: true });
+    const server = await TestServer.start({ dataDir });
+    await readWhileSending(server, pods, span.to - 30 * DAY).finally(() => server.close());
+  } finally {
+    rmSync(dataDir, { recursive: true, force: true });
+    await original.restart();
+  }
+}
