@@ -35,7 +35,8 @@ export async function IncidentEditor({ view, incident }: { view: View; incident?
             : "Change the range and filters above until they hold the fault, and some time after its fix."
         }
       >
-        It covers {counted(total.turns, "turn")} {view.period}, of which {count(brokenShare(total).part)} broke.
+        The incident covers {counted(total.turns, "turn")} {view.period}, of which {count(brokenShare(total).part)}{" "}
+        broke.
       </Verdict>
       {may(view.caller, "respond") ? (
         <Card title="Details">

@@ -29,9 +29,7 @@ function lackOf({ turns, judged }: TruncationFigures, minTurns: number): string 
   return judged < minTurns ? `only ${count(judged)} of the ${counted(minTurns, "judged turn")} needed` : undefined;
 }
 
-/** Prints the verdict on the latest turns, and gives the exit code. */
-export async function check(options: CheckOptions): Promise<number> {
-  const client = new Client();
+async function checkOne(client: Client, options: CheckOptions): Promise<number> {
   const filters = CHECKED_FIELDS.flatMap((field) => (options[field] ?? []).map((value) => [field, value]));
   const query = new URLSearchParams([["from", `now-${options.since}`], ...filters]);
   const read = async (name: string, limit: number) =>
@@ -67,4 +65,14 @@ export async function check(options: CheckOptions): Promise<number> {
   ];
   console.log(`\n${client.url}/findings?${new URLSearchParams([...range, ...filters])}`);
   return EXIT.finding;
+}
+
+/** Prints the verdict on the latest turns, and gives the exit code. A busy service must not vouch for a silent one. */
+export async function check(options: CheckOptions): Promise<number> {
+  const client = new Client();
+  const codes: number[] = [];
+  for (const service of options.service?.map((name) => [name]) ?? [undefined]) {
+    codes.push(await checkOne(client, { ...options, service }));
+  }
+  return codes.includes(EXIT.finding) ? EXIT.finding : Math.max(...codes);
 }

@@ -1,3 +1,4 @@
+import { keptFrom } from "@/lib/data/retention";
 import { findProblems } from "@/lib/findings/problems";
 import type { Finding } from "@/lib/findings/types";
 import type { Breakdown, Split } from "@/lib/queries/breakdown";
@@ -31,6 +32,8 @@ export interface Figures extends Events {
   incident: IncidentFields & { id: string; notes: Note[] };
   as_of: number;
   span: Span;
+  /** Retention has removed the turns before this. */
+  kept_from: number | null;
   outcomes: TruncationFigures;
   /** The same length of time, just before. */
   baseline: Proportion;
@@ -131,6 +134,7 @@ export async function readFigures(
   return {
     incident: { id, title, summary, from, to, fixed_at, filters, tz, notes },
     as_of: now,
+    kept_from: (await keptFrom(settings, now)) ?? null,
     span,
     ...course,
     baseline: brokenShare(baseline.total),

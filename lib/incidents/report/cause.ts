@@ -34,7 +34,7 @@ function lengthBlocks(figures: Figures, span: Span): Block[] {
     { type: "paragraph", text },
     {
       type: "lengths",
-      caption: `Judged turns by output tokens${figures.fix ? ", before the fix" : ""}`,
+      caption: "Judged turns by output tokens",
       bars,
       caps: caps.flatMap(({ cap }) => cap ?? []),
       href: linkTo("/turns", figures, span, { only: "judged" }),
@@ -46,15 +46,15 @@ function mismatchTable(figures: Figures, rows: readonly WindowReading[]): Table 
   return {
     type: "table",
     caption: "Context windows that differed from the one declared",
-    headers: ["Where", "Model", "At the end", "Declared", "Used", "Turns"],
-    firstNumeric: 3,
+    headers: ["Where", "Model", "Declared", "Used", "Turns"],
+    firstNumeric: 2,
     rows: rows.map(({ env, service, route, model, ...row }) => [
       {
         text: placeText(env, service, route),
-        href: linkTo("/windows", figures, figures.span, { env, service, route }),
+        href: linkTo("/windows", figures, figures.fix?.before ?? figures.span, { env, service, route }),
       },
       { text: model ?? "(none)" },
-      { text: row.status === "mismatch" ? "still wrong" : row.status },
+
       { text: count(row.declared) },
       { text: count(row.mismatched_runtime) },
       { text: count(row.mismatched_turns), detail: `of ${count(row.turns)}` },
@@ -63,12 +63,18 @@ function mismatchTable(figures: Figures, rows: readonly WindowReading[]): Table 
 }
 
 export function causeSection(figures: Figures): Section | false {
-  const mismatched = figures.windows.rows.filter((row) => row.mismatched_turns > 0);
+  const mismatched = (figures.fix?.before ?? figures).windows.rows.filter((row) => row.mismatched_turns > 0);
   const blocks = present<Block>([
     figures.findings.length > 0 && findingsList(figures),
     figures.differences.length > 0 && { type: "paragraph", text: differencesText(figures) },
     ...lengthBlocks(figures, figures.fix?.before ?? figures.span),
     mismatched.length > 0 && mismatchTable(figures, mismatched),
   ]);
-  return blocks.length > 0 && { id: "cause", heading: "What the data points to", blocks };
+  return (
+    blocks.length > 0 && {
+      id: "cause",
+      heading: `What the data points to${figures.fix ? ", before the fix" : ""}`,
+      blocks,
+    }
+  );
 }

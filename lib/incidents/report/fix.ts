@@ -10,6 +10,11 @@ import { BROKEN, linkTo, type Narrowing, outOf, rateText, signed, spanText, trai
 
 type Fix = NonNullable<Figures["fix"]>;
 
+const TOO_FEW = "too few turns to tell";
+
+/** Fields that a fix may well change. */
+const CHANGEABLE = ["model", "provider", "version", "instance"] as const;
+
 interface Rate {
   label: string;
   of(period: Period): Proportion | null;
@@ -50,9 +55,9 @@ const points = (share: number): string => signed(share, (size) => percent(size).
 function changeCell(before: Proportion, after: Proportion): Cell {
   const change = changeInterval(before, after);
   const trend = trendOf(before, after);
-  if (!change || Math.min(before.whole, after.whole) < FEWEST_TURNS) return { text: "too few turns to tell" };
+  if (!change || Math.min(before.whole, after.whole) < FEWEST_TURNS) return { text: TOO_FEW };
   const detail = `${points(change.low)} to ${points(change.high)}`;
-  if (trend === "too_few") return { text: "too few turns to tell", detail };
+  if (trend === "too_few") return { text: TOO_FEW, detail };
   return { text: trend === "same" ? "no clear change" : `${points(change.value)} points`, detail };
 }
 
@@ -76,9 +81,9 @@ function durationRow({ before, after }: Fix, label: string, quantile: "median" |
   const [was, is] = [before.durations, after.durations];
   if (!was && !is) return false;
   const cell = (timed: typeof was): Cell => ({ text: timed ? duration(timed[quantile]) : UNKNOWN });
-  const enough = was && is && Math.min(was.turns, is.turns) >= FEWEST_TURNS;
-  const change = enough ? signed(is[quantile] - was[quantile], duration) : "too few turns to tell";
-  return [{ text: label }, cell(was), cell(is), { text: change }];
+  const row = (change: string): Cell[] => [{ text: label }, cell(was), cell(is), { text: change }];
+  if (!was || !is || Math.min(was.turns, is.turns) < FEWEST_TURNS) return row(TOO_FEW);
+  return row(cell(was).text === cell(is).text ? "none" : signed(is[quantile] - was[quantile], duration));
 }
 
 function windowRow({ before, after }: Fix): Cell[] | false {
@@ -113,10 +118,15 @@ function comparison(figures: Figures, fix: Fix): Table {
 
 function blocksOf(figures: Figures, fix: Fix): Block[] {
   const { tone, text } = judgeFix(fix);
-  const { tz } = figures.incident;
+  const { tz, filters } = figures.incident;
+  const pinned = fix.after.outcomes.turns === 0 ? CHANGEABLE.filter((field) => filters[field]) : [];
   const { broken, recovered } = fix.after.recovery;
   return present<Block>([
     { type: "paragraph", style: tone, text },
+    pinned.length > 0 && {
+      type: "paragraph",
+      text: `The incident filters by ${listed(pinned)}. If the fix changed that, the turns after it are outside the scope.`,
+    },
     recovered > 0 && {
       type: "paragraph",
       text: `After the fix, a retry made good ${outOf({ part: recovered, whole: broken })} broken turns.`,

@@ -8,13 +8,13 @@ import { MINUTE } from "@/lib/time/units";
 import type { Figures } from "../figures";
 import { brokenShare } from "../period";
 import { type Block, type Cell, type KeyFigures, present, type RateChart, type Section, type Table } from "./report";
-import { BROKEN, linkTo, outOf, placeText, rateText } from "./wording";
+import { BROKEN, linkTo, type Narrowing, outOf, placeText, rateText } from "./wording";
 
 const MEANINGS: Record<Fault, string> = {
-  truncated: "cut off mid-reply",
-  starved: "cut off before any text",
+  truncated: "stopped mid-reply",
+  starved: "ran out of tokens before any text",
   empty: "ended with no text",
-  suspect: "exactly at the cap",
+  suspect: "stopped exactly at the cap",
 };
 const FAULTS = Object.keys(MEANINGS) as Fault[];
 
@@ -28,8 +28,14 @@ function chargeText({ actions, with_charge, charged }: Owed): string {
 
 export function owedSentence(impact: Impact): string | false {
   const actions = owedActions(impact);
-  const users = impact.owed_users > 0 ? counted(impact.owed_users, "user") : "Users";
+  const floor = impact.turns_without_user > 0 ? "At least " : "";
+  const users = impact.owed_users > 0 ? floor + counted(impact.owed_users, "user") : "Users";
   return actions > 0 && `${users} paid for ${counted(actions, "action")} that never got a whole reply.`;
+}
+
+/** Without `text_length`, an empty reply would have passed unseen. */
+export function unbrokenSentence({ judged, judged_with_text_length }: Figures["outcomes"]): string {
+  return `No reply was cut off${judged_with_text_length === judged ? " or empty" : ""} among ${counted(judged, "judged turn")}.`;
 }
 
 function charged(figures: Figures): Cell {
@@ -37,7 +43,10 @@ function charged(figures: Figures): Cell {
   const [only, other] = impact.owed;
   if (!only) {
     const unknown = impact.unlabelled_turns > 0;
-    return { text: unknown ? UNKNOWN : "0", detail: unknown ? "billing is not logged" : "no paid action was lost" };
+    return {
+      text: unknown ? UNKNOWN : "0",
+      detail: unknown ? `no billing on ${counted(impact.unlabelled_turns, "turn")}` : "no paid action was lost",
+    };
   }
   return {
     text: other ? "By service" : chargeText(only),
@@ -70,7 +79,7 @@ function keyFigures(figures: Figures): KeyFigures {
         : {
             label: "Users hit",
             text: `${nameless > 0 ? "at least " : ""}${count(users)}`,
-            detail: `${count(impact.owed_users)} paid and got nothing whole`,
+            detail: impact.owed_users > 0 ? `${count(impact.owed_users)} paid for a broken reply` : undefined,
             href,
           },
       {
@@ -88,13 +97,12 @@ function breakdownText({ outcomes, impact, baseline, span }: Figures): string {
   const { judged_outcomes: faults, truncation_rate } = outcomes;
   const kinds = FAULTS.filter((fault) => fault !== "suspect" && faults[fault] > 0);
   return present([
-    `Of the broken turns, ${listed(kinds.map((fault) => `${count(faults[fault])} ${fault === "empty" ? "" : faults[fault] === 1 ? "was " : "were "}${MEANINGS[fault]} (${fault})`))}.`,
+    `Of the broken turns, ${listed(kinds.map((fault) => `${count(faults[fault])} ${MEANINGS[fault]} (${fault})`))}.`,
     truncation_rate && `The truncation rate was ${percent(truncation_rate)}.`,
-    impact.recovered_turns > 0 && `A retry made good ${count(impact.recovered_turns)}.`,
-    impact.refunded_turns > 0 &&
-      `${count(impact.refunded_turns)} had been refunded, and ${impact.refunded_turns === 1 ? "is" : "are"} not among the charges.`,
+    impact.recovered_turns > 0 && `Retries made good ${counted(impact.recovered_turns, "turn")}.`,
+    impact.refunded_turns > 0 && `The charges leave out ${counted(impact.refunded_turns, "turn")} already refunded.`,
     baseline.whole > 0 &&
-      `In the ${duration(span.to - span.from).replace(/^1 /, "")} before, ${rateText(baseline)} broke (${outOf(baseline)}).`,
+      `For comparison, ${outOf(baseline)} turns (${rateText(baseline)}) broke in the ${duration(span.to - span.from).replace(/^1 /, "")} before.`,
   ]).join(" ");
 }
 
@@ -127,8 +135,8 @@ function placesTable(figures: Figures): Table {
     firstNumeric: 2,
     rows: figures.places.map(({ group, ...counts }) => {
       const broken = brokenShare(counts);
-      const link = (narrowing: object): string =>
-        linkTo("/turns", figures, figures.span, { ...group, ...narrowing } as Record<string, string>);
+      const link = (narrowing: Narrowing): string =>
+        linkTo("/turns", figures, figures.span, { ...group, ...narrowing });
       return [
         { text: placeText(group.service, group.route) },
         { text: group.model ?? UNKNOWN },
@@ -162,13 +170,13 @@ export function impactSection(figures: Figures): Section {
     outcomes.judged > 0 &&
       impact.turns === 0 && {
         type: "paragraph",
-        text: `No reply was cut off or empty among ${counted(outcomes.judged, "judged turn")}. The provider cost of all turns was ${costText(cost)}.`,
+        text: `${unbrokenSentence(outcomes)} Provider cost of all turns: ${costText(cost)}.`,
       },
     impact.turns > 0 && keyFigures(figures),
     impact.turns > 0 && { type: "paragraph", text: breakdownText(figures) },
     suspect > 0 && {
       type: "paragraph",
-      text: `${counted(suspect, "turn")} stopped ${MEANINGS.suspect} without saying so (suspect), and ${suspect === 1 ? "is" : "are"} not counted as broken.`,
+      text: `${counted(suspect, "turn")} ${MEANINGS.suspect} without saying so (suspect), and ${suspect === 1 ? "is" : "are"} not counted as broken.`,
     },
     impact.turns + suspect > 0 && rateChart(figures),
     impact.turns > 0 && places.length > 1 && placesTable(figures),

@@ -1,6 +1,6 @@
 import type { ArrivingField } from "@/lib/queries/completeness";
 import { count, counted } from "@/lib/text/figures";
-import { duration } from "@/lib/text/times";
+import { duration, fullTime } from "@/lib/text/times";
 import type { Span } from "@/lib/time/units";
 import type { Figures } from "../figures";
 import { type Cell, present, type Section } from "./report";
@@ -68,10 +68,15 @@ function missingFields({ fields, impact }: Figures): Cell[] {
 }
 
 export function limitsSection(figures: Figures): Section {
-  const { cost, outcomes, span, incident, as_of, fix } = figures;
+  const { cost, outcomes, span, incident, as_of, fix, kept_from } = figures;
   const turns = (narrowing: Record<string, string>): string => linkTo("/turns", figures, span, narrowing);
   const unknown = outcomes.outcomes.unknown;
   const limits = present<Cell>([
+    kept_from !== null &&
+      kept_from > span.from && {
+        text: `Retention has removed the turns from before ${fullTime(kept_from, incident.tz)}.`,
+        detail: "They are in no figure here.",
+      },
     span.to > as_of && {
       text: "The range has not ended yet.",
       detail: "Turns that are still to come are not counted.",

@@ -6,7 +6,7 @@ import { brokenShare } from "../period";
 import { causeSection } from "./cause";
 import { fixSection } from "./fix";
 import { judgeFix } from "./fix-verdict";
-import { impactSection, owedSentence } from "./impact";
+import { impactSection, owedSentence, unbrokenSentence } from "./impact";
 import { limitsSection } from "./limits";
 import { present, type Report, type Section } from "./report";
 import { timelineSection } from "./timeline";
@@ -36,7 +36,7 @@ function verdictOf({ outcomes, impact, windows, findings }: Figures): Pick<Repor
       verdict: `No turn of ${count(outcomes.turns)} can be judged, so it is not known whether replies broke.`,
     };
   }
-  return { tone: "good", verdict: `No reply broke among ${counted(outcomes.judged, "judged turn")}.` };
+  return { tone: "good", verdict: unbrokenSentence(outcomes) };
 }
 
 /** Who froze it, as which revision. */
@@ -52,7 +52,10 @@ function aboutOf({ incident, span, as_of }: Figures, stamp: Stamp | undefined): 
   );
   const asOf = fullTime(as_of, tz);
   return present<Report["about"][number]>([
-    ["Range", `${spanText(span, tz)} ${tz} (${duration(span.to - span.from)}${to === null ? ", still going on" : ""})`],
+    [
+      "Range",
+      `${spanText(span, tz)} ${tz} (${duration(span.to - span.from)}${to === null && !fixed_at ? ", still going on" : ""})`,
+    ],
     ["Scope", scope.join(", ") || "all services"],
     fixed_at && ["Fixed", fullTime(fixed_at, tz)],
     [
