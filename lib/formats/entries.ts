@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { hermesLogLine } from "./agents/hermes";
-import { around, carriedLine, type Envelope, withMetadata } from "./envelope";
+import { around, carriedLine, type Envelope, withMetadata, withoutShipperTime } from "./envelope";
 import { withNestedTags } from "./flat";
 import type { Format } from "./format";
 import { unquoted } from "./json";
@@ -43,7 +43,7 @@ export class Unwrapper {
     if (typeof value === "string") return this.#entryOfText(value.trim(), envelope, layer);
     if (!isJsonObject(value)) return { line: "", syntax, envelope };
     const format = formatOf(value);
-    const own = { line: value, syntax, format, envelope: withMetadata(value, envelope) };
+    const own = { line: withoutShipperTime(value), syntax, format, envelope: withMetadata(value, envelope) };
     const carried = format || layer >= MOST_LAYERS ? undefined : carriedLine(value);
     if (!mayHoldFields(carried)) return own;
 

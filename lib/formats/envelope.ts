@@ -20,6 +20,12 @@ export function carriedLine(object: JsonObject): unknown {
   return textOf(object.log) ?? object.message ?? object.msg ?? object.MESSAGE;
 }
 
+/** Where Vector merges a line's fields into its own, its `timestamp` would outrank the line's time. */
+export function withoutShipperTime(object: JsonObject): JsonObject {
+  if (object.source_type === undefined || (object.time ?? object["@timestamp"]) === undefined) return object;
+  return { ...object, timestamp: undefined };
+}
+
 /** Adds the Kubernetes and host metadata beside a record, or around one, to what outer layers said. */
 export function withMetadata(object: JsonObject, outer: Envelope): Envelope {
   const { kubernetes, host, hostname, container_name } = object;

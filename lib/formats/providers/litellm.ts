@@ -32,8 +32,8 @@ export const liteLlm: Format = {
     const metadata = objectOf(payload.metadata);
     const parameters = objectOf(payload.model_parameters);
     const fields = readResponse(response)?.fields ?? {};
-    // A failed call is logged with zeros, which say nothing about its size.
-    if (fields.input_tokens === undefined && (!failed || payload.total_tokens)) {
+    // A call that failed or gave no usage is logged with zeros, which say nothing about its size.
+    if (fields.input_tokens === undefined && (payload.prompt_tokens || payload.completion_tokens)) {
       Object.assign(fields, chatUsage({ ...payload, ...objectOf(metadata.usage_object) }));
     }
     if (fields.text_length === "redacted-by-litellm".length && isRedacted(response)) fields.text_length = undefined;

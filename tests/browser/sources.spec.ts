@@ -1,0 +1,48 @@
+import { ndjson } from "../support/server";
+import { expect, expectUsable, signIn, test, verdict } from "./fixtures";
+
+const own = { llm: "gpt-4o", why: "length", usage: { out: 1500 }, plan: "trial", prompt: "write my secret diary" };
+
+test("a log in its own words goes from skipped to counted", async ({ page, server }) => {
+  await signIn(page, server, "/sources");
+  await expect(verdict(page)).toHaveText(/Nothing has been sent yet/);
+  await page.getByRole("link", { name: "Fluent Bit" }).click();
+  await expect(page.locator("#connect pre")).toContainText(`port: ${server.port}`);
+
+  await server.post(ndjson([own]), "service=video");
+  await page.reload();
+  await expect(verdict(page)).toHaveText(/video sent 1 line, and Turnlog found no record/);
+  await expectUsable(page);
+  await page.getByRole("link", { name: "See why" }).click();
+  await expect(page.locator("#lines")).toContainText("usage.out 1500");
+  await expect(page.locator("#lines")).toContainText("prompt text of 21 characters");
+
+  await page.getByLabel("Lines from your log").fill(JSON.stringify(own));
+  await expect(page.getByRole("status")).toHaveText(/0 accepted, 1 skipped/);
+  const rules = [
+    ["llm", "", "model", ""],
+    ["why", "", "stop_reason", ""],
+    ["usage.out", "", "output_tokens", ""],
+    ["plan", "trial", "billing", "gratis"],
+  ];
+  for (const [index, parts] of rules.entries()) {
+    await page.getByRole("button", { name: "Add a rule" }).click();
+    const inputs = page.getByRole("group", { name: `Rule ${index + 1}` }).locator("input");
+    for (const [at, part] of parts.entries()) await inputs.nth(at).fill(part);
+  }
+  await expect(page.locator("#try").getByRole("alert")).toHaveText(/Rule 4: expected paid, free or refunded/);
+  await page.getByRole("group", { name: "Rule 4" }).getByLabel("Set to").fill("free");
+  await expect(page.locator("#try dl")).toContainText(/truncated.*billingfree/);
+  await page.getByRole("button", { name: "Save mapping" }).click();
+  await expect(page.getByText("Saved. It applies to what video sends.")).toBeVisible();
+  expect((await server.read("truncation")).total.turns).toBe(0);
+
+  await server.send([own], "service=video");
+  await page.reload();
+  await expect(verdict(page)).toHaveText(/its turns lack text_length and context_window/);
+  await expect(page.getByText("Blank replies: starved by reasoning")).toBeVisible();
+  await expect(page.getByRole("group", { name: "Rule 3" }).getByLabel("Your field")).toHaveValue("usage.out");
+  await expectUsable(page);
+  await page.getByRole("link", { name: /Accepted in its last day/ }).click();
+  await expect(page.getByRole("cell", { name: "gpt-4o" })).toBeVisible();
+});

@@ -1,0 +1,125 @@
+import { describe, expect, test } from "vitest";
+import { ndjson } from "../support/server";
+import { codexModel, codexUsage, JSON_FORMATS } from "./examples";
+import { iso, lineOf, read, recordOf, recordsOf, T0 } from "./read";
+
+const call = { id: "call-1", ts: T0, text: "Hi" };
+
+describe("ainovel-cli", () => {
+  const line = (rest: string) => `time=${iso(T0)} level=INFO session=s1 module=context ${rest}`;
+  const startup = line(
+    'msg="上下文窗口（来自 provider 模型配置）" role=writer model=novelist window=1000000 source=model_config',
+  );
+  const reading = line('msg="writer 上下文 18% (35753/200000) 策略: " agent=writer');
+
+  test("its text log gives startups, readings and compactions, with the session as the instance", async () => {
+    const compaction = (committed: boolean) =>
+      line(`msg=上下文重写 agent=writer committed=${committed} tokens_before=171204 tokens_after=40112`);
+    const { lines, warnings } = await read(
+      [startup, reading, compaction(true), compaction(false), line('msg="章节 3/40"')].join("\n"),
+    );
+    const place = { instance: "s1", route: "writer" };
+    expect(lines.flatMap(({ records }) => records)).toMatchObject([
+      { type: "startup", ...place, model: "novelist", context_window: 1e6, compact_at: 850_000 },
+      { type: "context", ...place, context_tokens: 35_753, context_window: 200_000 },
+      { type: "compaction", ...place, tokens_before: 171_204, tokens_after: 40_112 },
+    ]);
+    expect(warnings).toEqual([]);
+  });
+
+  test("a reading whose start-up never came is kept, and the answer says what is missing", async () => {
+    expect(await read(reading)).toMatchObject({
+      accepted: 1,
+      warnings: [expect.stringContaining("no earlier start-up line")],
+    });
+  });
+});
+
+describe("Codex", () => {
+  test("a usage line has the model in force at its time", async () => {
+    const records = await recordsOf(
+      ndjson([codexModel(T0, "a"), codexUsage(T0 + 1, 1), codexModel(T0 + 2, "b"), codexUsage(T0 + 3, 2)]),
+    );
+    expect(records).toMatchObject([
+      { model: "a", input_tokens: 1000, output_tokens: 50, context_window: 258_400 },
+      { model: "b" },
+    ]);
+  });
+
+  test("without that line it says so", async () => {
+    expect(await lineOf(codexUsage(T0, 1))).toMatchObject({
+      verdict: "rejected",
+      reason: expect.stringContaining("turn_context"),
+    });
+  });
+
+  test("the filler that marks a full window is no call", async () => {
+    const filler = codexUsage(T0, 1);
+    filler.payload.info.last_token_usage = { total_tokens: 258_400, input_tokens: 0, output_tokens: 0 };
+    expect((await lineOf(filler)).verdict).toBe("skipped");
+  });
+});
+
+describe("OpenCode", () => {
+  const { info } = JSON_FORMATS.OpenCode(call);
+
+  test("a cost of 0 is unknown, and so is the text of a message without its parts", async () => {
+    const record = await recordOf({ type: "message.updated", properties: { info } });
+    expect([record.cost_usd, record.text_length, record.session]).toEqual([undefined, undefined, "session-1"]);
+    expect((await recordOf({ ...info, cost: 0.5 })).cost_usd).toBe(0.5);
+  });
+
+  test("unfinished messages and steps are not counted", async () => {
+    const lines = [
+      { ...info, time: { created: T0 } },
+      { type: "step-finish", reason: "stop", tokens: info.tokens },
+    ];
+    expect(await read(lines)).toMatchObject({ accepted: 0, skipped: 2 });
+  });
+
+  test.each([
+    ["MessageOutputLengthError", "truncated"],
+    ["MessageAbortedError", "aborted"],
+    ["ContentFilterError", "filtered"],
+    ["ContextOverflowError", "error"],
+  ])("%s is %s", async (name, outcome) => {
+    expect((await recordOf({ ...info, finish: undefined, error: { name, data: { message: "x" } } })).outcome).toBe(
+      outcome,
+    );
+  });
+});
+
+test("Hermes's hook names the entry point and the window, and its log line gives the counts", async () => {
+  expect(await recordOf(JSON_FORMATS["Hermes Agent"](call))).toMatchObject({
+    route: "telegram",
+    context_window: 200_000,
+    request_id: "turn-1",
+    session: "session-1",
+    duration_ms: 2000,
+  });
+  const logged =
+    "2026-10-15 09:41:23,517 INFO agent.conversation_loop: API call #3: model=m provider=p in=1000 out=50 total=1050 latency=1.2s cache=900/1000 (90%)";
+  expect(await recordOf(logged, { tz: "UTC" })).toMatchObject({
+    ts: "2026-10-15T09:41:23.517Z",
+    input_tokens: 1000,
+    cache_read_tokens: 900,
+    duration_ms: 1200,
+    outcome: "unknown",
+  });
+});
+
+test("of a Claude Code transcript only the model's replies and compactions count", async () => {
+  const reply = JSON_FORMATS["Claude Code"](call);
+  const other = { parentUuid: null, sessionId: "s", timestamp: iso(T0) };
+  const records = await recordsOf([
+    { ...other, type: "user", message: { role: "user", content: "model=m output_tokens=5" } },
+    { ...reply, message: { ...reply.message, model: "<synthetic>" } },
+    { type: "result", stop_reason: "end_turn", modelUsage: {} },
+    { ...other, type: "system", subtype: "compact_boundary", compactMetadata: { preTokens: 160_000 } },
+    reply,
+  ]);
+  expect(records).toMatchObject([
+    { type: "compaction", tokens_before: 160_000 },
+    { type: "turn", session: "session-1", version: "2.1.0" },
+  ]);
+});
