@@ -7,7 +7,7 @@ import { type Column, Table } from "@/components/ui/table";
 import type { Changes } from "@/components/view/address";
 import { CountLink } from "@/components/view/count-link";
 import type { View } from "@/components/view/view";
-import type { ListedSession } from "@/lib/queries/sessions/list";
+import type { ListedSession, SessionOrder } from "@/lib/queries/sessions/list";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { UNKNOWN } from "@/lib/text/figures";
 import { costText } from "@/lib/text/spend";
@@ -18,7 +18,14 @@ export function lengthOf({ first_seen, last_seen }: ListedSession): string {
   return duration(Date.parse(last_seen) - Date.parse(first_seen));
 }
 
-export function SessionTable({ view, sessions }: { view: View; sessions: readonly ListedSession[] }): ReactNode {
+interface SessionTableProps {
+  view: View;
+  sessions: readonly ListedSession[];
+  /** A phone has room for only some figures, and this one must be among them. */
+  order: SessionOrder;
+}
+
+export function SessionTable({ view, sessions, order }: SessionTableProps): ReactNode {
   const turnsOf = ({ service, session }: ListedSession, changes: Changes = {}): string =>
     view.link("/turns", { service, session, ...changes });
   const columns: Column<ListedSession>[] = [
@@ -43,6 +50,7 @@ export function SessionTable({ view, sessions }: { view: View; sessions: readonl
     { header: "Calls", numeric: true, cell: (row) => <CountLink turns={row.turns} href={turnsOf(row)} /> },
     {
       header: "Broken",
+      wide: order === "duration",
       numeric: true,
       cell: (row) =>
         row.judged_turns === 0 ? (
@@ -57,7 +65,7 @@ export function SessionTable({ view, sessions }: { view: View; sessions: readonl
       wide: true,
       cell: (row) => <CountLink turns={row.retries} href={turnsOf(row, { only: "retry" })} />,
     },
-    { header: "Lasted", numeric: true, cell: lengthOf },
+    { header: "Lasted", wide: order !== "duration", numeric: true, cell: lengthOf },
     { header: "Last call", numeric: true, wide: true, cell: (row) => shortTime(row.last_seen, view.tz) },
   ];
   return (

@@ -133,7 +133,7 @@ export async function sessionsView(view: View): Promise<ReactNode> {
           note="Each by its calls within the range and filters."
           actions={<OrderTabs view={view} order={order} />}
         >
-          <SessionTable view={view} sessions={sessions} />
+          <SessionTable view={view} sessions={sessions} order={order} />
           <MoreRows view={view} more={sessions.length < total.sessions} />
         </Card>
       )}

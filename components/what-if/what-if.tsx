@@ -41,20 +41,15 @@ async function routesOf(view: View, selection: Selection): Promise<RouteChoice[]
     .map(({ group }) => ({ service: group.service ?? "", route: group.route ?? "" }));
 }
 
-function columnsOf(
-  effects: readonly CapEffect[],
-  tried: number,
-  sent: number | null,
-  sentToAll: boolean,
-): Column<CapEffect>[] {
-  const widest = Math.max(...effects.map(({ cut_turns }) => cut_turns.most), 1);
+function columnsOf(replay: Replay, tried: number, sent: number | null): Column<CapEffect>[] {
+  const widest = Math.max(...replay.caps.map(({ cut_turns }) => cut_turns.most), 1);
   return [
     {
       header: "Cap",
       cell: ({ cap }) => (
         <span className="flex flex-wrap items-center gap-x-2">
           <span className={cap === tried ? "font-semibold" : undefined}>{count(cap)}</span>
-          {cap === sent && <Badge>{sentToAll ? "sent" : "sent with some"}</Badge>}
+          {cap === sent && <Badge>in use</Badge>}
           {cap === tried && cap !== sent && <Badge>tried</Badge>}
         </span>
       ),
@@ -79,7 +74,7 @@ function columnsOf(
       wide: true,
       cell: ({ cut_turns }) => between(count(cut_turns.least), count(cut_turns.most)),
     },
-    { header: "Cost of free turns", numeric: true, cell: costChangeText },
+    ...(replay.free_turns > 0 ? [{ header: "Free turns' cost", numeric: true, cell: costChangeText }] : []),
   ];
 }
 
@@ -138,7 +133,7 @@ async function replayOf(view: View, className: string | undefined): Promise<Reac
     <Card
       id="what-if"
       title={TITLE}
-      note={`One route's judged turns ${view.period}, all replayed under one output cap.`}
+      note={`One route's judged turns ${view.period}, ${lengths.caps.length > 1 ? "which were sent with several output caps, replayed under one" : "replayed under another output cap"}.`}
       actions={<CapForm routes={routes} chosen={chosen} cap={tried} highestCap={LARGEST_COUNT} />}
       className={className}
     >
@@ -150,7 +145,7 @@ async function replayOf(view: View, className: string | undefined): Promise<Reac
           </p>
           <Table
             label="Caps compared"
-            columns={columnsOf(replay.caps, tried, sent, lengths.caps.length === 1)}
+            columns={columnsOf(replay, tried, sent)}
             rows={replay.caps}
             keyOf={({ cap }) => String(cap)}
           />
