@@ -22,7 +22,9 @@ function capMemory(server: TestServer): () => number {
     } catch {
       // It has ended.
     }
-    if (peak > CAP_MB) void server.stop("SIGKILL");
+    if (peak <= CAP_MB) return;
+    clearInterval(looking);
+    void server.stop("SIGKILL");
   };
   const looking = setInterval(look, 20);
   return () => {

@@ -11,6 +11,7 @@ import { SECOND } from "@/lib/time/units";
 /** Short of the minute after which proxies give up on an answer. */
 const LONGEST_WAIT = 20 * SECOND;
 const MOST_LISTED = 100;
+const WAITING = { finishedAt: null };
 
 // An empty user would match every turn that has none.
 export const subjectSchema = z.strictObject({
@@ -59,7 +60,7 @@ export async function previewErasure({ store: { engine } }: App, { user, service
 }
 
 async function eraseWaiting(app: App): Promise<void> {
-  const waiting = await app.settings.erasure.findMany({ where: { finishedAt: null }, orderBy: { requestedAt: "asc" } });
+  const waiting = await app.settings.erasure.findMany({ where: WAITING, orderBy: { requestedAt: "asc" } });
   for (const { id, digest, service, turns } of waiting) {
     await eraseRows(app.store, { digest: digest ?? "", service });
     await app.settings.erasure.update({ where: { id }, data: { digest: null, finishedAt: new Date() } });
@@ -68,9 +69,10 @@ async function eraseWaiting(app: App): Promise<void> {
 }
 
 /** Carries out every erasure that was asked for, one at a time, since each rewrites much of the data. */
-export function finishErasures(app: App): Promise<void> {
+export async function finishErasures(app: App): Promise<void> {
+  if ((await app.settings.erasure.count({ where: WAITING })) === 0) return;
   const queue = stateOf(app, "erasures", () => ({ last: Promise.resolve() }));
-  const work = queue.last.then(() => eraseWaiting(app));
+  const work = queue.last.then(() => app.store.locks.unlessHeld("erasures", () => eraseWaiting(app)));
   queue.last = work.catch(() => undefined);
   return work;
 }

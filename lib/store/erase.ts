@@ -21,6 +21,12 @@ function rowsOf({ digest, service }: Subject): Sql {
   return allOf([service !== null && sql`service = ${service}`, sql`SHA256(user) = unhex(${digest})`]);
 }
 
+/** Every other table that names users, which today is the frozen lists alone. */
+async function frozenTables(engine: Engine): Promise<string[]> {
+  const tables = await recordTables(engine);
+  return tables.filter((table) => table.name !== "turns" && hasColumn(table, "user")).map(({ name }) => name);
+}
+
 const KEY_DIGEST = sql`hex(sipHash128(${EPOCH_MS}, service, id))`;
 
 /** Copies that the user's turns replaced and that named someone else, or no one. Left alone, they would count again. */
@@ -28,7 +34,7 @@ async function replacedCopies(engine: Engine, subject: Subject): Promise<Sql[]> 
   const { data } = await engine.query<{ key: string }>(sql`
     SELECT DISTINCT ${KEY_DIGEST} AS key FROM turns
     WHERE (ts, service, id) IN (SELECT ts, service, id FROM turns FINAL WHERE ${rowsOf(subject)})
-      AND NOT ${rowsOf(subject)}`);
+      AND NOT ${rowsOf(subject)} SETTINGS max_execution_time = 0`);
   return data.length === 0 ? [] : [sql`${KEY_DIGEST} IN ${data.map(({ key }) => key)}`];
 }
 
@@ -51,22 +57,18 @@ export async function eraseRows(store: Store, subject: Subject): Promise<void> {
   // A piece built while the user's turn slipped in holds that turn, and would pass for current once it is gone.
   const earlier = await outdatedPieces(store);
   await unlistPieces(store, earlier);
-  for (const table of await recordTables(engine)) {
-    if (!hasColumn(table, "user")) continue;
-    const replaced = table.name === "turns" ? await replacedCopies(engine, subject) : [];
-    await deleteRows(engine, table.name, anyOf([rowsOf(subject), ...replaced]));
-  }
+  // The turns go first, or a postmortem frozen meanwhile could copy them again.
+  await deleteRows(engine, "turns", anyOf([rowsOf(subject), ...(await replacedCopies(engine, subject))]));
+  for (const table of await frozenTables(engine)) await deleteRows(engine, table, rowsOf(subject));
   await deletePieces(store, [...earlier, ...(await outdatedPieces(store))]);
   await eraseStrayRollupRows(engine, subject, start);
 }
 
-/** The user's rows in the tables beside `turns`, which are the frozen lists. */
 export async function countFrozenRows(engine: Engine, subject: Subject): Promise<number> {
   let rows = 0;
-  for (const table of await recordTables(engine)) {
-    if (table.name === "turns" || !hasColumn(table, "user")) continue;
+  for (const table of await frozenTables(engine)) {
     const { data } = await engine.query<{ rows: number }>(
-      sql`SELECT count() AS rows FROM ${identifier(table.name)} WHERE ${rowsOf(subject)} SETTINGS final = 1`,
+      sql`SELECT count() AS rows FROM ${identifier(table)} WHERE ${rowsOf(subject)} SETTINGS final = 1`,
     );
     rows += data[0]?.rows ?? 0;
   }

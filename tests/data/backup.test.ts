@@ -217,6 +217,15 @@ test("retention comes back switched off, so that an old backup keeps its turns",
   expect((await readRetention(app.settings, Date.now())).days).toBeNull();
 });
 
+test("a failure on the way ends the stream with an error, short of its checksums", async () => {
+  async function* failing() {
+    yield { name: HEADER, content: Buffer.from("{}") };
+    throw new Error("A shard is down");
+  }
+  await expect(pipeline(packed(failing()), createWriteStream(ALTERED))).rejects.toThrow("A shard is down");
+  await expect(verifyBackup(ALTERED)).rejects.toThrow();
+});
+
 test("a download that is given up is not noted as a backup", async () => {
   await sendRecords(
     app,

@@ -63,11 +63,7 @@ async function load(app: App, header: Header, { name, content }: Entry): Promise
   }
 }
 
-/**
- * Loads a backup into empty stores. Nothing is written until the whole file has been checked. A restore that
- * stops half-way leaves a mark that keeps the server from starting, and the next one begins afresh.
- */
-export async function restoreBackup(app: App, file: string, onProgress?: (bytes: number) => void): Promise<Restored> {
+async function restoreAlone(app: App, file: string, onProgress?: (bytes: number) => void): Promise<Restored> {
   const { settings } = app;
   const header = await readableHeader(file);
   refuseUnknownShape(header, await headerOf(app));
@@ -85,4 +81,12 @@ export async function restoreBackup(app: App, file: string, onProgress?: (bytes:
   await mark(settings, "backup", new Date(header.started_at));
   await unmark(settings, "restore");
   return { header, retentionDays, ...(await holdingsOf(app)) };
+}
+
+/**
+ * Loads a backup into empty stores. Nothing is written until the whole file has been checked. A restore that
+ * stops half-way leaves a mark that keeps the server from starting, and the next one begins afresh.
+ */
+export function restoreBackup(app: App, file: string, onProgress?: (bytes: number) => void): Promise<Restored> {
+  return app.store.locks.hold("restore", () => restoreAlone(app, file, onProgress));
 }
