@@ -67,10 +67,11 @@ export class ClickHouseNode {
     return `http://turnlog:${encodeURIComponent(CLICKHOUSE_PASSWORD)}@127.0.0.1:${this.httpPort}`;
   }
 
-  async start(): Promise<void> {
+  /** `alone` leaves the second shard out of its configuration. */
+  async start({ alone = false } = {}): Promise<void> {
     const config = join(this.#folder, "config.xml");
     mkdirSync(this.#folder, { recursive: true });
-    writeFileSync(config, xmlOf("clickhouse", configOf(this.tcpPorts)));
+    writeFileSync(config, xmlOf("clickhouse", configOf(this.tcpPorts.slice(0, alone ? 1 : 2))));
     const options = {
       "config-file": config,
       path: join(this.#folder, "data"),
@@ -85,6 +86,8 @@ export class ClickHouseNode {
       env: { TZ: "Asia/Kathmandu" },
     });
     this.#child = child;
+    // Unlike the server, the command line aborts when a peer dies in the middle of a message.
+    child.on("exit", (_, signal) => signal === "SIGABRT" && !child.killed && this.start({ alone }));
     const answers = () => this.sql(`SELECT getServerPort('tcp_port')`).then(Boolean, () => false);
     while (!(await answers())) {
       if (child.exitCode !== null || child.signalCode !== null) throw new Error("ClickHouse did not start");
@@ -98,6 +101,10 @@ export class ClickHouseNode {
     const text = await response.text();
     if (!response.ok) throw new Error(text);
     return text.trim();
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    process.kill(Number(this.#child?.pid), signal);
   }
 
   /** Ends it as a crash would. */

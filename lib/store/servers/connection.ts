@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { type ClickHouseClient, ClickHouseError, ClickHouseLogLevel, createClient } from "@clickhouse/client";
@@ -64,8 +65,8 @@ export function connect(server: URL, database: string, needed: readonly URL[] = 
   const pool = (max_open_connections: number): ClickHouseClient =>
     createClient({
       url: server.origin,
-      username: decodeURIComponent(server.username) || "default",
-      password: decodeURIComponent(server.password),
+      username: percentDecoded(server.username) || "default",
+      password: percentDecoded(server.password),
       database,
       application: "turnlog",
       max_open_connections,

@@ -1,0 +1,165 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, test, vi } from "vitest";
+import { joinAs } from "../support/people";
+import { ndjson, TestServer } from "../support/server";
+import { newInstall, startStores } from "../support/stores";
+import { turns } from "./turns";
+
+const stores = await startStores();
+const install = await newInstall(stores.addresses);
+const database = new URL(install.TURNLOG_CLICKHOUSE_URL).pathname.slice(1);
+
+// Nothing can be written under a file, so a replica that wanted a folder would not start.
+const dataDir = join(import.meta.filename, "data");
+const replicas = await Promise.all([1, 2].map(() => TestServer.start({ env: install, dataDir })));
+const [one, other] = replicas;
+afterAll(async () => {
+  await Promise.all(replicas.map((replica) => replica.close()));
+  await stores.close();
+});
+
+const PATIENT = { timeout: 60_000, interval: 200 };
+const READS = ["truncation", "cost", "windows", "turns", "findings", "sessions", "explain", "values?field=model"];
+const PAGES = ["/", "/truncation", "/cost", "/windows", "/turns"];
+
+/** Tries again after a refusal, as a shipper would. The first answer that is given stands. */
+const onceUp = <Answer>(ask: () => Promise<Answer>) => vi.waitFor(ask, PATIENT);
+const counts = (service: string) =>
+  Promise.all(
+    replicas.map(async (replica) => (await onceUp(() => replica.read("truncation", { service }))).total.turns),
+  );
+const statusOf = async (path: string, replica = one) => (await replica.request(path)).status;
+
+async function expectNoFigures(): Promise<void> {
+  const paths = [...READS.map((read) => `/api/v1/${read}`), "/api/health"];
+  const answers = await Promise.all(
+    paths.map(async (path, index) => [path, await statusOf(path, replicas[index % 2])]),
+  );
+  expect(answers).toEqual(paths.map((path) => [path, 503]));
+}
+
+test("replicas share keys and sessions, and keep nothing of their own", async () => {
+  const made = await one.write("POST", "keys", { name: "reader", role: "read" });
+  expect((await other.request("/api/v1/cost", { key: made.key })).status).toBe(200);
+  const { cookie } = await joinAs(one, "viewer");
+  expect((await other.request("/cost", { key: null, headers: { cookie } })).status).toBe(200);
+  await one.write("DELETE", `keys/${(await one.read("keys")).keys.find(({ name }) => name === "reader").id}`);
+  await expect.poll(async () => (await other.request("/api/v1/cost", { key: made.key })).status, PATIENT).toBe(401);
+  expect(existsSync(dataDir)).toBe(false);
+});
+
+test.each([
+  ["ids and times", {}],
+  ["times alone", { id: undefined }],
+  ["ids alone", { ts: undefined }],
+])("a batch with %s counts once when it is resent to the other replica", async (service, fields) => {
+  const batch = turns(500, { service, ...fields });
+  await one.send(batch);
+  await other.send(batch);
+  expect(await counts(service)).toEqual([500, 500]);
+
+  for (let round = 0; round < 5; round++) {
+    const raced = turns(100, { service, route: `round ${round}`, ...fields });
+    await Promise.all(replicas.map((replica) => replica.send(raced)));
+  }
+  expect(await counts(service)).toEqual([1000, 1000]);
+  for (const shard of stores.shards) {
+    const held = await shard.sql(`SELECT count() FROM ${database}_shard.turns FINAL WHERE service = '${service}'`);
+    expect(Number(held)).toBeGreaterThan(400);
+  }
+});
+
+test.each([1, 0])("a dead shard (%i) gives 503, and then heals with nothing lost or doubled", async (index) => {
+  const service = `outage ${index}`;
+  const stored = turns(777, { service });
+  await onceUp(() => one.send(stored));
+  const rolledUp = `SELECT sum(turns) FROM merge('${database}', '_totals$') WHERE service = '${service}'`;
+  await expect.poll(async () => Number(await stores.shards[0].sql(rolledUp)), PATIENT).toBeGreaterThan(0);
+
+  // With no id or time, these could not be told from a first half that had been stored.
+  const refused = [turns(200, { service }), turns(23, { service, id: undefined, ts: undefined })];
+  await stores.shards[index].kill();
+  for (const batch of refused) {
+    const response = await one.post(ndjson(batch));
+    expect([response.status, response.headers.has("retry-after")]).toEqual([503, true]);
+  }
+  await expectNoFigures();
+  for (const page of PAGES) expect(await (await one.request(page)).text()).not.toMatch(/gpt-4o|No turns/);
+
+  await stores.shards[index].start();
+  expect(await counts(service)).toEqual([777, 777]);
+  for (const batch of refused) await onceUp(() => other.send(batch));
+  expect(await counts(service)).toEqual([1000, 1000]);
+  expect(one.output + other.output).not.toMatch(/secret/);
+});
+
+test("a shard killed under load never makes a figure short of what was acknowledged", async () => {
+  const service = "load";
+  let acknowledged = 0;
+  let offered = 0;
+  let running = true;
+  const statuses = new Set<number>();
+  async function write(first: number) {
+    for (let batches = 0; running && batches < 500; batches++) {
+      const body = ndjson(turns(100, { service }));
+      offered += 100;
+      let attempt = first;
+      const post = async () => (await replicas[attempt++ % 2].post(body)).status;
+      await expect.poll(post, { ...PATIENT, interval: 50 }).toBe(200);
+      acknowledged += 100;
+    }
+  }
+  async function read(replica: TestServer) {
+    for (let reads = 0; running && reads < 5000; reads++) {
+      const least = acknowledged;
+      const response = await replica.request(`/api/v1/truncation?service=${service}`);
+      const { total } = await response.json();
+      statuses.add(response.status);
+      if (response.ok) expect(total.turns).toSatisfy((counted) => counted >= least && counted <= offered);
+    }
+  }
+  async function disturb() {
+    for (const shard of stores.shards) {
+      const before = acknowledged;
+      await expect.poll(() => acknowledged, PATIENT).toBeGreaterThan(before + 300);
+      await shard.kill();
+      await shard.start();
+    }
+    running = false;
+  }
+  await Promise.all([write(0), write(1), ...replicas.map(read), disturb()]);
+  expect([...statuses].sort()).toEqual([200, 503]);
+  expect(await counts(service)).toEqual([acknowledged, acknowledged]);
+});
+
+test("a shard that hangs gives 503 too", async () => {
+  const batch = turns(100, { service: "hung" });
+  stores.shards[1].signal("SIGSTOP");
+  const [response] = await Promise.all([one.post(ndjson(batch)), expectNoFigures()]).finally(() =>
+    stores.shards[1].signal("SIGCONT"),
+  );
+  expect(response.status).toBe(503);
+  await onceUp(() => other.send(batch));
+  expect(await counts("hung")).toEqual([100, 100]);
+});
+
+test("a shard taken out of the cluster under running replicas gives 503, not half the figures", async () => {
+  await stores.shards[0].kill();
+  await stores.shards[0].start({ alone: true });
+  await expectNoFigures();
+  const response = await one.post(ndjson(turns(10)));
+  expect(response.status).toBe(503);
+  await stores.shards[0].kill();
+  await stores.shards[0].start();
+  await onceUp(() => one.read("cost"));
+});
+
+test("without PostgreSQL no cost is shown at catalogue prices, and the replicas outlive it", async () => {
+  await stores.postgres.stop();
+  expect(await statusOf("/api/v1/cost")).toBe(503);
+  await stores.postgres.resume();
+  for (const replica of replicas) await onceUp(() => replica.read("cost"));
+  await one.send(turns(10, { service: "afterwards", ts: undefined }));
+  expect(await counts("afterwards")).toEqual([10, 10]);
+});
