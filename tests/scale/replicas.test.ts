@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test, vi } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { traffic } from "../alerts/traffic";
 import { joinAs } from "../support/people";
+import { startReceiver } from "../support/receiver";
 import { ndjson, TestServer } from "../support/server";
 import { newInstall, startStores } from "../support/stores";
 import { turns } from "./turns";
@@ -70,6 +73,30 @@ test.each([
   }
 });
 
+test("an alert is sent once, though both replicas look for it", async () => {
+  // Slow to answer, which gives the other replica time to send it too.
+  const hook = await startReceiver({
+    get after() {
+      return sleep(2500);
+    },
+  });
+  onTestFinished(hook.close);
+  await one.write("POST", "channels", { type: "webhook", url: hook.url, service: "video" });
+  await other.send(traffic("video", "cut", 10, 0));
+  await expect.poll(() => hook.received.length, PATIENT).toBeGreaterThan(0);
+
+  const seenAt = Date.now() / 1000;
+  for (const replica of replicas) {
+    const metrics = async () => (await replica.request("/metrics")).text();
+    const checkedAt = async () => Number(/^turnlog_alert_check_timestamp_seconds (.*)/m.exec(await metrics())?.[1]);
+    await expect.poll(checkedAt, PATIENT).toBeGreaterThan(seenAt);
+  }
+  await expect
+    .poll(async () => (await other.read("deliveries")).deliveries, PATIENT)
+    .toMatchObject([{ status: "delivered", attempts: 1 }]);
+  expect(hook.bodies()).toMatchObject([{ state: "firing", finding: { kind: "truncation" } }]);
+});
+
 test.each([1, 0])("a dead shard (%i) gives 503, and then heals with nothing lost or doubled", async (index) => {
   const service = `outage ${index}`;
   const stored = turns(777, { service });
@@ -135,9 +162,9 @@ test("a shard killed under load never makes a figure short of what was acknowled
 
 test("a shard that hangs gives 503 too", async () => {
   const batch = turns(100, { service: "hung" });
-  stores.shards[1].signal("SIGSTOP");
+  process.kill(stores.shards[1].pid, "SIGSTOP");
   const [response] = await Promise.all([one.post(ndjson(batch)), expectNoFigures()]).finally(() =>
-    stores.shards[1].signal("SIGCONT"),
+    process.kill(stores.shards[1].pid, "SIGCONT"),
   );
   expect(response.status).toBe(503);
   await onceUp(() => other.send(batch));

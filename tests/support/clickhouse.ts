@@ -83,7 +83,7 @@ export class ClickHouseNode {
     const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
     const child = spawn(process.execPath, [join(import.meta.dirname, "clickhouse-listener.mjs"), ...flags], {
       stdio: ["pipe", "ignore", "inherit"],
-      env: { TZ: "Asia/Kathmandu" },
+      env: { ...process.env, TZ: "Asia/Kathmandu" },
     });
     this.#child = child;
     // Unlike the server, the command line aborts when a peer dies in the middle of a message.
@@ -103,8 +103,8 @@ export class ClickHouseNode {
     return text.trim();
   }
 
-  signal(signal: NodeJS.Signals): void {
-    process.kill(Number(this.#child?.pid), signal);
+  get pid(): number {
+    return Number(this.#child?.pid);
   }
 
   /** Ends it as a crash would. */
