@@ -28,8 +28,8 @@ export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Pr
   return {
     engine,
     locks,
-    turns: await TableWriter.open(engine, "turns"),
-    events: await TableWriter.open(engine, "events"),
+    turns: await TableWriter.open(engine, locks, "turns"),
+    events: await TableWriter.open(engine, locks, "events"),
     snapshot: snapshotTaker(engine),
   };
 }

@@ -3,9 +3,10 @@ import { isAbsent } from "@/lib/records/fields";
 import { mergePieces, type TurnPiece } from "@/lib/records/pieces";
 import type { StoredRecord, Turn } from "@/lib/records/types";
 import { DAY, floorTo, type Span } from "@/lib/time/units";
-import { nextMicrosecond } from "./clock";
+import { catchUpWith, nextMicrosecond } from "./clock";
 import type { Engine } from "./engine";
 import { GroupCommit } from "./group-commit";
+import type { Locks } from "./locks";
 import { type Column, nativeBlock } from "./native-block";
 import { anyOf, columns, during, EPOCH_MS, identifier, type Sql, sql } from "./sql";
 
@@ -17,24 +18,19 @@ export const REFUNDED = 2 ** 52;
 /** Durable, shared writes to one table of records. */
 export class TableWriter {
   readonly #timed = new GroupCommit<StoredRecord>((records) => this.#insert(records), MOST_WAITING_RECORDS);
-  readonly #untimed = new GroupCommit<StoredRecord>(async (records) => {
-    await this.#adoptEarlierTimes(records);
-    await this.write(records);
-  }, MOST_WAITING_RECORDS);
-  readonly #pieces = new GroupCommit<TurnPiece>(
-    async (lines) => this.write(mergePieces(await this.#relatedTo(lines), lines)),
-    MOST_WAITING_RECORDS,
-  );
+  readonly #untimed = this.#afterLookUp<StoredRecord>((records) => this.#adoptEarlierTimes(records));
+  readonly #pieces = this.#afterLookUp<TurnPiece>(async (lines) => mergePieces(await this.#relatedTo(lines), lines));
 
   private constructor(
     private readonly engine: Engine,
+    private readonly locks: Locks,
     private readonly table: string,
     private readonly columns: readonly Column[],
   ) {}
 
-  static async open(engine: Engine, table: string): Promise<TableWriter> {
+  static async open(engine: Engine, locks: Locks, table: string): Promise<TableWriter> {
     const { data } = await engine.query<Column>(sql`DESCRIBE ${identifier(table)}`);
-    return new TableWriter(engine, table, data);
+    return new TableWriter(engine, locks, table, data);
   }
 
   /** Resolves once the records are on disk. */
@@ -52,6 +48,14 @@ export class TableWriter {
     return this.#pieces.add(lines);
   }
 
+  /** Replicas take turns, or each could miss in its look-up what the other is about to write. */
+  #afterLookUp<Item>(lookUp: (items: Item[]) => Promise<readonly StoredRecord[]>): GroupCommit<Item> {
+    return new GroupCommit(
+      (items) => this.locks.hold(`${this.table} look-up`, async () => this.write(await lookUp(items))),
+      MOST_WAITING_RECORDS,
+    );
+  }
+
   async #insert(records: StoredRecord[]): Promise<void> {
     // Rows that tie on revision within one insert keep their order, and the engine keeps the last.
     const arrival = nextMicrosecond();
@@ -64,7 +68,7 @@ export class TableWriter {
   }
 
   /** A resend must land on the key of its first copy, which includes that copy's time. */
-  async #adoptEarlierTimes(records: StoredRecord[]): Promise<void> {
+  async #adoptEarlierTimes(records: StoredRecord[]): Promise<StoredRecord[]> {
     const { data } = await this.engine
       .query<{ service: string; id: string; at: number }>(sql`
         SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(this.table)}
@@ -78,13 +82,14 @@ export class TableWriter {
       if (earlier !== undefined && Math.abs(earlier - record.ts) <= DAY) record.ts = earlier;
       times.set(key, record.ts);
     }
+    return records;
   }
 
   /** The stored turns that the lines may belong to: by id, or as spans of the same trace. */
   async #relatedTo(lines: readonly TurnPiece[]): Promise<Turn[]> {
     const turns = lines.map(({ turn }) => turn);
     const traces = new Set(turns.flatMap((turn) => turn.trace_id ?? []));
-    const names = this.columns.map(({ name }) => name).filter((name) => name !== "ts" && name !== "revision");
+    const names = this.columns.map(({ name }) => name).filter((name) => name !== "ts");
     const { data } = await this.engine
       .query<Record<string, unknown>>(sql`
         SELECT ${EPOCH_MS} AS at, ${columns(names)} FROM ${identifier(this.table)}
@@ -93,7 +98,9 @@ export class TableWriter {
         WHERE ${withinADayOf(turns)}
         ORDER BY revision DESC LIMIT 1 BY ts, service, id`)
       .catch(unavailable);
-    return data.map(({ at, tags, ...row }) => {
+    return data.map(({ at, revision, tags, ...row }) => {
+      // The merged row must replace this one, though another replica's clock may be ahead.
+      catchUpWith(Number(revision) % REFUNDED);
       const present = Object.entries(row).filter(([, value]) => !isAbsent(value));
       return { ...Object.fromEntries(present), ts: at, tags: Object.entries(tags as object) } as unknown as Turn;
     });

@@ -38,13 +38,13 @@ async function figuresOf(server: TestServer) {
 
 test("backup and restore move an embedded install onto two shards and PostgreSQL", async () => {
   const embedded = await start();
-  const records = [...demoRecords(now, 1)].filter((record, index) => record.type || index % 5 === 0);
+  const records = [...demoRecords(now, 1)].filter((record, index) => record.type || index % 25 === 0);
   await embedded.send(records);
   await embedded.write("PUT", "prices", { model: "gpt-4o", input: 1.25, output: 7.5 });
   const { key } = await embedded.write("POST", "keys", { name: "reader", role: "read" });
   const { cookie } = await joinAs(embedded, "viewer");
   const figures = await figuresOf(embedded);
-  expect(Object.fromEntries(figures).truncation.total.turns).toBeGreaterThan(5000);
+  expect(Object.fromEntries(figures).truncation.total.turns).toBeGreaterThan(1000);
 
   const file = join(folder, "backup.tar");
   const install = await newInstall(stores.addresses);

@@ -24,7 +24,7 @@ afterAll(async () => {
 
 const PATIENT = { timeout: 60_000, interval: 200 };
 const READS = ["truncation", "cost", "windows", "turns", "findings", "sessions", "explain", "values?field=model"];
-const PAGES = ["/", "/truncation", "/cost", "/windows", "/turns"];
+const PAGES = ["/truncation", "/cost", "/turns"];
 
 /** Tries again after a refusal, as a shipper would. The first answer that is given stands. */
 const onceUp = <Answer>(ask: () => Promise<Answer>) => vi.waitFor(ask, PATIENT);
@@ -34,8 +34,13 @@ const counts = (service: string) =>
   );
 const statusOf = async (path: string, replica = one) => (await replica.request(path)).status;
 
+async function pagesWithFigures(): Promise<string[]> {
+  const texts = await Promise.all(PAGES.map(async (page) => (await one.request(page)).text()));
+  return PAGES.filter((_, index) => texts[index].includes("gpt-4o"));
+}
+
 async function expectNoFigures(): Promise<void> {
-  const paths = [...READS.map((read) => `/api/v1/${read}`), "/api/health"];
+  const paths = [...READS.map((read) => `/api/v1/${read}`), "/api/v1/turns?format=csv", "/metrics", "/api/health"];
   const answers = await Promise.all(
     paths.map(async (path, index) => [path, await statusOf(path, replicas[index % 2])]),
   );
@@ -112,12 +117,13 @@ test.each([1, 0])("a dead shard (%i) gives 503, and then heals with nothing lost
     expect([response.status, response.headers.has("retry-after")]).toEqual([503, true]);
   }
   await expectNoFigures();
-  for (const page of PAGES) expect(await (await one.request(page)).text()).not.toMatch(/gpt-4o|No turns/);
+  expect(await pagesWithFigures()).toEqual([]);
 
   await stores.shards[index].start();
   expect(await counts(service)).toEqual([777, 777]);
   for (const batch of refused) await onceUp(() => other.send(batch));
   expect(await counts(service)).toEqual([1000, 1000]);
+  expect(await pagesWithFigures()).toEqual(PAGES);
   expect(one.output + other.output).not.toMatch(/secret/);
 });
 
@@ -160,6 +166,18 @@ test("a shard killed under load never makes a figure short of what was acknowled
   expect(await counts(service)).toEqual([acknowledged, acknowledged]);
 });
 
+test("an export that loses a shard halfway breaks off, and does not look whole", async () => {
+  const batch = turns(40_000, { service: "export" });
+  await onceUp(() => one.send(batch));
+  const headers = { "accept-encoding": "identity" };
+  const response = await one.request("/api/v1/turns?service=export&format=ndjson", { headers });
+  await stores.shards[1].kill();
+  expect(response.status).toBe(200);
+  await expect(response.text()).rejects.toThrow("terminated");
+  await stores.shards[1].start();
+  expect(await counts("export")).toEqual([40_000, 40_000]);
+});
+
 test("a shard that hangs gives 503 too", async () => {
   const batch = turns(100, { service: "hung" });
   process.kill(stores.shards[1].pid, "SIGSTOP");
@@ -189,4 +207,33 @@ test("without PostgreSQL no cost is shown at catalogue prices, and the replicas 
   for (const replica of replicas) await onceUp(() => replica.read("cost"));
   await one.send(turns(10, { service: "afterwards", ts: undefined }));
   expect(await counts("afterwards")).toEqual([10, 10]);
+});
+
+test("the lines of one call add up across replicas, even when their clocks differ", async () => {
+  const timestamp = new Date().toISOString();
+  const message = {
+    id: "msg_1",
+    type: "message",
+    role: "assistant",
+    model: "claude-sonnet-4-5",
+    usage: { output_tokens: 9 },
+  };
+  const send = (replica: TestServer, uuid: string) =>
+    replica.send(
+      [
+        {
+          type: "assistant",
+          uuid,
+          sessionId: "s",
+          timestamp,
+          message: { ...message, content: [{ type: "text", text: "12345" }] },
+        },
+      ],
+      { service: "lines" },
+    );
+  await Promise.all([send(one, "a"), send(other, "b"), send(one, "c"), send(other, "d")]);
+  await stores.shards[0].sql(`INSERT INTO ${database}.turns SETTINGS distributed_foreground_insert = 1
+    SELECT * REPLACE (revision + 60000000 AS revision) FROM ${database}.turns FINAL WHERE service = 'lines'`);
+  await send(one, "e");
+  expect((await other.read("turns", { service: "lines" })).turns).toMatchObject([{ text_length: 25 }]);
 });
