@@ -1,5 +1,5 @@
 import { LIVE_FOR } from "@/lib/findings/finding";
-import type { Finding } from "@/lib/findings/types";
+import type { Finding, Problem } from "@/lib/findings/types";
 import type { Dataset } from "@/lib/queries/dataset";
 import { truncation } from "@/lib/queries/truncation";
 import { type App, datasetOf, stateOf } from "@/lib/server/app";
@@ -11,8 +11,8 @@ import { currentProblems, watchedFrom } from "./current-problems";
 import { noticeOf } from "./notice";
 import { GONE_AFTER, type OpenAlert, planAlerts, type Situation } from "./plan";
 
-/** When this process last finished a check, or else started to. */
-export function lastCheck(app: App): { at: number } {
+/** When this process last finished a check, and what it found. With no channel it does not look. */
+export function lastCheck(app: App): { at: number; problems?: Problem[] } {
   return stateOf(app, "alert check", () => ({ at: Date.now() }));
 }
 
@@ -43,9 +43,10 @@ async function withTraffic(data: Dataset, alerts: readonly OpenAlert[], now: num
 export async function checkAlerts(app: App, now: number = Date.now()): Promise<void> {
   // Read before the problems are, so that a slow replica cannot undo a faster one's work with an older view.
   const channels = await app.settings.channel.findMany({ include: { alerts: { orderBy: { id: "asc" } } } });
+  let problems: Problem[] | undefined;
   if (channels.length > 0) {
     const data = await datasetOf(app);
-    const problems = await currentProblems(app.settings, data, now);
+    problems = await currentProblems(app.settings, data, now);
     for (const channel of channels) {
       const alerts = channel.alerts.map(openAlertOf);
       const active = await withTraffic(data, alerts, now);
@@ -58,5 +59,5 @@ export async function checkAlerts(app: App, now: number = Date.now()): Promise<v
       await carryOut(app.settings, channel, alerts, planAlerts(filterOf(channel), alerts, situation), now);
     }
   }
-  lastCheck(app).at = Date.now();
+  Object.assign(lastCheck(app), { at: Date.now(), problems });
 }

@@ -30,6 +30,10 @@ test("an alert that could not be delivered survives a crash, and arrives once an
   await expect.poll(deliveries, PATIENT).toMatchObject([{ status: "delivered" }]);
   expect(hook.bodies()).toMatchObject([{ state: "firing", finding: { kind: "truncation" } }]);
 
+  const metrics = await (await server.request("/metrics")).text();
+  expect(metrics).toContain('turnlog_live_findings{kind="truncation",severity="critical"} 1');
+  expect(metrics).toContain('turnlog_alert_attempts_total{result="delivered"} 1');
+
   for (const { headers, text } of hook.received) {
     const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${text}`;
     const key = Buffer.from(secret.replace("whsec_", ""), "base64");

@@ -36,8 +36,11 @@ test("an admin adds a channel, tests it, sees an alert arrive and removes it", a
   await expect(alert).toContainText("Delivered");
   await expect(verdict(page)).toContainText("Alerts are reaching On call");
   await expect(channel).toContainText("1 open alert");
-  const { pathname, search } = new URL(hook.bodies().at(-1).url);
-  await expect(alert.getByRole("link", { name: /were cut off/ })).toHaveAttribute("href", pathname + search);
+  const { url, finding } = hook.bodies().at(-1);
+  await alert.getByRole("link", { name: /were cut off/ }).click();
+  await expect(page).toHaveURL(url);
+  await expect(verdict(page)).toContainText(finding.title);
+  await page.goBack();
 
   await page.getByRole("link", { name: "Failed", exact: true }).click();
   await expect(alert).toBeHidden();

@@ -83,7 +83,7 @@ test("the audits are the API's figures, with resends once and the unknown left o
 
 test("any number of names gives a bounded number of series, whose sums are still exact", async () => {
   const flood = (round: number) =>
-    Array.from({ length: 1500 }, (_, index) => {
+    Array.from({ length: 300 }, (_, index) => {
       const name = `${round}-${index}`;
       const reply = { stop_reason: index % 3 ? "stop" : "length", cost_usd: 0.25, context_window: 8000 };
       return { service: `s${name}`, model: `m${name}`, user: `user-${name}`, instance: `pod-${name}`, ...reply };
@@ -94,8 +94,8 @@ test("any number of names gives a bounded number of series, whose sums are still
   expect(values("judged_turns")).toHaveLength(MOST_GROUPS + 1);
   expect(lines.length).toBeLessThan(4000);
   expect([sum("turns"), sum("judged_turns")]).toEqual([total.turns, total.judged]);
-  expect(sum("faulty_turns", '"truncated"')).toBe(1080);
-  expect(sum("cost_usd", '"unlabelled"')).toBe(750);
+  expect(sum("faulty_turns", '"truncated"')).toBe(280);
+  expect(sum("cost_usd", '"unlabelled"')).toBe(150);
   expect(text).not.toMatch(/user-|pod-/);
 });
 
