@@ -49,7 +49,7 @@ async function expectStored(service: string, count: number) {
 }
 
 async function start(program: string, args: string[]) {
-  const child = spawn(program, args, { cwd: ROOT, detached: true, stdio: ["pipe", "ignore", "inherit"] });
+  const child = spawn(program, args, { cwd: ROOT, detached: true, stdio: ["pipe", "ignore", "ignore"] });
   children.push(child);
   await once(child, "spawn");
   return child;
@@ -58,10 +58,17 @@ async function start(program: string, args: string[]) {
 function otelSender(Exporter, service: string) {
   for (const line of configurationOf("otel-sdk", service).split("\n"))
     vi.stubEnv(line.slice(0, line.indexOf("=")), line.slice(line.indexOf("=") + 1));
-  // By default the exporter gives up after ten seconds, which a start on a busy machine can take.
-  const exporter = new Exporter({ timeoutMillis: 90_000 });
+  const exporter = new Exporter();
   vi.unstubAllEnvs();
-  const processor = new BatchSpanProcessor(exporter, { exportTimeoutMillis: 90_000 });
+  // The exporter retries for ten seconds. A start on a busy machine can take longer, and then it is asked again.
+  const exportUntilTaken = (spans, done) =>
+    exporter.export(spans, (result) =>
+      result.error?.code === "ECONNREFUSED" ? exportUntilTaken(spans, done) : done(result),
+    );
+  const processor = new BatchSpanProcessor(
+    { export: exportUntilTaken, shutdown: () => exporter.shutdown() },
+    { exportTimeoutMillis: 90_000 },
+  );
   const tracer = new BasicTracerProvider({ spanProcessors: [processor] }).getTracer("test");
   return (from: number, to: number) => {
     for (const { id, ts, output_tokens } of turns(from, to)) {
