@@ -10,9 +10,9 @@ import { count, counted } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
 import { formatsOf, rateOf, sourceHref, turnsHref } from "./parts";
 
-/** How much of what may be records is lost: all of it where nothing is accepted. */
+/** Rejections come first, by their share. A service with no records at all may simply call no model. */
 function lossOf({ accepted, rejected }: Source): number {
-  return accepted === 0 ? 1 : rejected / (accepted + rejected);
+  return rejected > 0 ? 1 + rejected / (accepted + rejected) : Number(accepted === 0);
 }
 
 function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
@@ -43,11 +43,11 @@ function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
   const detail = (
     <>
       <TextLink href={sourceHref(service, "#lines")}>See why</TextLink>.
-      {troubled > 1 && ` ${counted(troubled - 1, "more service")} lost lines too.`}
+      {troubled > 1 && ` ${counted(troubled - 1, "more service")} had lines rejected or sent no record.`}
     </>
   );
   return (
-    <Verdict tone="warning" detail={detail}>
+    <Verdict tone={rejected > 0 ? "warning" : "blind"} detail={detail}>
       <Name>{service}</Name>{" "}
       {accepted === 0
         ? `sent ${counted(skipped + rejected, "line")}, and Turnlog found no record to store.`

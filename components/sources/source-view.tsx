@@ -15,7 +15,10 @@ function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
   const map = <TextLink href="#try">map your own field names</TextLink>;
   if (accepted === 0) {
     return (
-      <Verdict tone="warning" detail={<>The reasons are below. If the figures are there under other names, {map}.</>}>
+      <Verdict
+        tone={rejected > 0 ? "warning" : "blind"}
+        detail={<>The reasons are below. If the figures are there under other names, {map}.</>}
+      >
         It sent {counted(skipped + rejected, "line")}, and Turnlog found no record to store.
       </Verdict>
     );

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { hermesLogLine } from "./agents/hermes";
 import { around, carriedLine, type Envelope, withMetadata, withoutShipperTime } from "./envelope";
@@ -63,9 +64,10 @@ export class Unwrapper {
     if (prefix) return this.#entryOfText(text.slice(prefix[0].length), { ...envelope, ts: prefix[1] }, layer + 1);
     const call = text.includes("API call #") ? hermesLogLine(text) : undefined;
     if (call) return { line: call, syntax: "Hermes Agent", envelope };
-    const pairs = parseLogfmt(text);
+    const plain = text.includes("\x1b") ? stripVTControlCharacters(text) : text;
+    const pairs = parseLogfmt(plain);
     if (!pairs) return { line: text, syntax: "text", envelope };
-    const ts = leadingTime(text);
+    const ts = leadingTime(plain);
     return this.entryOf(withNestedTags(pairs), ts ? { ...envelope, ts } : envelope, "logfmt", layer + 1);
   }
 

@@ -17,7 +17,7 @@ const NESTED_FIELDS: readonly Field[] = ["tags", "error", "tool_calls", "tools_o
 
 /** Keeps out a provider's structures that only share a name with a native field, such as `billing` or `text`. */
 function isNativeValue(field: Field, value: unknown): boolean {
-  return field !== "text" && (typeof value !== "object" || NESTED_FIELDS.includes(field));
+  return typeof value !== "object" || value === null || NESTED_FIELDS.includes(field);
 }
 
 /** Adds the native fields that a sender put on a format's own line. `stronger` has the say where both give one. */

@@ -27,8 +27,14 @@ function parsed(text: string): unknown {
 
 /** The parser's own message would quote the line, which may be a prompt. */
 function broken(text: string, line: number): Frame {
-  const problem = depthChange(text) > 0 ? "it is cut short" : "check its quotes, commas and brackets";
-  return { kind: "broken", line, problem: `not valid JSON: ${problem}` };
+  return { kind: "broken", line, problem: `not valid JSON: ${faultOf(text)}` };
+}
+
+function faultOf(text: string): string {
+  if (depthChange(text) > 0) return "it is cut short";
+  if (/": ?(?:NaN|-?Infinity)\s*[,}]/.test(text)) return "it has NaN or Infinity; write null instead";
+  if (/^\{\s*'/.test(text)) return "it has single quotes, as Python prints a dict; use json.dumps";
+  return /,\s?[}\]]/.test(text) ? "it has a comma before a closing bracket" : "check its quotes, commas and brackets";
 }
 
 /** An array, or pino-http-send's `{"logs": […]}`. */

@@ -1,6 +1,9 @@
 /** Drops letter case and separators, so that `stopReason` and `Stop Reason` are one name. */
 export function fold(name: string): string {
-  return name.toLowerCase().replace(/[\s_.-]+/g, "");
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_.-]+/g, "");
 }
 
 const MOST_REMEMBERED = 4096;

@@ -206,3 +206,25 @@ describe("mappings", () => {
     expect((await lineOf({ ...own, service: "other" }, { rules, service: "mine" })).verdict).toBe("skipped");
   });
 });
+
+test.each([
+  [{ module: "event", session: "s", msg: "turn done" }],
+  [{ name: "chat", attributes: ["fast"] }],
+  [{ tokens: { cache: { read: 1 } } }],
+  [{ usage: { prompt_tokens: 5, completion_tokens: 1 } }],
+  [{ response: { status: 200, error: "none" }, log: { level: 1 }, message: { role: "assistant" } }],
+])("a native turn that happens to have %j is still read as it says", async (extra) => {
+  expect(await recordOf({ ...turn, text: "four", ...extra })).toMatchObject({ ...turn, text_length: 4 });
+});
+
+test("colours in a console's logfmt are passed over", async () => {
+  expect(
+    await recordOf("\x1b[36mINFO\x1b[0m done \x1b[36mmodel\x1b[0m=m \x1b[36moutput_tokens\x1b[0m=9"),
+  ).toMatchObject({ model: "m" });
+});
+
+test.each([
+  ['{"model": "m", "cost_usd": NaN}', "NaN or Infinity"],
+  ["{'model': 'm'}", "single quotes"],
+  ['{"model": "m",}', "comma before a closing bracket"],
+])("%s is rejected with its cause", async (text, cause) => expect((await lineOf(text)).reason).toContain(cause));

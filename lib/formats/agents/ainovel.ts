@@ -24,7 +24,11 @@ function readStartup(line: JsonObject, declared: JsonObject): Reading {
 export const ainovelLog: Format = {
   name: "ainovel-cli",
   recognises: (line) =>
-    (line.module === "context" || line.module === "event") && line.session !== undefined && line.msg !== undefined,
+    (line.module === "context" || line.module === "event") &&
+    line.session !== undefined &&
+    ((line.window !== undefined && line.role !== undefined) ||
+      line.tokens_before !== undefined ||
+      READING.test(textOf(line.msg) ?? "")),
   stateKey: (line) => textOf(line.session) ?? "",
   read(line, declared = {}) {
     if (line.window !== undefined && line.role !== undefined) return readStartup(line, declared);
@@ -32,8 +36,7 @@ export const ainovelLog: Format = {
       if (line.committed === "false" || line.committed === false) return skip("a compaction that was not kept");
       return { fields: { type: "compaction", instance: line.session, route: line.agent } };
     }
-    const [, route, context_tokens, context_window] = READING.exec(textOf(line.msg) ?? "") ?? [];
-    if (route === undefined) return skip("says nothing about the context window");
+    const [, route = "", context_tokens, context_window] = READING.exec(textOf(line.msg) ?? "") ?? [];
     return {
       fields: { type: "context", instance: line.session, route, context_tokens, context_window },
       warning:

@@ -18,7 +18,12 @@ function messageOf(line: JsonObject): JsonObject {
 
 export const openCode: Format = {
   name: "OpenCode",
-  recognises: (line) => isJsonObject(objectOf(messageOf(line).tokens).cache),
+  recognises(line) {
+    const message = messageOf(line);
+    return (
+      isJsonObject(objectOf(message.tokens).cache) && (isJsonObject(message.time) || message.type === "step-finish")
+    );
+  },
   read(line) {
     const message = messageOf(line);
     const time = objectOf(message.time);

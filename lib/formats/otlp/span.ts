@@ -40,7 +40,7 @@ export const otelSpan: Format = {
   name: "OpenTelemetry",
   recognises: (span) =>
     typeof span.name === "string" &&
-    (Array.isArray(span.attributes) ||
+    ((Array.isArray(span.attributes) && objectOf(span.attributes[0]).key !== undefined) ||
       (isJsonObject(span.attributes) && (span.spanId ?? span.spanContext ?? span._spanContext) !== undefined)),
   read(span) {
     const attributes = attributesOf(span.attributes);

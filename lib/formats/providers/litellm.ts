@@ -36,6 +36,8 @@ export const liteLlm: Format = {
     if (fields.input_tokens === undefined && (payload.prompt_tokens || payload.completion_tokens)) {
       Object.assign(fields, chatUsage({ ...payload, ...objectOf(metadata.usage_object) }));
     }
+    fields.input_tokens ??= null;
+    fields.output_tokens ??= null;
     if (fields.text_length === "redacted-by-litellm".length && isRedacted(response)) fields.text_length = undefined;
     if (NO_REPLY.test(callType)) fields.purpose = "embedding";
     if (failed)
