@@ -18,6 +18,7 @@ import { outputLengths } from "@/lib/queries/output-lengths";
 import { entriesOf } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
 import { count, counted } from "@/lib/text/figures";
+import { duration } from "@/lib/text/times";
 import { EvidenceCard } from "./evidence-card";
 import { HistoryCard } from "./history-card";
 import { costOf, StateBadges, toneOf } from "./labels";
@@ -64,6 +65,7 @@ function Heading({ finding, now }: { finding: Finding; now: number }): ReactNode
 function ImpactStats({ view, finding }: { view: View; finding: Finding }): ReactNode {
   const { impact, scope, turn_search } = finding;
   const turns = turn_search !== null && view.link("/turns", { ...scope, ...turn_search });
+  const began = finding.onset.at ?? finding.first_seen;
   const least = impact.at_least ? "≥ " : "";
   const unpriced = impact.unpriced_turns > 0 && `${counted(impact.unpriced_turns, "turn")} unpriced`;
   return (
@@ -73,13 +75,18 @@ function ImpactStats({ view, finding }: { view: View; finding: Finding }): React
         label="Users affected"
         value={(impact.users === null ? "" : least) + count(impact.users)}
         href={impact.users !== null && turns}
-        detail={impact.users === null && "No user is logged for them"}
+        detail={impact.users === null && "Not known"}
       />
       <Stat
         label={impact.cost_is === "extra" ? "Extra cost" : "Cost of these turns"}
         value={costOf(impact)}
         href={impact.cost_usd !== null && turns}
         detail={unpriced}
+      />
+      <Stat
+        label={finding.live && !finding.resolved_at ? "Going on for" : "Lasted"}
+        value={duration(Date.parse(finding.last_seen) - Date.parse(began))}
+        detail={finding.onset.at === null && "Or longer"}
       />
     </Stats>
   );
@@ -100,18 +107,32 @@ export async function findingView(view: View, id: string): Promise<ReactNode> {
   const { finding, problem } = located;
   const narrowed = narrowedView(view, finding);
   const others = problem.findings.filter((member) => member !== finding);
+  const aboutOutcome = finding.scope.outcome !== undefined;
+  const explained = (
+    <Suspense fallback={<Pending />}>
+      <Explain
+        view={view}
+        selection={peersOf(narrowed.selection)}
+        outcomes={finding.scope.outcome as Outcome[] | undefined}
+      />
+    </Suspense>
+  );
   return (
     <>
       <Heading finding={finding} now={view.now} />
-      <Card title="What to do" actions={may(view.caller, "respond") && <Responses view={view} located={located} />}>
+      <Card title="What to do">
         <p className="wrap-anywhere max-w-4xl text-pretty text-base">{finding.advice}</p>
-        <NextSteps view={narrowed} finding={finding} problem={problem} />
+        <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-3">
+          <NextSteps view={narrowed} finding={finding} problem={problem} />
+          {may(view.caller, "respond") && <Responses view={view} located={located} />}
+        </div>
       </Card>
       <ImpactStats view={narrowed} finding={finding} />
       <div className="grid gap-4 lg:grid-cols-3">
         <EvidenceCard view={view} finding={finding} className="lg:col-span-2" />
         <HistoryCard view={view} finding={finding} />
       </div>
+      {aboutOutcome && explained}
       {others.length > 0 && (
         <Card title="The same problem" note="These findings are about the same turns.">
           <Rows>
@@ -121,13 +142,7 @@ export async function findingView(view: View, id: string): Promise<ReactNode> {
           </Rows>
         </Card>
       )}
-      <Suspense fallback={<Pending />}>
-        <Explain
-          view={view}
-          selection={peersOf(narrowed.selection)}
-          outcomes={finding.scope.outcome as Outcome[] | undefined}
-        />
-      </Suspense>
+      {!aboutOutcome && explained}
       {ABOUT_LENGTH.includes(finding.kind) && (
         <Suspense fallback={<Pending />}>
           <Lengths view={narrowed} />

@@ -36,23 +36,19 @@ const AUDITS: Record<Kind, readonly [label: string, path: string]> = {
   blind_spot: ["What each service sends", "/sources"],
 };
 
-const MOST_SESSIONS = 3;
-
 /** `view` is narrowed to the finding. */
 export function NextSteps({ view, finding, problem }: { view: View; finding: Finding; problem: Problem }): ReactNode {
   const { kind, place } = finding;
   const [label, path] = AUDITS[kind];
   const service = place.service?.[0] ?? "";
   const paid = problem.findings.find((member) => member.kind === "paid_broken");
-  const sessions = [...new Set([finding, ...problem.findings].flatMap((member) => member.sessions))];
+  const [session] = [finding, ...problem.findings].flatMap((member) => member.sessions);
   const tunable = may(view.caller, "admin") && THRESHOLD_NAMES.some((name) => THRESHOLDS[name].kind === kind);
   // A route's window and cap are told by its siblings'.
   const widened = path === "/windows" ? { route: null, provider: null, model: null } : { session: null };
-  const links: (readonly [string, string] | false | undefined)[] = [
+  const links: (readonly [string, string] | false | "" | undefined)[] = [
     paid && ["Refund list", refundsHref(view, paid)],
-    ...sessions
-      .slice(0, MOST_SESSIONS)
-      .map((session) => [`Session ${session}`, sessionHref(view, { service, session })] as const),
+    session && ["The worst session", sessionHref(view, { service, session })],
     [label, path === "/sources" ? path : view.link(path, widened)],
     tunable && ["Change the threshold", `/settings/thresholds#${kind}`],
   ];

@@ -4,7 +4,7 @@ import { ToneIcon } from "@/components/ui/tone";
 import type { View } from "@/components/view/view";
 import { KIND_NAMES } from "@/lib/findings/kinds";
 import type { Finding, Problem } from "@/lib/findings/types";
-import { listed } from "@/lib/text/figures";
+import { counted } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
 import { impactWords, restOfPlace, StateBadges, toneOf } from "./labels";
 import { findingHref } from "./links";
@@ -17,14 +17,14 @@ function onsetWords({ onset: { at, version, marker } }: Finding, now: number): s
 interface RowProps {
   view: View;
   finding: Finding;
-  /** The other findings of its problem. */
-  others?: readonly Finding[];
+  /** How many other findings its problem has. */
+  others?: number;
 }
 
 /** The whole row is the link to the finding. */
-export function FindingRow({ view, finding, others = [] }: RowProps): ReactNode {
+export function FindingRow({ view, finding, others = 0 }: RowProps): ReactNode {
   const facts = [KIND_NAMES[finding.kind], ...restOfPlace(finding), onsetWords(finding, view.now)].filter(Boolean);
-  const otherKinds = [...new Set(others.map(({ kind }) => KIND_NAMES[kind].toLowerCase()))];
+
   return (
     <li className="relative flex gap-3 border-t px-4 py-3 last:rounded-b-xl hover:bg-page">
       <ToneIcon tone={toneOf(finding)} size={18} className="mt-px" />
@@ -38,7 +38,7 @@ export function FindingRow({ view, finding, others = [] }: RowProps): ReactNode 
           </PlainLink>
           <p className="text-muted text-xs">
             {facts.join(" · ")}
-            {otherKinds.length > 0 && ` · with ${listed(otherKinds)}`}
+            {others > 0 && ` · ${counted(others, "more finding")}`}
           </p>
           {finding.mute && <p className="text-muted text-xs italic">Muted: {finding.mute.reason}</p>}
         </div>
@@ -64,7 +64,7 @@ export function ProblemList({ view, problems }: { view: View; problems: readonly
   return (
     <Rows>
       {problems.map(({ id, head, findings }) => (
-        <FindingRow key={id} view={view} finding={head} others={findings.slice(1)} />
+        <FindingRow key={id} view={view} finding={head} others={findings.length - 1} />
       ))}
     </Rows>
   );

@@ -31,7 +31,7 @@ export function Responses({ view, located }: { view: View; located: Located }): 
   const { finding, covered } = located;
   const [acknowledge, mute] = [actionPath(view, finding.id, "acknowledge"), actionPath(view, finding.id, "mute")];
   return (
-    <>
+    <div className="flex flex-wrap items-start gap-2">
       {finding.state === "open" && <ApiForm method="POST" path={acknowledge} submit="Acknowledge" variant="primary" />}
       {finding.state === "acknowledged" && <ApiForm method="DELETE" path={acknowledge} submit="Unacknowledge" />}
       {finding.mute ? (
@@ -64,6 +64,6 @@ export function Responses({ view, located }: { view: View; located: Located }): 
         </Popover>
       )}
       <ButtonLink href={incidentHref(view, located)}>Open an incident</ButtonLink>
-    </>
+    </div>
   );
 }

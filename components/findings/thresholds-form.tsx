@@ -45,7 +45,7 @@ function Row({ setting }: { setting: Setting }): ReactNode {
         min={shown(setting.least)}
         max={shown(setting.most)}
         step={setting.unit === "count" ? 1 : "any"}
-        className="text-right tabular-nums"
+        className="scroll-mb-20 text-right tabular-nums"
       />
       <span className="text-muted">{SIGNS[setting.unit]}</span>
     </label>

@@ -64,7 +64,7 @@ export async function problemsVerdict(view: View, problems: readonly Problem[]):
       tone={critical.length > 0 ? "critical" : "warning"}
       detail={stale && "Nothing has shown in the last 15 minutes, but healthy traffic has not yet proved a recovery."}
     >
-      Turnlog found {parts.join(", and ")} {view.period}.
+      {view.period.replace(/^./, (first) => first.toUpperCase())}, Turnlog found {parts.join(", and ")}.
     </Verdict>
   );
 }

@@ -2,9 +2,6 @@ import { MINUTE } from "@/lib/time/units";
 import { CLEAR, sum, surprise } from "./rates";
 import type { Thresholds } from "./thresholds";
 
-/** The surprise, at the rate that a fault ran at, from which later traffic shows that it has ended. */
-const CLEARED = 6;
-
 /** A scope's own past never sets the bar lower than this. */
 const LOWEST_LIMIT = 0.001;
 
@@ -77,7 +74,8 @@ function clearSpells({ bad, total }: Counts, { limit, least, rise }: Rule): Spel
     let highest = CLEAR;
     for (const [index, first] of buckets.entries()) {
       const bar = limits[first] ?? limit;
-      for (const last of buckets.slice(index)) {
+      for (let later = index; later < buckets.length; later++) {
+        const last = buckets[later] ?? first;
         const count = (bads[last + 1] ?? 0) - (bads[first] ?? 0);
         const of = Math.max(count, (totals[last + 1] ?? 0) - (totals[first] ?? 0));
         const score = count >= least && count > of * bar ? surprise(count, of, bar) : 0;
@@ -96,7 +94,7 @@ function clearedAt(counts: Counts, rule: Rule, spell: Spell, next?: Spell): numb
   const rateIn = ({ first, last }: Spell): number => sum(counts.bad, first, last) / sum(counts.total, first, last);
   const rate = Math.min(0.5, rateIn(spell), rateIn(next ?? spell));
   // A long fault has many lulls, so the gap between two spells must be the clearer.
-  const [until, needed] = next ? [next.first - 1, CLEARED + 4] : [counts.bad.length - 1, CLEARED];
+  const [until, needed] = next ? [next.first - 1, CLEAR + 4] : [counts.bad.length - 1, CLEAR];
   let [bad, total, since] = [0, 0, 0];
   let cleared: number | null = null;
   for (let bucket = spell.last + 1; bucket <= until; bucket++) {

@@ -30,11 +30,18 @@ export interface Shift extends Spell {
   endedBy: number | null;
 }
 
-function scatterBefore({ part, whole, turns }: Level, end: number, level: number, least: number): number {
-  const squares = turns
-    .slice(0, end)
-    .flatMap((count, at) => (whole[at] ? count * ((part[at] ?? 0) / whole[at] / level - 1) ** 2 : []));
-  return squares.length < FEWEST_BUCKETS ? least : Math.max(least / 2, Math.sqrt(sum(squares) / (squares.length - 1)));
+/** Turns come in sessions that are alike, so how far the buckets stray tells more than the number of turns does. */
+function scatterAround({ part, whole, turns }: Level, shift: Shift, assumed: number): number {
+  const after = sum(part, shift.last + 1) / sum(whole, shift.last + 1);
+  const squares = turns.flatMap((count, at) => {
+    const level = at < shift.first ? shift.before : at <= shift.last ? shift.during : after;
+    const strayed = ((part[at] ?? 0) / (whole[at] ?? 0) - level) / Math.max(level, shift.before);
+    // The first bucket of the shift is partly of either level.
+    return whole[at] && at !== shift.first ? count * strayed ** 2 : [];
+  });
+  return squares.length < FEWEST_BUCKETS
+    ? assumed
+    : Math.max(assumed / 2, Math.sqrt(sum(squares) / (squares.length - 2)));
 }
 
 /** The stretch that departs most clearly from all that came before it, if it reaches bucket `first` and `factor`. */
@@ -58,8 +65,10 @@ export function levelShift(level: Level, { factor, least, scatter }: ShiftRule, 
       spell.whole += whole[end] ?? 0;
       spell.turns += turns[end] ?? 0;
       const during = spell.part / spell.whole;
-      const clarity = (sign * (during / before - 1)) / Math.sqrt(1 / past.turns + 1 / spell.turns);
-      if (spell.turns < least || clarity <= clearest) continue;
+      // A few dear turns can multiply a mean, so a rise counts by its logarithm.
+      const change = sign > 0 ? Math.log(during / before) : 1 - during / before;
+      const clarity = change / Math.sqrt(1 / past.turns + 1 / spell.turns);
+      if (spell.turns < least || !(clarity > clearest)) continue;
       [best, clearest] = [{ first: start, last: end, before, during, endedBy: null }, clarity];
     }
     past.part += part[start] ?? 0;
@@ -67,7 +76,7 @@ export function levelShift(level: Level, { factor, least, scatter }: ShiftRule, 
     past.turns += turns[start] ?? 0;
   }
   if (!best || sign * (best.during / best.before - factor) < -1e-9) return undefined;
-  if (clearest < CLEAR_ERRORS * scatterBefore(level, best.first, best.before, scatter)) return undefined;
+  if (clearest < CLEAR_ERRORS * scatterAround(level, best, scatter)) return undefined;
 
   const ratio = (from: number, to: number): number => sum(part, from, to) / sum(whole, from, to);
   const [after, end] = [best.last + 1, part.length - 1];

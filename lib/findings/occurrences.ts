@@ -10,13 +10,22 @@ import { type Scene, type Survey, trafficOf } from "./survey";
 const MOST_LEADS = 40;
 const MOST_SESSIONS_NAMED = 5;
 
-/** The best leads, taken from each site in turn so that a busy one does not crowd out the rest. */
-export function bestLeads<Found extends Lead>(bySite: readonly (readonly Found[])[]): Found[] {
-  return bySite
+export interface Shortlist<Found> {
+  leads: Found[];
+  /** Whether a site had more leads than these. */
+  unread(site: number): boolean;
+}
+
+/** The best of leads that come best first, taken from each site in turn so that a busy one does not crowd out the rest. */
+export function shortlist<Found extends Lead>(all: readonly Found[], most = MOST_LEADS): Shortlist<Found> {
+  const ranked = groupsOf(all, (lead) => lead.site)
     .flatMap((leads) => leads.map((lead, rank) => ({ lead, rank })))
-    .sort((a, b) => a.rank - b.rank || b.lead.score - a.lead.score)
-    .slice(0, MOST_LEADS)
-    .map(({ lead }) => lead);
+    .sort((a, b) => a.rank - b.rank || b.lead.score - a.lead.score);
+  const cutOff = ranked.filter(({ rank }, index) => index >= most || rank + 1 >= LEADS_PER_SITE);
+  return {
+    leads: ranked.slice(0, most).map(({ lead }) => lead),
+    unread: (site) => cutOff.some(({ lead }) => lead.site === site),
+  };
 }
 
 /** The timing of events of which each one is a fault, against the traffic of these scenes. */
@@ -118,15 +127,4 @@ export function occurrences(survey: Survey, all: readonly Scene[], { runs, badne
     };
     return { scene, runs: alike, atLeast: partial ? "at least " : "", draft };
   });
-}
-
-/** A site's leads are cut off at `LEADS_PER_SITE`, and then again by `bestLeads`. */
-export function unreadAmong(
-  bySite: ReadonlyMap<number, readonly Lead[]>,
-  read: readonly Lead[],
-): (site: number) => boolean {
-  return (site) => {
-    const leads = bySite.get(site) ?? [];
-    return leads.length >= LEADS_PER_SITE || leads.some((lead) => !read.includes(lead));
-  };
 }

@@ -9,6 +9,7 @@ import { cacheCollapse } from "./detectors/cache-collapse";
 import { capNotApplied } from "./detectors/cap-not-applied";
 import { compactionFault } from "./detectors/compaction-fault";
 import { emptyReplies } from "./detectors/empty-replies";
+import { freeBudget } from "./detectors/free-budget";
 import { freeCostRise } from "./detectors/free-cost-rise";
 import { futileRetry } from "./detectors/futile-retry";
 import { hiddenCap } from "./detectors/hidden-cap";
@@ -49,6 +50,7 @@ const DETECTORS: readonly Detector[] = [
   requestBloat,
   cacheCollapse,
   freeCostRise,
+  freeBudget,
   blindSpot,
   silence,
   rejections,

@@ -1,9 +1,12 @@
+function term(count: number, expected: number): number {
+  return count <= 0 ? 0 : count * Math.log(count / expected);
+}
+
 /**
  * How strongly `bad` of `total` speak against a true rate of `rate`: the log of how many times likelier they are at
  * their own rate. Small samples score low whatever their rate, which is what keeps a quiet scope quiet.
  */
 export function surprise(bad: number, total: number, rate: number): number {
-  const term = (count: number, expected: number): number => (count <= 0 ? 0 : count * Math.log(count / expected));
   return term(bad, total * rate) + term(total - bad, total * (1 - rate));
 }
 
@@ -37,9 +40,10 @@ export function commonest<Item extends { turns: number }, Value>(
 }
 
 export function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
+  const groups = new Map<unknown, [Item, ...Item[]]>();
   for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
+    const value = keyOf(item);
+    const key = typeof value === "object" ? JSON.stringify(value) : value;
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return [...groups.values()];

@@ -3,7 +3,7 @@ import { count, percent } from "@/lib/text/figures";
 import { type Course, courseOf, covers, type Rule, sumIn } from "./course";
 import { type Timing, timingOf } from "./draft";
 import { seriesEvidence } from "./evidence";
-import { commonest } from "./rates";
+import { commonest, sumOf } from "./rates";
 import type { Scene, Survey } from "./survey";
 import type { SeriesEvidence } from "./types";
 
@@ -31,6 +31,8 @@ export interface Recurrence {
   counts: string;
   /** Critical unless retries are making the turns good. */
   severity: "warning" | "critical";
+  /** Puts, before the advice, that retries are hiding the fault if they are. */
+  advising(advice: string): string;
   chart(caption: string): SeriesEvidence;
 }
 
@@ -55,10 +57,11 @@ function lastFew(faults: readonly Fault[]): Fault[] {
 export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, sought: Sought): Recurrence | undefined {
   const { among: total = pulse.judged_turns, counting = "turns", least = thresholds.least_turns, limit, rise } = sought;
   const faults = sought.faults.filter((fault) => fault[counting] > 0);
-  if (faults.length === 0) return undefined;
+  if (sumOf(faults, (fault) => (fault.bucket >= timeline.first ? fault[counting] : 0)) < least) return undefined;
   const blank = (): number[] => timeline.starts.map(() => 0);
   const [bad, lost, first_ts, last_ts] = [blank(), blank(), blank(), blank()];
-  for (const { bucket, ...fault } of faults) {
+  for (const fault of faults) {
+    const { bucket } = fault;
     bad[bucket] = (bad[bucket] ?? 0) + fault[counting];
     lost[bucket] = (lost[bucket] ?? 0) + Math.min(fault[counting], fault.undelivered);
     first_ts[bucket] ||= fault.first_ts;
@@ -72,16 +75,22 @@ export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, s
   const timing = timingOf(timeline, course, { first_ts, last_ts });
   const [turns, of] = [sumIn(course.spells, bad), sumIn(course.spells, total)];
   const inside = faults.filter((fault) => covers(course.spells, fault.bucket));
+  const latest = lastFew(inside);
+  const critical = losing !== undefined && (losing.resolvedAt === null || course.resolvedAt !== null);
   return {
     course,
     timing: { ...timing, began: timing.began && (onsetOf(faults, course.began) ?? timing.began) },
     faults: inside,
-    latest: lastFew(inside),
+    latest,
     bad,
     turns,
     rate: percent(turns / of),
     counts: `${count(turns)} of ${count(of)}`,
-    severity: losing && (losing.resolvedAt === null || course.resolvedAt !== null) ? "critical" : "warning",
+    severity: critical ? "critical" : "warning",
+    advising: (advice) =>
+      !critical && latest.some((fault) => fault.undelivered < fault.turns)
+        ? `Retries are hiding this from users, and you pay for both calls. ${advice}`
+        : advice,
     chart: (caption) =>
       seriesEvidence(timeline, caption, "share", {
         part: bad,

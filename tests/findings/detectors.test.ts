@@ -1,13 +1,14 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { KINDS } from "@/lib/findings/kinds";
+import type { Problem } from "@/lib/findings/types";
 import { openTestApp } from "../support/app";
 import { FAULTS } from "./faults";
 import { INNOCENTS } from "./innocents";
 import { at, play, problemsIn, rollUp } from "./world";
 
 const app = await openTestApp();
-let problems;
-let fromRawRows;
+let problems: Problem[];
+let fromRawRows: Problem[];
 
 beforeAll(async () => {
   await play(app, [...FAULTS, ...INNOCENTS]);
@@ -16,7 +17,8 @@ beforeAll(async () => {
   problems = await problemsIn(app);
 });
 
-const titles = (found) => found.flatMap(({ findings }) => findings).map(({ severity, title }) => `${severity}: ${title}`);
+const titles = (found) =>
+  found.flatMap(({ findings }) => findings).map(({ severity, title }) => `${severity}: ${title}`);
 
 test("every kind has a scenario", () => {
   expect(new Set(FAULTS.map(({ kind }) => kind))).toEqual(new Set(KINDS));
@@ -25,19 +27,26 @@ test("every kind has a scenario", () => {
 describe("finds", () => {
   test.each(FAULTS)("$name", ({ name, kind, under = kind, severity, says }) => {
     const found = at(problems, name).filter((problem) => severity === "info" || problem.severity !== "info");
-    expect(found.map(({ head }) => head.kind), titles(found).join("\n")).toEqual([under]);
+    expect(
+      found.map(({ head }) => head.kind),
+      titles(found).join("\n"),
+    ).toEqual([under]);
     const finding = found[0].findings.find((member) => member.kind === kind);
     expect(`${finding.title} ${finding.advice}`).toMatch(says);
     expect(finding.severity).toBe(severity);
     expect(finding.turns).toBeGreaterThan(0);
-    expect((finding.evidence.points ?? finding.evidence.bars).some((mark) => mark.bad && mark.value !== null)).toBe(true);
+    expect((finding.evidence.points ?? finding.evidence.bars).some((mark) => mark.bad && mark.value !== null)).toBe(
+      true,
+    );
   });
 });
 
 describe("stays quiet on", () => {
   test.each(INNOCENTS)("$name", ({ name, looksLike }) => {
     const findings = at(problems, name).flatMap((problem) => problem.findings);
-    expect(findings.filter(({ kind, severity }) => severity !== "info" || kind === looksLike).map(({ title }) => title)).toEqual([]);
+    expect(
+      findings.filter(({ kind, severity }) => severity !== "info" || kind === looksLike).map(({ title }) => title),
+    ).toEqual([]);
   });
 });
 
@@ -49,6 +58,7 @@ test("no sentence has a hole in it", () => {
 });
 
 test("rollups change no finding", () => {
-  const rounded = (value) => JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "number" ? Number(part.toPrecision(9)) : part)));
+  const rounded = (value) =>
+    JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "number" ? Number(part.toPrecision(9)) : part)));
   expect(rounded(problems)).toEqual(rounded(fromRawRows));
 });

@@ -12,7 +12,7 @@ export const WINDOW = 128_000;
 
 export const CUT = { stop_reason: "length", output_tokens: CAP };
 export const STARVED = { ...CUT, reasoning_tokens: CAP, text_length: 0 };
-export const EMPTY = { output_tokens: 900, text_length: 0 };
+export const EMPTY = { output_tokens: 200, text_length: 0 };
 export const SUSPECT = { output_tokens: CAP };
 export const CUT_SHORT = { stop_reason: "length", output_tokens: 1024 };
 export const TOOL_CALL = { stop_reason: "tool_calls", tool_calls: 1, text_length: 0 };
@@ -41,7 +41,12 @@ export function spread({ from, to }: Span, count: number): [ts: number, progress
 }
 
 /** Healthy turns, but for the fields that `vary` gives. */
-export function turns(random: Random, span: Span, count: number, vary: (progress: number) => Fields | false = () => false): Simulated[] {
+export function turns(
+  random: Random,
+  span: Span,
+  count: number,
+  vary: (progress: number) => Fields | false = () => false,
+): Simulated[] {
   return spread(span, count).map(([ts, progress]) => healthy(random, ts, vary(progress) || {}));
 }
 
@@ -56,7 +61,12 @@ export function times<Item>(count: number, make: (index: number) => Item): Item[
 }
 
 /** Sessions of six calls whose context grows and is served from the cache, but for the fields that `vary` gives. */
-export function conversations(random: Random, span: Span, count: number, vary: (progress: number, call: number) => Fields | false = () => false): Simulated[] {
+export function conversations(
+  random: Random,
+  span: Span,
+  count: number,
+  vary: (progress: number, call: number) => Fields | false = () => false,
+): Simulated[] {
   return spread({ ...span, to: span.to - 100 * SECOND }, count).flatMap(([start, progress]) => {
     const [opening, step] = [random.between(4000, 6000), random.between(400, 900)];
     const calls = times(6, (call) => ({

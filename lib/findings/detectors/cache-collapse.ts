@@ -1,7 +1,7 @@
 import { spanOfBuckets } from "@/lib/queries/findings/timeline";
 import { type WarmTurns, warmTurns } from "@/lib/queries/findings/warm-turns";
 import { percent } from "@/lib/text/figures";
-import { covers, type Spell } from "../course";
+import { covers, type Spell, sumIn } from "../course";
 import { type Draft, nameOf, timingOf } from "../draft";
 import { seriesEvidence } from "../evidence";
 import { levelShift, type Shift } from "../level-shift";
@@ -9,7 +9,7 @@ import { commonest, sum, sumOf } from "../rates";
 import { type Scene, type Survey, scenes } from "../survey";
 
 /** Warm turns are told apart in this many turns on either side of a fall, and at least the second must be warm. */
-const TURNS = { read: 1000, warm: 20 };
+const TURNS = { read: 300, warm: 20 };
 
 /** A cache that served less than this was never working. */
 const WORKING = 0.2;
@@ -25,7 +25,7 @@ interface Fall {
 function fallOf({ timeline, thresholds }: Survey, scene: Scene): Fall | undefined {
   const { cached_tokens: part, session_tokens: whole } = scene.pulse;
   const turns = scene.pulse.turns.map((count, bucket) => (whole[bucket] ? count : 0));
-  const rule = { factor: (1 + thresholds.cache_share) / 2, least: TURNS.warm, scatter: 0.3 };
+  const rule = { factor: Math.min(0.95, 1.4 * thresholds.cache_share), least: 2 * TURNS.warm, scatter: 0.5 };
   const shift = levelShift({ part, whole, turns }, rule, timeline.first);
   if (!shift) return undefined;
   const before = { first: shift.first - 1, last: shift.first - 1 };
@@ -43,8 +43,16 @@ function collapse(
 ): Draft[] {
   const inside = (spell: Spell): WarmTurns[] =>
     warm.filter(({ site, bucket }) => site === scene.key && covers([spell], bucket));
-  const version = commonest(inside(after), (row) => row.version)?.value ?? "";
-  const [earlier, later] = [inside(before), inside(after).filter((row) => row.version === version)];
+  const [was, version = ""] = [before, after].map((spell) => commonest(inside(spell), (row) => row.version)?.value);
+  const changed = version !== "" && version !== was;
+  // The buckets on either side of the fall hold turns of both sorts. A version tells them apart; else they are left out.
+  const clean = (spell: Spell, edge: number, isFallen: boolean): WarmTurns[] => {
+    const rows = inside(spell).filter((row) =>
+      changed ? (row.version === version) === isFallen : row.bucket !== edge,
+    );
+    return sumOf(rows, (row) => row.turns) >= TURNS.warm ? rows : inside(spell);
+  };
+  const [earlier, later] = [clean(before, before.last, false), clean(after, after.first, true)];
   const shareOf = (rows: WarmTurns[]): number => sumOf(rows, (row) => row.cached) / sumOf(rows, (row) => row.input);
   const enough = [earlier, later].every((rows) => sumOf(rows, (row) => row.turns) >= TURNS.warm);
   if (!enough || shareOf(earlier) < WORKING || shareOf(later) > thresholds.cache_share * shareOf(earlier)) return [];
@@ -53,16 +61,15 @@ function collapse(
   const spells = [{ first: Math.max(shift.first, timeline.first), last: shift.last }];
   const resolvedAt = shift.endedBy === null ? null : (pulse.last_ts[shift.endedBy] ?? null);
   const timing = timingOf(timeline, { spells, began: shift.first, reopened: false, resolvedAt }, pulse);
-  const changed = version !== "" && version !== commonest(earlier, (row) => row.version)?.value;
   return [
     {
       ...timing,
-      began: later[0]?.first_ts ?? timing.began,
+      beganBy: pulse.last_ts[shift.first],
       kind: "cache_collapse",
       where: site,
       severity: "warning",
       title: `The cached share of input on warm turns of ${nameOf(site)} fell from ${percent(shareOf(earlier))} to ${percent(shareOf(later))}${changed ? ` in version ${version}` : ""}.`,
-      advice: `The start of the prompt now changes from call to call, so it is paid for in full. ${changed ? `See what ${version} changed there:` : "Look for"} a time stamp, reordered tools, a dropped cache marker, or calls spread over several providers.`,
+      advice: `The start of the prompt now changes from call to call, so it is paid for in full. ${changed ? `See what version ${version} changed there:` : "Look for"} a time stamp, reordered tools, a dropped cache marker, or calls spread over several providers.`,
       evidence: seriesEvidence(timeline, "Cached share of input in sessions, cold turns included", "share", {
         part: pulse.cached_tokens,
         whole: pulse.session_tokens,
@@ -70,6 +77,7 @@ function collapse(
         line: { label: "Before", value: shift.before },
       }),
       toll: { among: "turns" },
+      impact: { turns: sumIn(spells, pulse.turns) },
     },
   ];
 }

@@ -8,7 +8,7 @@ import { ANY } from "../course";
 import { cutsOf, diagnose } from "../cut-causes";
 import { type Draft, nameOf, type Where } from "../draft";
 import { barsEvidence, seriesEvidence } from "../evidence";
-import { bestLeads, timingOfEvents } from "../occurrences";
+import { shortlist, timingOfEvents } from "../occurrences";
 import { groupsOf } from "../rates";
 import { windowRows } from "../readings";
 import { recurrence } from "../recurrence";
@@ -103,12 +103,7 @@ async function frequent(survey: Survey, compactions: readonly Compaction[]): Pro
       ? []
       : { ...event, from: event.third_since, to: event.ts + 1, score: event.third_since - event.ts },
   );
-  const leads = bestLeads(
-    groupsOf(
-      close.sort((a, b) => b.score - a.score),
-      whereOf,
-    ),
-  );
+  const { leads } = shortlist(close.sort((a, b) => b.score - a.score));
   const between = await chainTurns(survey.data, survey.timeline, leads);
   const limit = survey.thresholds.thrash_turns;
   const tight = leads

@@ -25,9 +25,11 @@ export async function emptyReplies(survey: Survey): Promise<Draft[]> {
         narrowedTo: { outcome: ["empty"] },
         severity: found.severity,
         title: `${found.rate} of replies on ${nameOf(scene.site)} (${found.counts}) ended normally but empty${after}.`,
-        advice: spent
-          ? "A higher cap will not help: the model spent its tokens and then stopped by itself. Retry an empty reply, lower the reasoning effort or change the model, and check that the text is not arriving in a reasoning field."
-          : "The model stopped at once. Check the end of the prompt (a finished assistant message, or text after a tool result), and retry with a nudge to continue.",
+        advice: found.advising(
+          spent
+            ? "A higher cap will not help: the model spent its tokens and then stopped by itself. Retry an empty reply, lower the reasoning effort or change the model, and check that the text is not arriving in a reasoning field."
+            : "The model stopped at once. Check the end of the prompt (a finished assistant message, or text after a tool result), and retry with a nudge to continue.",
+        ),
         evidence: found.chart("Share of replies empty"),
         toll: { among: "faults" },
       },

@@ -4,8 +4,7 @@ import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { bytes, count, counted } from "@/lib/text/figures";
 import { type Draft, nameOf } from "../draft";
 import { callsEvidence } from "../evidence";
-import { bestLeads, lastOf, occurrences, runsIn, unreadAmong } from "../occurrences";
-import { groupsOf } from "../rates";
+import { lastOf, occurrences, runsIn, shortlist } from "../occurrences";
 import { type Survey, scenes } from "../survey";
 
 const failed = ({ outcome }: ChainTurn): boolean => outcome === "error" || BROKEN_OUTCOMES.includes(outcome);
@@ -21,14 +20,12 @@ function repeats(turn: ChainTurn, before: ChainTurn): boolean {
 /** The same request is sent again and again, and fails each time. */
 export async function futileRetry(survey: Survey): Promise<Draft[]> {
   const { data, timeline, thresholds } = survey;
-  const failures = await repeatedFailures(data, timeline, thresholds.futile_turns);
-  const bySite = new Map(groupsOf(failures, (lead) => lead.site).map((leads) => [leads[0].site, leads]));
-  const leads = bestLeads([...bySite.values()]);
+  const { leads, unread } = shortlist(await repeatedFailures(data, timeline, thresholds.futile_turns));
   const chains = await chainTurns(data, timeline, leads);
   const runs = chains
     .flatMap((turns) => runsIn(turns, thresholds.futile_turns, repeats))
     .filter(([first]) => failed(first));
-  const found = { runs, badness: (run: readonly ChainTurn[]) => run.length, unread: unreadAmong(bySite, leads) };
+  const found = { runs, badness: (run: readonly ChainTurn[]) => run.length, unread };
   return occurrences(survey, await survey.read(scenes), found).map(({ scene, runs, atLeast, draft }) => {
     const [worst] = runs;
     const { input, cap, outcome } = lastOf(worst);

@@ -1,16 +1,17 @@
-import { NEIGHBOURS, type Pile, pileAt } from "@/lib/queries/findings/ceiling";
+import { NEIGHBOURS, type Pile, pilesAt } from "@/lib/queries/findings/ceiling";
 import { spanOfBuckets } from "@/lib/queries/findings/timeline";
 import { CAP_ROUNDING, LONGEST_KEPT } from "@/lib/store/rollups/symptoms";
 import { count, percent } from "@/lib/text/figures";
 import { anyRule, courseOf, type Spell, sumIn } from "../course";
 import { type Draft, filtersOf, nameOf, timingOf } from "../draft";
 import { seriesEvidence } from "../evidence";
-import { CLEAR, commonest, sum, surprise } from "../rates";
+import { CLEAR, commonest, sum, sumOf, surprise } from "../rates";
 import { windowRows } from "../readings";
 import { recurrence } from "../recurrence";
 import { type Scene, type Survey, sameSite, scenes } from "../survey";
 
 const MOST_CEILINGS = 20;
+const BUCKETS_AROUND = 6;
 
 /** Replies with fewer lengths than this, or nearly all of one, are templates. */
 const TEMPLATE = { lengths: 5, share: 0.9 };
@@ -62,32 +63,40 @@ function ceilingOf({ timeline, thresholds }: Survey, scene: Scene): Ceiling | un
   return best;
 }
 
-/** A wall stands far above the lengths just below it. The end of an even spread does not. */
-function isWall(pile: Pile, turns: number, least: number): boolean {
-  const [even, near] = [2 / NEIGHBOURS, pile.turns + pile.neighbours];
-  const stands = pile.turns > even * near && surprise(pile.turns, near, even) >= CLEAR;
-  return stands && pile.turns >= least && pile.lengths >= TEMPLATE.lengths && pile.turns < TEMPLATE.share * turns;
+/** A wall stands far above the lengths just below it. The end of an even spread does not, and a template has no others. */
+function isWall(piles: readonly Pile[], among: number, least: number): boolean {
+  const turns = sumOf(piles, (pile) => pile.turns);
+  const [even, near] = [2 / NEIGHBOURS, turns + sumOf(piles, (pile) => pile.neighbours)];
+  const stands = turns >= least && turns > even * near && surprise(turns, near, even) >= CLEAR;
+  const lengths = new Set(piles.flatMap((pile) => pile.lengths)).size;
+  return stands && lengths >= TEMPLATE.lengths && turns < TEMPLATE.share * among;
 }
 
 async function piled(survey: Survey, { scene, tokens, first, last }: Ceiling): Promise<Draft[]> {
   const { data, timeline, thresholds } = survey;
   const { pulse, site } = scene;
   const inRange = Math.max(first, timeline.first);
-  const pile = await pileAt(data, timeline, filtersOf(site), spanOfBuckets(timeline, inRange, last), tokens);
-  if (!pile || !isWall(pile, sum(pulse.rated, inRange, last), thresholds.least_turns)) return [];
+  const around = spanOfBuckets(timeline, Math.max(timeline.first, first - BUCKETS_AROUND), last + BUCKETS_AROUND);
+  const read = await pilesAt(data, timeline, filtersOf(site), around, tokens);
+  const piles = read.filter(({ bucket }) => bucket >= first && bucket <= last);
+  // A length that is as common where longer replies get through is a canned reply. A cap may start or end mid-bucket.
+  const beside = read.filter(({ bucket }) => bucket < first - 1 || bucket > last + 1);
+  const canned = sumOf(beside, (pile) => pile.turns) >= thresholds.least_turns;
+  if (canned || !isWall(piles, sum(pulse.rated, inRange, last), thresholds.least_turns)) return [];
+  const pile = { turns: sumOf(piles, ({ turns }) => turns), cap: piles.findLast(({ cap }) => cap)?.cap };
 
   // Before the range, the ties of the pulse are enough to say when it began.
   const earlier = (values: number[]): number[] =>
     values.map((value, at) => (at >= first && at < inRange && pulse.longest[at] === tokens ? value : 0));
   const [bad, first_ts, last_ts] = [earlier(pulse.ties), earlier(pulse.first_ts), earlier(pulse.last_ts)];
-  for (const { bucket, ...counts } of pile.buckets)
+  for (const { bucket, ...counts } of piles)
     [bad[bucket], first_ts[bucket], last_ts[bucket]] = [counts.turns, counts.first_ts, counts.last_ts];
   const course = courseOf({ ...pulse, bad, total: pulse.rated }, anyRule(thresholds), timeline.first);
   if (!course) return [];
   // One longer reply is proof that the ceiling has gone.
   const lifted = pulse.last_ts[last + 1] ?? null;
   const turns = sumIn(course.spells, pulse.rated);
-  const hidden = pile.cut < pile.turns / 2;
+  const hidden = sumOf(piles, ({ broken }) => broken) < pile.turns / 2;
   return [
     {
       ...timingOf(timeline, { ...course, resolvedAt: course.resolvedAt ?? lifted }, { first_ts, last_ts }),

@@ -2,8 +2,8 @@ import { chainTurns } from "@/lib/queries/findings/chain-turns";
 import { bytes, count, counted } from "@/lib/text/figures";
 import { type Draft, nameOf } from "../draft";
 import { callsEvidence } from "../evidence";
-import { bestLeads, lastOf, occurrences, type Run, runsIn, unreadAmong } from "../occurrences";
-import { signs } from "../readings";
+import { lastOf, occurrences, type Run, runsIn, shortlist } from "../occurrences";
+import { sessionsShowing } from "../readings";
 import { type Survey, scenes } from "../survey";
 
 const growthOf = (run: Run): number => (lastOf(run).bytes ?? 0) / (run[0].bytes ?? 1);
@@ -11,8 +11,7 @@ const growthOf = (run: Run): number => (lastOf(run).bytes ?? 0) / (run[0].bytes 
 /** The server counts the same input however much is sent, so it is dropping part of the prompt. */
 export async function inputClipped(survey: Survey): Promise<Draft[]> {
   const { data, timeline, thresholds } = survey;
-  const bySite = new Map((await survey.read(signs)).map((sign) => [sign.site, sign.clipped]));
-  const leads = bestLeads([...bySite.values()]);
+  const { leads, unread } = shortlist(await sessionsShowing(survey, "clipped"));
   const runs = (await chainTurns(data, timeline, leads)).flatMap((session) => {
     // Calls on the side, such as for a title, do not break a run.
     const bySiteOfTurn = session.filter((turn) => turn.input && turn.bytes).sort((a, b) => a.site - b.site);
@@ -26,7 +25,7 @@ export async function inputClipped(survey: Survey): Promise<Draft[]> {
   const found = {
     runs: runs.filter((run) => growthOf(run) >= thresholds.clipped_growth),
     badness: growthOf,
-    unread: unreadAmong(bySite, leads),
+    unread,
   };
   return occurrences(survey, await survey.read(scenes), found).map(
     ({ scene, runs: [worst, ...rest], atLeast, draft }) => {

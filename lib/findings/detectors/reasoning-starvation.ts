@@ -42,7 +42,9 @@ export async function reasoningStarvation(survey: Survey): Promise<Draft[]> {
         narrowedTo: { outcome: ["starved"] },
         severity: found.severity,
         title: `${found.rate} of replies on ${nameOf(scene.site)} (${found.counts}) were blank because ${because}.`,
-        advice: atCap ? capAdvice : `${diagnosis.advice} A lower reasoning effort also leaves more for the reply.`,
+        advice: found.advising(
+          atCap ? capAdvice : `${diagnosis.advice} A lower reasoning effort also leaves more for the reply.`,
+        ),
         evidence: found.chart("Share of turns starved"),
         toll: { among: "faults" },
       },

@@ -5,13 +5,16 @@ import { bytes, count, counted, decimal, percent } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
 import { type Draft, nameOf } from "../draft";
 import { barsEvidence, callsEvidence } from "../evidence";
-import { bestLeads, lastOf, occurrences, type Run, runsIn, unreadAmong } from "../occurrences";
-import { signs } from "../readings";
+import { lastOf, occurrences, type Run, runsIn, shortlist } from "../occurrences";
+import { peersBySite, sessionsShowing } from "../readings";
 import { type Scene, type Survey, scenes } from "../survey";
 
 /** A jump of fewer bytes than this is not worth a look, whatever its factor. */
 const LEAST_JUMP = 2000;
 const MOST_RELEASES_SHOWN = 6;
+
+/** Most long sessions grow, and all that comes of it is a note, so few are read. */
+const MOST_GROWING = 12;
 
 const TRIM = "Trim the system prompt, rules and tool schemas, or load tools only when they are needed.";
 
@@ -62,17 +65,17 @@ function overheadJump({ timeline: { range }, thresholds }: Survey, scene: Scene)
 }
 
 async function heavyStarts(survey: Survey): Promise<Draft[]> {
-  const sites = new Map((await survey.read(signs)).map((sign) => [sign.site, sign]));
-  const bySite = new Map([...sites].map(([site, sign]) => [site, sign.heavy_start]));
-  const leads = bestLeads([...bySite.values()]);
+  const { leads, unread } = shortlist(await sessionsShowing(survey, "heavy_start"));
+  const openings = leads.map((lead) => ({ ...lead, to: lead.from + 1 }));
+  const sites = await survey.read(peersBySite);
   const shareOf = ([first]: Run): number => (first.input ?? 0) / (first.runtime ?? 1);
-  const runs = (await chainTurns(survey.data, survey.timeline, leads)).flatMap((turns) =>
+  const runs = (await chainTurns(survey.data, survey.timeline, openings)).flatMap((turns) =>
     runsIn(turns.slice(0, 1), 1, () => false),
   );
   const found = occurrences(survey, await survey.read(scenes), {
     runs,
     badness: shareOf,
-    unread: unreadAmong(bySite, leads),
+    unread,
   });
   return found.map(({ scene, runs, draft }) => {
     const { starts = runs.length, heavy_starts = runs.length } = sites.get(scene.key) ?? {};
@@ -96,8 +99,7 @@ async function heavyStarts(survey: Survey): Promise<Draft[]> {
 
 async function growingRequests(survey: Survey): Promise<Draft[]> {
   const { data, timeline, thresholds } = survey;
-  const bySite = new Map((await survey.read(signs)).map((sign) => [sign.site, sign.growing]));
-  const leads = bestLeads([...bySite.values()]);
+  const { leads, unread } = shortlist(await sessionsShowing(survey, "growing"), MOST_GROWING);
   const actions = await growingActions(data, timeline, leads, thresholds.action_growth);
   const runs = (await chainTurns(data, timeline, actions)).flatMap((turns, index) => {
     const calls = turns.filter((turn) => turn.bytes && turn.request_id === actions[index]?.request_id);
@@ -107,7 +109,7 @@ async function growingRequests(survey: Survey): Promise<Draft[]> {
   const found = {
     runs: runs.filter((run) => growthOf(run) >= thresholds.action_growth),
     badness: growthOf,
-    unread: unreadAmong(bySite, leads),
+    unread,
   };
   return occurrences(survey, await survey.read(scenes), found).map(({ scene, runs, atLeast, draft }) => {
     const [worst] = runs;

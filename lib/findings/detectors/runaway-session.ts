@@ -1,12 +1,12 @@
-import { type ChainTurn, chainTurns } from "@/lib/queries/findings/chain-turns";
-import type { SessionSigns } from "@/lib/queries/findings/session-signs";
+import { type ChainTurn, chainTurns, type Lead } from "@/lib/queries/findings/chain-turns";
+import type { Peers } from "@/lib/queries/findings/session-signs";
 import { count, counted, decimal, dollars } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
 import { type Draft, nameOf } from "../draft";
 import { barsEvidence } from "../evidence";
-import { bestLeads, lastOf, type Run, runsIn, spanOfRun, tollOfTurns } from "../occurrences";
+import { lastOf, type Run, runsIn, shortlist, spanOfRun, tollOfTurns } from "../occurrences";
 import { groupsOf, sumOf } from "../rates";
-import { signs } from "../readings";
+import { peersBySite, sessionsShowing } from "../readings";
 import { type Scene, type Survey, scenes } from "../survey";
 import type { Thresholds } from "../thresholds";
 
@@ -20,10 +20,7 @@ const callsIn = (run: Run): number => run.filter((turn) => turn.outcome === "too
 const isUnfinished = ({ outcome }: ChainTurn): boolean =>
   !["complete", "unknown", "suspect", "filtered", "aborted"].includes(outcome);
 
-function limitsFor(
-  peers: SessionSigns,
-  { runaway_calls, runaway_factor }: Thresholds,
-): { calls: number; size: number } {
+function limitsFor(peers: Peers, { runaway_calls, runaway_factor }: Thresholds): { calls: number; size: number } {
   if (peers.sessions < PEERS.least) return { calls: PEERS.without * runaway_calls, size: Number.POSITIVE_INFINITY };
   return {
     calls: Math.max(runaway_calls, runaway_factor * peers.usual_calls),
@@ -31,7 +28,7 @@ function limitsFor(
   };
 }
 
-function runaway(survey: Survey, all: readonly Scene[], peers: SessionSigns, session: readonly ChainTurn[]): Draft[] {
+function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: readonly ChainTurn[]): Draft[] {
   const { thresholds } = survey;
   const limits = limitsFor(peers, thresholds);
   const costOf = (run: Run): number => sumOf(run, (turn) => turn.dollars ?? 0);
@@ -88,16 +85,21 @@ function runaway(survey: Survey, all: readonly Scene[], peers: SessionSigns, ses
 
 /** One session goes on far beyond its peers without answering. */
 export async function runawaySession(survey: Survey): Promise<Draft[]> {
-  const [sites, all] = await Promise.all([survey.read(signs), survey.read(scenes)]);
-  const bySite = sites.map((peers) => {
-    const { calls, size } = limitsFor(peers, survey.thresholds);
-    const beyond = [
-      ...peers.busy.filter(({ score }) => score >= calls),
-      ...peers.costly.filter(({ score }) => score >= size),
-    ];
-    return groupsOf(beyond, (lead) => lead.chain).map(([lead]) => ({ ...lead, peers }));
-  });
-  const leads = bestLeads(bySite);
+  const [peers, all, busy, costly] = await Promise.all([
+    survey.read(peersBySite),
+    survey.read(scenes),
+    sessionsShowing(survey, "busy"),
+    sessionsShowing(survey, "costly"),
+  ]);
+  const beyond = (leads: readonly Lead[], limit: "calls" | "size"): (Lead & { peers: Peers })[] =>
+    leads.flatMap((lead) => {
+      const ofSite = peers.get(lead.site);
+      return ofSite && lead.score >= limitsFor(ofSite, survey.thresholds)[limit] ? { ...lead, peers: ofSite } : [];
+    });
+  const distinct = groupsOf([...beyond(busy, "calls"), ...beyond(costly, "size")], (lead) => lead.chain).map(
+    ([lead]) => lead,
+  );
+  const { leads } = shortlist(distinct);
   const sessions = await chainTurns(survey.data, survey.timeline, leads);
-  return leads.flatMap(({ peers }, index) => runaway(survey, all, peers, sessions[index] ?? []));
+  return leads.flatMap((lead, index) => runaway(survey, all, lead.peers, sessions[index] ?? []));
 }

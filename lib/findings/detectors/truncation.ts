@@ -13,8 +13,7 @@ export async function truncation(survey: Survey): Promise<Draft[]> {
     const [mostly, lately] = [diagnose(found.faults, survey.thresholds), diagnose(found.latest, survey.thresholds)];
     const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
     const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
-    const { advice } = lately;
-    const hidden = found.severity === "warning" && found.latest.some((cut) => cut.undelivered < cut.turns);
+
     return [
       {
         ...found.timing,
@@ -23,7 +22,7 @@ export async function truncation(survey: Survey): Promise<Draft[]> {
         narrowedTo: { outcome: CUT_OUTCOMES },
         severity: found.severity,
         title: `${found.rate} of replies on ${nameOf(scene.site)} (${found.counts}) were cut off${where}.`,
-        advice: hidden ? `Retries are hiding this from users, and you pay for both calls. ${advice}` : advice,
+        advice: found.advising(lately.advice),
         evidence: found.chart("Share of replies cut"),
         toll: { among: "faults" },
       },

@@ -1,5 +1,5 @@
 import type { Filters } from "@/lib/records/dimensions";
-import { CUT_OUTCOMES } from "@/lib/records/outcome";
+import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { matching } from "@/lib/store/filters";
 import { IS_OFF_CAP, IS_RATED } from "@/lib/store/rollups/symptoms";
 import { allOf, during, EPOCH_MS, sql } from "@/lib/store/sql";
@@ -10,41 +10,37 @@ import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
 /** How many lengths just below a ceiling it is compared with. */
 export const NEIGHBOURS = 32;
 
-interface PileCounts {
-  /** Turns at the ceiling and off their cap, and those of them that were reported as cut. */
+/** The turns of one bucket that are at a ceiling and off their cap. */
+export interface Pile {
+  bucket: number;
   turns: number;
-  cut: number;
+  /** Those whose outcome already shows that they broke. */
+  broken: number;
   first_ts: number;
   last_ts: number;
-}
-
-export interface Pile extends PileCounts {
-  neighbours: number;
-  /** Distinct lengths, counted up to a few. */
-  lengths: number;
   cap: number | null;
-  buckets: (PileCounts & { bucket: number })[];
+  /** Other turns just below the ceiling, and a few of the lengths that any turn had. */
+  neighbours: number;
+  lengths: number[];
 }
 
 /** The turns whose output is exactly `ceiling`, beside the rest. */
-export async function pileAt(
+export async function pilesAt(
   data: Dataset,
   timeline: Timeline,
   place: Filters,
   span: Span,
   ceiling: number,
-): Promise<Pile | undefined> {
+): Promise<Pile[]> {
   const piled = sql`ifNull(output_tokens = ${ceiling}, 0) AND ${IS_OFF_CAP}`;
-  const answer = await data.engine.query<Omit<Pile, "buckets"> & { bucket: number }>(sql`
+  const answer = await data.engine.query<Pile>(sql`
     SELECT ${bucketStart(timeline, EPOCH_MS)} AS bucket, countIf(${piled}) AS turns,
-      countIf(${piled} AND outcome IN ${CUT_OUTCOMES}) AS cut,
+      countIf(${piled} AND outcome IN ${BROKEN_OUTCOMES}) AS broken,
       minIf(${EPOCH_MS}, ${piled}) AS first_ts, maxIf(${EPOCH_MS}, ${piled}) AS last_ts,
       countIf(output_tokens BETWEEN ${ceiling - NEIGHBOURS} AND ${ceiling - 1}) AS neighbours,
-      uniqUpTo(10)(output_tokens) AS lengths, maxIf(max_output_tokens, ${piled}) AS cap
+      groupUniqArray(10)(output_tokens) AS lengths, maxIf(max_output_tokens, ${piled}) AS cap
     FROM turns FINAL WHERE ${allOf([during(span), IS_RATED, matching({ ...timeline.filters, ...place })])}
-    GROUP BY bucket WITH TOTALS`);
+    GROUP BY bucket ORDER BY bucket`);
   const indexOf = bucketIndexes(timeline);
-  return (
-    answer.totals && { ...answer.totals, buckets: answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) })) }
-  );
+  return answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) }));
 }

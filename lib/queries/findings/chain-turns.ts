@@ -12,10 +12,16 @@ import type { Timeline } from "./timeline";
 const MOST_TURNS_PER_CHAIN = 5000;
 export const LEADS_PER_SITE = 20;
 
-/** A session, or a user action without one, that is worth reading turn by turn. The highest score comes first. */
-export interface Lead extends Span {
+/** Part of one chain of turns. */
+export interface Stretch extends Span {
   chain: number;
+}
+
+/** A session, or a user action without one, that is worth reading turn by turn. The highest score comes first. */
+export interface Lead extends Stretch {
   score: number;
+  /** Where it began or failed. */
+  site: number;
 }
 
 /** Short enough to stay exact in a JavaScript number. */
@@ -24,7 +30,7 @@ export function chainHash(name: Sql): Sql {
 }
 
 /** The raw turns of these leads. */
-export function amongLeads({ filters }: Timeline, leads: readonly Lead[]): Sql {
+export function amongLeads({ filters }: Timeline, leads: readonly Stretch[]): Sql {
   const chains = leads.map((lead) => lead.chain);
   return allOf([anyOf(union(leads).map(during)), sql`${chainHash(CHAIN)} IN ${chains}`, IS_TURN, matching(filters)]);
 }
@@ -47,7 +53,7 @@ export interface ChainTurn {
 }
 
 /** Each lead's latest turns, oldest first. */
-export async function chainTurns(data: Dataset, timeline: Timeline, leads: readonly Lead[]): Promise<ChainTurn[][]> {
+export async function chainTurns(data: Dataset, timeline: Timeline, leads: readonly Stretch[]): Promise<ChainTurn[][]> {
   if (leads.length === 0) return [];
   const sums = Object.fromEntries(Object.entries(PRICE_MEASURES).map(([name, { of }]) => [name, of]));
   const turns = sql`(

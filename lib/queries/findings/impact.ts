@@ -2,8 +2,9 @@ import type { Filters } from "@/lib/records/dimensions";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { FAULTS, SITE } from "@/lib/store/rollups/symptoms";
+import { nodesOf } from "@/lib/store/span-tree";
 import { columns, type Sql, sql } from "@/lib/store/sql";
-import type { Span } from "@/lib/time/units";
+import { HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { DOLLARS, dayOf, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { IS_UNDELIVERED, withRetries } from "../retried";
@@ -39,6 +40,8 @@ export interface Toll {
   users: number;
   dollars: number;
   unpriced: number;
+  /** Only the latest of its turns were read. */
+  partial?: boolean;
 }
 
 const NO_TOLL: Toll = { turns: 0, users: 0, dollars: 0, unpriced: 0 };
@@ -107,13 +110,29 @@ export async function faultTolls(
   return tolls(data, claims, rows, sql`${allows(sql`causes`, sql`cause`)} AND undelivered >= only_undelivered`);
 }
 
+/** No rollup can count users, and a raw read of more turns than this would hold up every finding. */
+const MOST_RAW_TURNS = 1_000_000;
+
+/** From when on the spans hold no more than that. */
+function earliestAffordable({ days }: Dataset, spans: readonly Span[]): number {
+  const hours = spans.flatMap((span) => nodesOf(days, HOUR, span));
+  let rows = 0;
+  for (const hour of [...new Set(hours)].reverse()) {
+    if (rows >= MOST_RAW_TURNS) return hour.to;
+    rows += hour.rows;
+  }
+  return 0;
+}
+
 export async function turnTolls(
   data: Dataset,
   timeline: Timeline,
   claims: readonly Claim<AmongTurns>[],
 ): Promise<Toll[]> {
   if (claims.length === 0) return [];
-  const spans = union(claims.flatMap((claim) => claim.spans));
+  const all = union(claims.flatMap((claim) => claim.spans));
+  const since = earliestAffordable(data, all);
+  const spans = all.filter(({ to }) => to > since).map(({ from, to }) => ({ from: Math.max(from, since), to }));
   const filters = narrowedTo(
     claims.flatMap((claim) => claim.sites),
     timeline.filters,
@@ -133,5 +152,6 @@ export async function turnTolls(
   const meets = sql`${allows(sql`providers`, sql`provider`)} AND ${allows(sql`versions`, sql`version`)}
     AND (claimed_window = 0 OR context_window = claimed_window) AND (claimed_output = 0 OR output_tokens = claimed_output)
     AND (judged AND max_output_tokens IS NULL) >= only_uncapped`;
-  return tolls(data, claims, rows, meets);
+  const counted = await tolls(data, claims, rows, meets);
+  return counted.map((toll, index) => ({ ...toll, partial: claims[index]?.spans.some(({ from }) => from < since) }));
 }

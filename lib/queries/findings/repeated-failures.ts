@@ -6,13 +6,9 @@ import { chainHash, LEADS_PER_SITE, type Lead } from "./chain-turns";
 import type { Timeline } from "./timeline";
 
 /** The latest chains with `least` failures of one input size. Only their turns can tell whether those came in a row. */
-export async function repeatedFailures(
-  data: Dataset,
-  { range, filters }: Timeline,
-  least: number,
-): Promise<(Lead & { site: number })[]> {
+export async function repeatedFailures(data: Dataset, { range, filters }: Timeline, least: number): Promise<Lead[]> {
   const names = ["service", "site", "chain", "time", "outcome", "input", "bytes", "cap", "turns"];
-  const answer = await data.engine.query<Lead & { site: number }>(sql`
+  const answer = await data.engine.query<Lead>(sql`
     SELECT hash AS chain, max(site) AS site, min(time) AS "from", max(time) + 1 AS "to", max(time) AS score
     FROM ${rowsOf(data, FAULTS, { ...range, filters }, names)}
     WHERE chain != '' AND outcome != 'suspect' AND input + bytes > 0

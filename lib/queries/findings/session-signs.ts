@@ -1,9 +1,11 @@
+import type { Filters } from "@/lib/records/dimensions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { SESSIONS } from "@/lib/store/rollups/sessions";
 import { BYTE_SLOTS, PERCENT_SLOTS, SESSION_SIGNS, SITE } from "@/lib/store/rollups/symptoms";
-import { aliased, type Sql, sql } from "@/lib/store/sql";
-import { floorTo, HOUR } from "@/lib/time/units";
+import { overlaps } from "@/lib/store/span-tree";
+import { aliased, anyOf, joined, type Sql, sql } from "@/lib/store/sql";
+import { floorTo, HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { chainHash, LEADS_PER_SITE, type Lead } from "./chain-turns";
 import { SITE_FIELDS } from "./pulse";
@@ -15,19 +17,99 @@ const LOOK_BACK = HOUR;
 /** Few models cost more than a dollar for this many tokens of a session. */
 const TOKENS_PER_DOLLAR = 100_000;
 
-export interface SignLimits {
-  clipped_turns: number;
-  clipped_growth: number;
-  first_turn_share: number;
-  action_growth: number;
-  runaway_calls: number;
-  runaway_usd: number;
+export type SignLimits = Record<
+  "clipped_turns" | "clipped_growth" | "first_turn_share" | "action_growth" | "runaway_calls" | "runaway_usd",
+  number
+>;
+
+export type Sign = "clipped" | "heavy_start" | "growing" | "busy" | "costly";
+
+/** One row for each session that was active in the range. Its `site` is where it began. */
+function sessionsIn(data: Dataset, range: Span, filters: Filters): Sql {
+  const sums = ["turns", "last_ts", "reported_usd", ...Object.keys(SESSION_SIGNS)];
+  const scope = { from: floorTo(range.from - LOOK_BACK, HOUR), to: range.to, filters };
+  const rows = rowsOf(data, SESSIONS, scope, [...SITE_FIELDS, "session", "input_sum", "output_sum", ...sums]);
+  return sql`(
+    SELECT ${chainHash(sql`session`)} AS chain, argMin(${SITE}, opening) AS site, sum(input_sum + output_sum) AS tokens,
+      ${aliased(merged(SESSIONS, sums))}
+    FROM ${rows} GROUP BY chain HAVING max(last_ts) >= ${range.from})`;
 }
 
-type Sign = "clipped" | "heavy_start" | "growing" | "busy" | "costly";
+const BEGAN = sql`intDiv(opening, ${PERCENT_SLOTS})`;
 
-/** The sessions that began at one site, and for each sign the few that show it most. */
-export interface SessionSigns extends Record<Sign, Lead[]> {
+/** It began inside the range, and its first turn took more than this share of a known window. */
+function beganAbove({ from }: Span, share: number): Sql {
+  return sql`${BEGAN} >= ${from} AND opening % ${PERCENT_SLOTS} > ${Math.round(100 * share)}`;
+}
+
+function signsOf(range: Span, limits: SignLimits): Record<Sign, { shows: Sql; score: Sql }> {
+  const fullestBytes = sql`(${BYTE_SLOTS - 1} - fullest % ${BYTE_SLOTS})`;
+  return {
+    // The request with the most tokens is well short of the largest.
+    clipped: {
+      shows: sql`turns >= ${limits.clipped_turns} AND most_bytes >= ${limits.clipped_growth} * ${fullestBytes}`,
+      score: sql`last_ts`,
+    },
+    heavy_start: { shows: beganAbove(range, limits.first_turn_share), score: BEGAN },
+    growing: {
+      shows: sql`least_bytes > 0 AND most_bytes >= ${limits.action_growth} * least_bytes`,
+      score: sql`most_bytes / least_bytes / turns`,
+    },
+    busy: { shows: sql`tool_turns >= ${limits.runaway_calls}`, score: sql`tool_turns` },
+    costly: {
+      shows: sql`tokens >= ${limits.runaway_usd * TOKENS_PER_DOLLAR} OR (reported_usd > 0 AND reported_usd >= ${limits.runaway_usd})`,
+      score: sql`if(tokens > 0, tokens, reported_usd)`,
+    },
+  };
+}
+
+type SignLead = Lead & { sign: Sign };
+
+async function leadsIn(data: Dataset, range: Span, filters: Filters, limits: SignLimits): Promise<SignLead[]> {
+  const signs = Object.entries(signsOf(range, limits));
+  const shown = signs.map(([name, { shows, score }]) => sql`(${name}, toUInt8(${shows}), toFloat64(${score}))`);
+  const answer = await data.engine.query<SignLead>(sql`
+    SELECT shown.1 AS sign, shown.3 AS score, site, chain, ${BEGAN} AS "from", last_ts + 1 AS "to"
+    FROM (SELECT * FROM ${sessionsIn(data, range, filters)} WHERE ${anyOf(signs.map(([, { shows }]) => shows))})
+    ARRAY JOIN [${joined(shown)}] AS shown
+    WHERE shown.2 ORDER BY score DESC, chain LIMIT ${LEADS_PER_SITE} BY site, sign`);
+  return answer.data;
+}
+
+/** Grouping the sessions of more turns than this at once would spill to disk, which takes three times as long. */
+const TURNS_PER_READ = 2_000_000;
+
+/** The range in runs of whole days. */
+function portions({ days }: Dataset, range: Span): Span[] {
+  const starts = [range.from];
+  let turns = 0;
+  for (const day of days.filter((day) => overlaps(day, range))) {
+    turns += day.rows;
+    if (turns < TURNS_PER_READ || day.to >= range.to) continue;
+    starts.push(day.to);
+    turns = 0;
+  }
+  return starts.map((from, index) => ({ from, to: starts[index + 1] ?? range.to }));
+}
+
+/** For each sign and site, the few sessions that show it most, in that order. */
+export async function sessionLeads(
+  data: Dataset,
+  { range, filters }: Timeline,
+  limits: SignLimits,
+): Promise<SignLead[]> {
+  const leads = new Map<string, SignLead>();
+  for (const portion of portions(data, range)) {
+    for (const lead of await leadsIn(data, portion, filters, limits)) {
+      const earlier = leads.get(lead.sign + lead.chain) ?? lead;
+      leads.set(lead.sign + lead.chain, { ...earlier, to: lead.to, score: Math.max(earlier.score, lead.score) });
+    }
+  }
+  return [...leads.values()].sort((a, b) => b.score - a.score || a.chain - b.chain);
+}
+
+/** The sessions that began at one site. */
+export interface Peers {
   site: number;
   sessions: number;
   /** Those that began inside the range with a known window, and how many of them began heavy. */
@@ -39,64 +121,17 @@ export interface SessionSigns extends Record<Sign, Lead[]> {
   usual_usd: number;
 }
 
-type Row = Omit<SessionSigns, Sign> & Record<Sign, [score: number, chain: number, from: number, to: number][]>;
-
-export async function sessionSigns(
+export async function sessionPeers(
   data: Dataset,
   { range, filters }: Timeline,
+  service: readonly string[],
   limits: SignLimits,
-): Promise<SessionSigns[]> {
-  const sums = ["turns", "last_ts", "input_sum", "output_sum", "reported_usd", ...Object.keys(SESSION_SIGNS)];
-  const scope = { from: floorTo(range.from - LOOK_BACK, HOUR), to: range.to, filters };
-  const rows = rowsOf(data, SESSIONS, scope, [...SITE_FIELDS, "session", ...sums]);
-  const sessions = sql`(
-    SELECT ${chainHash(sql`session`)} AS chain, argMin(${SITE}, opening) AS site, ${aliased(merged(SESSIONS, sums))}
-    FROM ${rows} GROUP BY chain)`;
-
-  const began = sql`intDiv(opening, ${PERCENT_SLOTS})`;
-  const started = sql`${began} >= ${range.from} AND opening % ${PERCENT_SLOTS} > 0`;
-  const heavy = sql`${started} AND opening % ${PERCENT_SLOTS} > ${Math.round(100 * limits.first_turn_share)}`;
-  const fullestBytes = sql`(${BYTE_SLOTS - 1} - fullest % ${BYTE_SLOTS})`;
-  const tokens = sql`(input_sum + output_sum)`;
-  const leads = (score: Sql, condition: Sql, last = sql`last_ts`): Sql =>
-    sql`groupArraySortedIf(${LEADS_PER_SITE})([-toFloat64(${score}), toFloat64(chain), toFloat64(${began}), toFloat64(${last} + 1)], ${condition})`;
-
-  const answer = await data.engine.query<Row>(sql`
-    SELECT site, ${aliased({
-      sessions: sql`count()`,
-      starts: sql`countIf(${started})`,
-      heavy_starts: sql`countIf(${heavy})`,
-      usual_calls: sql`quantileExact(0.75)(toUInt32(tool_turns))`,
-      usual_tokens: sql`quantileExact(0.75)(${tokens})`,
-      usual_usd: sql`quantileExact(0.75)(reported_usd)`,
-      // The request with the most tokens is well short of the largest.
-      clipped: leads(
-        sql`last_ts`,
-        sql`turns >= ${limits.clipped_turns} AND most_bytes >= ${limits.clipped_growth} * ${fullestBytes}`,
-      ),
-      heavy_start: leads(began, heavy, began),
-      growing: leads(
-        sql`most_bytes / least_bytes / turns`,
-        sql`least_bytes > 0 AND most_bytes >= ${limits.action_growth} * least_bytes`,
-      ),
-      busy: leads(sql`tool_turns`, sql`tool_turns >= ${limits.runaway_calls}`),
-      costly: leads(
-        sql`if(${tokens} > 0, ${tokens}, reported_usd)`,
-        sql`${tokens} >= ${limits.runaway_usd * TOKENS_PER_DOLLAR} OR (reported_usd > 0 AND reported_usd >= ${limits.runaway_usd})`,
-      ),
-    })}
-    FROM ${sessions} WHERE last_ts >= ${range.from} GROUP BY site`);
-
-  return answer.data.map((row) => {
-    const of = (sign: Sign): Lead[] =>
-      row[sign].map(([score, chain, from, to]) => ({ score: -score, chain, from, to }));
-    return {
-      ...row,
-      clipped: of("clipped"),
-      heavy_start: of("heavy_start"),
-      growing: of("growing"),
-      busy: of("busy"),
-      costly: of("costly"),
-    };
-  });
+): Promise<Peers[]> {
+  if (service.length === 0) return [];
+  const answer = await data.engine.query<Peers>(sql`
+    SELECT site, count() AS sessions, countIf(${beganAbove(range, 0)}) AS starts,
+      countIf(${beganAbove(range, limits.first_turn_share)}) AS heavy_starts, quantileExact(0.75)(tool_turns) AS usual_calls,
+      quantileExact(0.75)(tokens) AS usual_tokens, quantileExact(0.75)(reported_usd) AS usual_usd
+    FROM ${sessionsIn(data, range, { ...filters, service })} GROUP BY site`);
+  return answer.data;
 }

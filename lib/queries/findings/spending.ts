@@ -2,7 +2,7 @@ import { TOTALS } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, columns, identifier, joined, sql } from "@/lib/store/sql";
-import { DAY, HOUR } from "@/lib/time/units";
+import { DAY, floorTo, HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { DOLLARS, dayOf, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { bucketIndexes, bucketStart, multiples, type Timeline } from "./timeline";
@@ -12,9 +12,9 @@ const FREE = sql`billing = 'free' AND NOT ${IS_UNPRICED}`;
 /** Free turns are counted only where they are priced. */
 const FIGURES = {
   unpriced: sql`sumIf(turns, ${IS_UNPRICED})`,
-  free_turns: sql`sumIf(turns, ${FREE})`,
+
   free_firsts: sql`sumIf(turns, ${FREE} AND NOT retry)`,
-  free_tokens: sql`sumIf(input_sum + output_sum, ${FREE})`,
+
   free_usd: sql`sumIf(${DOLLARS}, ${FREE})`,
   last_ts: sql`maxIf(last_ts, ${FREE})`,
 };
@@ -34,11 +34,17 @@ export interface Spending {
   routes: RouteSpending[];
 }
 
+/** As long as the range. Before a long one it begins on the hour, which spares a read of raw turns. */
+export function periodBefore({ from, to }: Span): Span {
+  const start = Math.max(0, 2 * from - to);
+  return { from: to - from > DAY / 2 ? floorTo(start, HOUR) : start, to: from };
+}
+
 /** Priced rows are many, so these buckets are longer. They reach back over the period before the range. */
 function spendingTimeline({ range, filters, from: pastFrom }: Timeline): Timeline {
   const length = range.to - range.from;
   const step = length <= 2 * DAY ? HOUR : DAY * Math.ceil(length / DAY / 100);
-  const earlier = Math.max(0, range.from - length);
+  const earlier = periodBefore(range).from;
   const times = [
     ...multiples(Math.max(step, DAY), { from: Math.min(pastFrom, earlier), to: range.to }),
     ...multiples(step, { from: Math.min(earlier, range.from - DAY), to: range.to }),

@@ -9,8 +9,8 @@ const PAST = 7 * DAY;
 /** Each step, with the longest range that it is used for. All but the first are whole rollup pieces. */
 const STEPS = [
   [5 * MINUTE, 45 * MINUTE],
-  [15 * MINUTE, 30 * HOUR],
-  [HOUR, 8 * DAY],
+  [15 * MINUTE, 13 * HOUR],
+  [HOUR, 4 * DAY],
   [6 * HOUR, 40 * DAY],
 ] as const;
 const MOST_LONG_STEPS = 150;
@@ -45,12 +45,13 @@ export function timelineOf(data: Dataset, selection: Selection, now: number): Ti
     STEPS.find(([, longest]) => last - from <= longest)?.[0] ?? DAY * Math.ceil((last - from) / DAY / MOST_LONG_STEPS);
   const before = [
     ...multiples(DAY, { from: from - PAST, to: from }),
-    ...multiples(Math.max(HOUR, Math.min(step, DAY)), { from: floorTo(from - 2 * HOUR, DAY), to: from }),
+    ...multiples(step < HOUR ? HOUR : 6 * HOUR, { from: floorTo(from - 2 * HOUR, DAY), to: from }),
   ];
   // Whether a fault has ended is decided at the end, so a long range gives the same state as a short one.
   const inside = [
     ...multiples(step, { from, to: last }),
-    ...multiples(HOUR, { from: last - DAY, to: last }),
+    ...multiples(6 * HOUR, { from: last - DAY, to: last }),
+    ...multiples(HOUR, { from: last - 6 * HOUR, to: last }),
     ...multiples(15 * MINUTE, { from: last - 2 * HOUR, to: last }),
     ...multiples(5 * MINUTE, { from: floorTo(last - 10 * MINUTE, 15 * MINUTE), to: last }),
   ].filter((start) => start > from);

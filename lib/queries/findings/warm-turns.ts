@@ -20,7 +20,6 @@ export interface WarmTurns {
   turns: number;
   input: number;
   cached: number;
-  first_ts: number;
 }
 
 /** The turns that should have hit the cache: not a session's first, nor after a compaction, a model switch or a pause. */
@@ -35,7 +34,7 @@ export async function warmTurns(
   const filters = { ...timeline.filters, service: services, route: undefined, model: undefined };
   const answer = await data.engine.query<WarmTurns>(sql`
     SELECT site, ${bucketStart(timeline, sql`time`)} AS bucket, version, count() AS turns,
-      sum(input_tokens) AS input, sum(cache_read_tokens) AS cached, min(time) AS first_ts
+      sum(input_tokens) AS input, sum(cache_read_tokens) AS cached
     FROM (
       SELECT ${SITE} AS site, ${EPOCH_MS} AS time, version, input_tokens, cache_read_tokens, cityHash64(provider, model) AS served_by,
         lagInFrame((${EPOCH_MS}, cityHash64(provider, model), ifNull(input_tokens, 0), toUInt8(purpose = 'compaction')))
@@ -44,7 +43,7 @@ export async function warmTurns(
       WHERE ${allOf([anyOf(union(spans).map(during)), IS_TURN, sql`session != '' AND outcome != 'error'`, matching(filters)])})
     WHERE cache_read_tokens IS NOT NULL AND time - previous.1 <= ${CACHE_LIFE} AND previous.2 = served_by
       AND input_tokens >= ${COMPACTED} * previous.3 AND NOT previous.4
-    GROUP BY site, bucket, version ORDER BY first_ts`);
+    GROUP BY site, bucket, version ORDER BY site, bucket, version`);
   const indexOf = bucketIndexes(timeline);
   return answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) }));
 }
