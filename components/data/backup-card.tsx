@@ -17,8 +17,8 @@ export function BackupCard({ url, last }: { url: string; last: Date | undefined 
     >
       <CodeBlock text={`TURNLOG_URL=${url} TURNLOG_KEY=$ADMIN_KEY turnlog backup turnlog.tar`} />
       <p className="text-muted">
-        <Code>turnlog restore turnlog.tar</Code> loads it into an empty install. It holds user ids and the secrets of
-        alert channels, so keep it private.
+        <Code>turnlog restore turnlog.tar</Code> loads it into an empty install. The file holds user ids and the secrets
+        of alert channels, so keep it private.
       </p>
     </Card>
   );

@@ -1,6 +1,7 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
 import { ApiForm, useAction } from "@/components/ui/api-form";
 import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
@@ -10,19 +11,29 @@ import { Name } from "@/components/ui/name";
 import type { Erasure, ErasurePreview } from "@/lib/data/erasure";
 import { counted } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
+import { SECOND } from "@/lib/time/units";
 import { Proposal } from "./proposal";
 
 type Found = ErasurePreview & { subject: Record<string, string> };
 
 function outcomeOf({ turns, finished_at }: Erasure): string {
   const what = counted(turns, "turn");
-  return finished_at ? `Erased ${what}.` : `Erasing ${what}. It goes on by itself, and is marked below when done.`;
+  return finished_at
+    ? `Erased ${what}.`
+    : `Began to erase ${what}. You can leave this page; the list shows when it is done.`;
 }
 
 /** The id stays out of the page's address, and so out of the browser's history. */
-export function EraseForm(): ReactNode {
+export function EraseForm({ underWay }: { underWay: boolean }): ReactNode {
+  const router = useRouter();
   const { run, pending, problem } = useAction();
   const [step, setStep] = useState<Found | string>("");
+
+  useEffect(() => {
+    if (!underWay) return;
+    const timer = setInterval(() => router.refresh(), 3 * SECOND);
+    return () => clearInterval(timer);
+  }, [underWay, router]);
 
   function find(form: HTMLFormElement): void {
     const subject = Object.fromEntries([...new FormData(form)].filter(([, value]) => value)) as Found["subject"];

@@ -26,7 +26,7 @@ export function ErasureCard({ erasures }: { erasures: readonly Erasure[] }): Rea
       title="Erase a user"
       note="Removes one user's turns from the records, the rollups and the lists of frozen postmortems. Earlier backups still hold them."
     >
-      <EraseForm />
+      <EraseForm underWay={erasures.some(({ finished_at }) => !finished_at)} />
       {erasures.length > 0 && <Table label="Erasures" columns={COLUMNS} rows={erasures} keyOf={({ id }) => id} />}
     </Card>
   );

@@ -7,7 +7,7 @@ import { type Column, Table } from "@/components/ui/table";
 import type { Status } from "@/lib/data/status";
 import { count } from "@/lib/text/figures";
 import { ago, duration } from "@/lib/text/times";
-import { lagInWords, SLOW_LAG } from "./status-verdict";
+import { isBehind, lagInWords } from "./status-verdict";
 
 type Lag = Status["ingest_lag"];
 
@@ -21,10 +21,12 @@ const COLUMNS: Column<Lag["services"][number]>[] = [
     ),
   },
   { header: "Turns", numeric: true, cell: ({ turns }) => count(turns) },
+  { header: "Least lag", numeric: true, wide: true, cell: ({ least_ms }) => lagInWords(least_ms) },
   {
     header: "Median lag",
     numeric: true,
-    cell: ({ median_ms: lag }) => (lag > SLOW_LAG ? <Badge tone="warning">{lagInWords(lag)}</Badge> : lagInWords(lag)),
+    cell: (lag) =>
+      isBehind(lag) ? <Badge tone="warning">{lagInWords(lag.median_ms)}</Badge> : lagInWords(lag.median_ms),
   },
   { header: "95th percentile", numeric: true, wide: true, cell: ({ p95_ms }) => lagInWords(p95_ms) },
   { header: "Last arrival", numeric: true, wide: true, cell: ({ last_arrival }) => ago(last_arrival, Date.now()) },

@@ -1,5 +1,6 @@
 import type { Tone } from "@/components/ui/tone";
 import { type Status, usableBytes } from "@/lib/data/status";
+import type { Lag } from "@/lib/queries/ingest-lag";
 import { bytes, counted } from "@/lib/text/figures";
 import { duration } from "@/lib/text/times";
 import { MINUTE } from "@/lib/time/units";
@@ -10,12 +11,17 @@ const FILLS_AT_ONCE_DAYS = 3;
 const FILLS_SOON_DAYS = 30;
 
 /** A third of the time for which alerts take a turn as live. */
-export const SLOW_LAG = 5 * MINUTE;
+const SLOW_LAG = 5 * MINUTE;
 
 export interface StatusVerdict {
   tone: Tone;
   title: string;
   detail: string;
+}
+
+/** Not even its quickest turn came in time. */
+export function isBehind({ least_ms }: Lag): boolean {
+  return least_ms > SLOW_LAG;
 }
 
 export function lagInWords(lag: number): string {
@@ -45,12 +51,17 @@ export function statusVerdict({ disk, growth, ingest_lag: lag }: Status): Status
   if (!lag.total || !slowest) {
     return { tone: "blind", title: `No turn has arrived in the last ${duration(lag.period_ms)}.`, detail: room };
   }
-  if (slowest.median_ms > SLOW_LAG) {
+  const behind = lag.services.find(isBehind);
+  if (behind) {
     return {
       tone: "warning",
-      title: `Turns from ${slowest.service} are arriving ${duration(slowest.median_ms)} after they happened.`,
-      detail: `That is normal while old logs are imported. Otherwise check its shipper and its clock, since late turns alert late or never. ${room}`,
+      title: `Turns from ${behind.service} are arriving ${duration(behind.median_ms)} after they happened.`,
+      detail: "Unless old logs are being imported, check its shipper and its clock: late turns alert late or never.",
     };
+  }
+  if (slowest.median_ms > SLOW_LAG) {
+    const title = `Old turns are arriving from ${slowest.service} along with new ones.`;
+    return { tone: "info", title, detail: `That is an import, or a shipper that is not keeping pace. ${room}` };
   }
   return { tone: "good", title: "Turns are arriving on time, and the disk has room.", detail: room };
 }

@@ -14,6 +14,7 @@ const ARRIVAL_MS = sql`toInt64(intDiv(revision % ${REFUNDED}, 1000))`;
 /** How long after their own `ts` turns were stored. Below zero, the sender's clock is ahead. */
 export interface Lag {
   turns: number;
+  least_ms: number;
   median_ms: number;
   p95_ms: number;
   last_arrival: string;
@@ -37,16 +38,11 @@ export async function ingestLag(engine: Engine, since: number): Promise<IngestLa
   type Row = Omit<Lag, "last_arrival"> & { service: string; last: number };
   const lag = sql`${ARRIVAL_MS} - ${EPOCH_MS}`;
   const { data, totals } = await engine.query<Row>(sql`
-    SELECT service, count() AS turns, max(${ARRIVAL_MS}) AS last,
+    SELECT service, count() AS turns, max(${ARRIVAL_MS}) AS last, min(${lag}) AS least_ms,
       round(quantileDD(0.005, 0.5)(${lag})) AS median_ms, round(quantileDD(0.005, 0.95)(${lag})) AS p95_ms
     FROM turns WHERE toYYYYMMDD(ts) IN ${written.map(({ day }) => Number(day))} AND ${ARRIVAL_MS} >= ${since}
     GROUP BY service WITH TOTALS ORDER BY median_ms DESC, service LIMIT ${MOST_SERVICES}`);
-  const lagOf = ({ turns, median_ms, p95_ms, last }: Row): Lag => ({
-    turns,
-    median_ms,
-    p95_ms,
-    last_arrival: iso(last),
-  });
+  const lagOf = ({ service: _, last, ...lags }: Row): Lag => ({ ...lags, last_arrival: iso(last) });
   return {
     total: totals?.turns ? lagOf(totals) : null,
     services: data.map((row) => ({ service: row.service, ...lagOf(row) })),

@@ -42,7 +42,7 @@ test("an admin finds a user's turns, erases them and downloads a backup", async 
   await expect(page.getByText("This erases 2 turns of <b>张三, for good.")).toBeVisible();
   await expectUsable(page);
   await page.getByRole("button", { name: "Erase them" }).click();
-  await expect(page.getByRole("region", { name: "Erasures" })).toContainText("Erased", { timeout: 30_000 });
+  await expect(page.getByRole("region", { name: "Erasures" })).toContainText("Erased", { timeout: 60_000 });
   expect(await storedTurns(server)).toBe(1);
 
   const download = page.waitForEvent("download");

@@ -47,6 +47,8 @@ test("lag is from a turn's time to its arrival, for refunds and early clocks too
     tone: "warning",
     title: "Turns from slow are arriving 3 days after they happened.",
   });
+  await sendRecords(app, [turnAt(Date.now(), "fresh", { service: "slow" })]);
+  expect(verdictOf(await readStatus(app, Date.now())).tone).toBe("info");
   expect((await readStatus(app, now + HOUR)).ingest_lag.total).toBeNull();
 });
 
@@ -58,7 +60,7 @@ test("disk use adds up, by table and by day, and the rollups' backlog clears", a
   expect(hours_to_roll_up).toBe(0);
   expect(disk.tables.map(({ table }) => table).sort()).toEqual(["rollups", "turns"]);
   expect(disk.used_bytes).toBe(disk.tables[0].bytes + disk.tables[1].bytes + disk.settings_bytes);
-  expect(disk.days.reduce((rows, day) => rows + day.rows, 0)).toBe(10);
+  expect(disk.days.reduce((rows, day) => rows + day.rows, 0)).toBe(11);
 });
 
 test("growth is a mean of whole days, and retention can keep the disk from filling", () => {
