@@ -10,7 +10,8 @@ import { CountLink } from "@/components/view/count-link";
 import type { View } from "@/components/view/view";
 import { type ByRoute, type RouteOverhead, type RouteSizes, withActions } from "@/lib/queries/sessions/overhead";
 import { bytes, count, decimal, percent } from "@/lib/text/figures";
-import { largestRise, overheadChange, routeName } from "./overhead-change";
+import { placeName } from "@/lib/text/place";
+import { largestRise, overheadChange } from "./overhead-change";
 
 const TITLE = "What does each route send?";
 
@@ -26,10 +27,10 @@ interface OverheadProps {
 function worstFirst(rows: readonly RouteSizes[]): RouteSizes[] {
   const highest = new Map<string, { rise: number; size: number }>();
   const peakOf = (row: RouteSizes): { rise: number; size: number } =>
-    highest.get(routeName(row)) ?? { rise: 0, size: -1 };
+    highest.get(placeName(row)) ?? { rise: 0, size: -1 };
   for (const row of rows) {
     const { rise, size } = peakOf(row);
-    highest.set(routeName(row), {
+    highest.set(placeName(row), {
       rise: Math.max(rise, overheadChange(row)),
       size: Math.max(size, row.overhead_bytes ?? -1),
     });
@@ -60,7 +61,7 @@ function OverheadTable({ view, rows }: { view: View; rows: readonly Row[] }): Re
       cell: (row) => (
         <span className="block min-w-28">
           <QuietLink href={view.here(placeOf(row))}>
-            <Name>{routeName(row)}</Name>
+            <Name>{placeName(row)}</Name>
           </QuietLink>
         </span>
       ),

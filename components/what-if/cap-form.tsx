@@ -1,11 +1,11 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { routeName } from "@/components/sessions/overhead-change";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/form";
 import { Progress } from "@/components/ui/progress";
 import { useAddress } from "@/components/view/use-address";
+import { placeName } from "@/lib/text/place";
 
 export interface RouteChoice {
   service: string;
@@ -37,7 +37,7 @@ export function CapForm({ routes, chosen, cap, highestCap }: CapFormProps): Reac
         <Select defaultValue={chosen} onChange={({ target }) => tryOn(Number(target.value), null)}>
           {routes.map(({ service, route }, index) => (
             <option key={JSON.stringify([service, route])} value={index}>
-              {routeName({ service, route })}
+              {placeName({ service, route })}
             </option>
           ))}
         </Select>

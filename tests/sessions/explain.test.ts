@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { demoRecords } from "@/lib/demo/demo-records";
 import { Random } from "@/lib/demo/random";
-import { explain, peersOf } from "@/lib/queries/explain/explain";
+import { explain, peersOf, readContrast } from "@/lib/queries/explain/explain";
 import { rankDifferences } from "@/lib/queries/explain/rank";
 import { type FieldCounts, valueCounts } from "@/lib/queries/explain/value-counts";
+import { readParameters } from "@/lib/queries/parameters";
 import type { Filters } from "@/lib/records/dimensions";
 import { CUT_OUTCOMES, OUTCOMES, type Outcome } from "@/lib/records/outcome";
 import { datasetOf } from "@/lib/server/app";
@@ -36,6 +37,17 @@ test("every value's counts equal a count of the turns themselves", async () => {
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 25 });
+});
+
+test("the outcome filter names the bad turns, and without one they are the broken turns", () => {
+  const contrastOf = (text: string) => {
+    const query = new URLSearchParams(text);
+    return readContrast(query, readParameters(query, ["only"]).selection);
+  };
+  expect(contrastOf("outcome=error&outcome=Empty")).toEqual({ outcomes: ["error", "empty"], judgedOnly: false });
+  expect(contrastOf("outcome=starved&only=judged")).toEqual({ outcomes: ["starved"], judgedOnly: true });
+  expect(contrastOf("")).toEqual({ outcomes: ["truncated", "starved", "empty"], judgedOnly: true });
+  expect(() => contrastOf("only=retry")).toThrow(/^only: expected judged/);
 });
 
 describe("on the demo", () => {
