@@ -50,7 +50,7 @@ export function Connect({ baseUrl, service = "my-app", query, mayMakeKeys }: Con
         ))}
       </nav>
       <CodeBlock text={text} />
-      <p className="text-muted">
+      <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">
         {chosen.isTested ? (
           <Badge tone="good">run in Turnlog’s tests</Badge>
         ) : (

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { Code } from "@/components/ui/code";
 import type { KeyShape } from "@/lib/sources/shape";
 import type { Source } from "@/lib/sources/sources";
 import { count, decimal } from "@/lib/text/figures";
@@ -33,6 +34,16 @@ const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning
 
 export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
   return <Badge tone={VERDICT_TONES[verdict]}>{verdict}</Badge>;
+}
+
+export function Reason({ field, children }: { field: string | null; children: ReactNode }): ReactNode {
+  return field ? (
+    <>
+      <Code>{field}</Code>: {children}
+    </>
+  ) : (
+    children
+  );
 }
 
 /** A line's keys, with the one at fault marked. */

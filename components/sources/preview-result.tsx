@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
 import { OutcomeLabel } from "@/components/ui/badge";
-import { Code } from "@/components/ui/code";
 import { Facts } from "@/components/ui/facts";
 import type { Outcome } from "@/lib/records/outcome";
 import type { JsonObject } from "@/lib/records/types";
 import type { Preview, PreviewedLine } from "@/lib/sources/preview";
 import { count } from "@/lib/text/figures";
-import { Keys, VerdictBadge } from "./parts";
+import { Keys, Reason, VerdictBadge } from "./parts";
 
 const MOST_LINES = 5;
 
@@ -32,9 +31,11 @@ function Line({ line }: { line: PreviewedLine }): ReactNode {
       <p className="wrap-anywhere">
         <VerdictBadge verdict={line.verdict} />{" "}
         <span className="text-muted">
-          Line {line.line}, read as {line.format}:
+          Line {line.line}, read as {line.format}
         </span>{" "}
-        {line.field && <Code>{line.field}</Code>} {line.reason ?? `a ${line.records[0]?.type} record`}
+        <span className="mt-1 block">
+          <Reason field={line.field}>{line.reason ?? `A ${line.records[0]?.type} record.`}</Reason>
+        </span>
       </p>
       {line.records.map((record) => (
         <RecordFacts key={JSON.stringify(record)} record={record} />

@@ -58,7 +58,7 @@ export function RuleEditor({ drafts, onChange, paths, fields }: RuleEditorProps)
           // biome-ignore lint/suspicious/noArrayIndexKey: the inputs are controlled, so a row has no state to lose
           key={index}
           aria-label={`Rule ${index + 1}`}
-          className="grid min-w-0 grid-cols-2 items-end gap-1.5 max-sm:border-b max-sm:pb-2 sm:grid-cols-[4fr_3fr_auto_4fr_3fr_auto]"
+          className="grid min-w-0 grid-cols-[4fr_3fr_auto] items-end gap-1.5 max-sm:border-b max-sm:pb-2 sm:grid-cols-[4fr_3fr_auto_4fr_3fr_auto]"
         >
           {input(index, "from", "Your field", "usage.out")}
           {input(index, "equals", "If it is", "anything")}
@@ -67,7 +67,7 @@ export function RuleEditor({ drafts, onChange, paths, fields }: RuleEditorProps)
           {input(index, "value", "Set to", "its value")}
           <Button
             aria-label={`Remove rule ${index + 1}`}
-            className="justify-self-end max-sm:col-span-2"
+            className="max-sm:col-start-3 max-sm:row-start-1"
             onClick={() => onChange(drafts.toSpliced(index, 1))}
           >
             <X size={14} />

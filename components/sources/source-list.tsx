@@ -7,7 +7,8 @@ import { type Column, Table } from "@/components/ui/table";
 import { Verdict } from "@/components/ui/verdict";
 import { RATE_MINUTES, type Source } from "@/lib/sources/sources";
 import { count, counted } from "@/lib/text/figures";
-import { ago } from "@/lib/text/times";
+import { ago, duration } from "@/lib/text/times";
+import { DAY } from "@/lib/time/units";
 import { formatsOf, rateOf, sourceHref, turnsHref } from "./parts";
 
 /** Rejections come first, by their share. A service with no records at all may simply call no model. */
@@ -30,6 +31,9 @@ function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
   const troubled = sources.filter((source) => lossOf(source) > 0).length;
   if (troubled === 0) {
     const latest = Math.max(...sources.map(({ last_seen }) => Date.parse(last_seen)));
+    if (Date.now() - latest > DAY) {
+      return <Verdict tone="blind">Nothing has arrived for {duration(Date.now() - latest)}.</Verdict>;
+    }
     return (
       <Verdict
         tone="good"
@@ -81,7 +85,7 @@ const COLUMNS: Column<Source>[] = [
     wide: true,
     cell: ({ last_hour }) => <Sparkline label="Accepted in each minute" values={last_hour} />,
   },
-  { header: "A minute", numeric: true, wide: true, cell: rateOf },
+  { header: "Per minute", numeric: true, wide: true, cell: rateOf },
   {
     header: "Accepted",
     numeric: true,
@@ -99,7 +103,7 @@ export function SourceList({ sources }: { sources: readonly Source[] }): ReactNo
       {sources.length > 0 && (
         <Card
           title="Who is sending?"
-          note={`Lines as they arrived, resends too, in each service’s last day. The rate is of the last ${RATE_MINUTES} minutes. Skipped lines are those that hold no record, such as ordinary log lines.`}
+          note={`Lines as they arrived, resends too, in each service’s last day. The rate is of the last ${RATE_MINUTES} minutes. Skipped lines hold no record.`}
         >
           <Table label="Sources" columns={COLUMNS} rows={worstFirst} keyOf={({ service }) => service} />
         </Card>

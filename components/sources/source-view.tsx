@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
-import { Code } from "@/components/ui/code";
 import { TextLink } from "@/components/ui/link";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Verdict } from "@/components/ui/verdict";
@@ -8,7 +7,7 @@ import { RATE_MINUTES, type SourceDetail } from "@/lib/sources/sources";
 import { count, counted, listed } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
 import { FieldsCard } from "./fields-card";
-import { formatsOf, Keys, rateOf, turnsHref, VerdictBadge } from "./parts";
+import { formatsOf, Keys, Reason, rateOf, turnsHref, VerdictBadge } from "./parts";
 
 function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
   const { accepted, skipped, rejected, turns_looked_at: turns } = source;
@@ -72,7 +71,7 @@ function LinesCard({ samples }: Pick<SourceDetail, "samples">): ReactNode {
             <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
               <VerdictBadge verdict={verdict} />
               <p className="wrap-anywhere min-w-0 flex-1 basis-56">
-                {field && <Code>{field}</Code>} {reason}
+                <Reason field={field}>{reason}</Reason>
               </p>
               <span className="text-muted text-xs">
                 {format} · {ago(seen, Date.now())}

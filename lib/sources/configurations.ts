@@ -176,7 +176,7 @@ log { source(turns); destination(turnlog); flags(flow-control); };`,
   },
   {
     id: "otel-sdk",
-    name: "OpenTelemetry SDK",
+    name: "OTel SDK",
     isTested: true,
     note: "Any GenAI instrumentation will do. Sampling removes turns, so keep every trace. Run with the JavaScript exporters.",
     write: ({ baseUrl, key, service }) => `OTEL_EXPORTER_OTLP_ENDPOINT=${baseUrl}
@@ -187,7 +187,7 @@ OTEL_METRICS_EXPORTER=none`,
   },
   {
     id: "otel-collector",
-    name: "OpenTelemetry Collector",
+    name: "OTel Collector",
     isTested: false,
     note: "The service is each resource's service.name. Before version 0.144 the exporter is called otlphttp.",
     write: ({ baseUrl, key }) => `receivers:
