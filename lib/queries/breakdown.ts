@@ -81,11 +81,12 @@ export async function sumCells<Name extends string>(
 ): Promise<Summed<Name>> {
   const ranks = [...(split.worstFirst ? badness : []), sql`turns`].map((rank) => sql`sum(${rank}) DESC`);
   const names = Object.keys(measures) as Name[];
+  const mostRows = Math.floor(MOST_POINTS / (split.buckets?.length || 1));
   const answer = await data.engine.query<{ key: string[]; sums: SumsByBucket }>(sql`
     SELECT ${groupArray(split)} AS key,
       sumMap([bucket], ${joined(names.map((name) => sql`[toFloat64(${measures[name]})]`))}) AS sums
-    FROM ${cells} GROUP BY key WITH TOTALS ORDER BY ${joined(ranks)}, key LIMIT ${split.limit}`);
-  if ((split.buckets?.length ?? 0) * answer.data.length > MOST_POINTS) {
+    FROM ${cells} GROUP BY key WITH TOTALS ORDER BY ${joined(ranks)}, key LIMIT ${Math.min(split.limit, mostRows + 1)}`);
+  if (answer.data.length > mostRows) {
     throw badParameter(
       "interval",
       `gives over ${MOST_POINTS} points for these rows; choose a longer one or a lower limit`,

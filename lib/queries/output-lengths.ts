@@ -31,9 +31,10 @@ type Row = Record<"by_cap" | "bin" | "cap" | "turns" | "cut" | "longest", number
 
 export async function outputLengths(data: Dataset, selection: Selection): Promise<OutputLengths> {
   const rows = rowsOf(data, LENGTHS, selection, ["bin", "cap", ...Object.keys(LENGTHS.measures)]);
+  const sums = aliased(merged(LENGTHS));
   const answer = await data.engine.query<Row>(sql`
-    SELECT grouping(bin) AS by_cap, bin, cap, ${aliased(merged(LENGTHS))}
-    FROM ${rows} GROUP BY GROUPING SETS ((bin), (cap)) ORDER BY sum(cut) DESC, sum(turns) DESC, cap LIMIT 1000 BY by_cap`);
+    SELECT grouping(bin) AS by_cap, bin, cap, ${sums} FROM (SELECT bin, cap, ${sums} FROM ${rows} GROUP BY bin, cap)
+    GROUP BY GROUPING SETS ((bin), (cap)) ORDER BY sum(cut) DESC, sum(turns) DESC, cap LIMIT 1000 BY by_cap`);
   const bins = answer.data.filter((row) => !row.by_cap).sort((a, b) => a.bin - b.bin);
   const caps = answer.data.filter((row) => row.by_cap).slice(0, MOST_CAPS);
   return {

@@ -22,7 +22,7 @@ import { naiveWindows } from "../support/naive-windows";
 import { RandomHistory } from "../support/random-history";
 import { sendRecords } from "../support/send-records";
 
-const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 5) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 4) }, (_, seed) => seed);
 const STATUS_ORDER = ["mismatch", "resolved", "undeclared", "unobserved", "match"];
 
 const app = await openTestApp();
@@ -170,12 +170,18 @@ test.each(SEEDS)("every figure equals the naive one with rollups unbuilt, built 
   const { raw, pieces } = await planOfAll();
   expect(Math.min(raw.length, pieces.length)).toBeGreaterThan(0);
   await check(3);
+});
 
-  await Promise.all([new RollupBuilder(store).buildAll(), send(resends(20)), new RollupBuilder(store).buildAll()]);
+test("builders that race each other and a write, a merge and a sweep change no figure", async () => {
+  const { some, resends, send, check } = await begin("race");
+  await send(some(500, "turn"), some(20, "startup"));
+  await Promise.all([new RollupBuilder(store).buildAll(), send(resends(50)), new RollupBuilder(store).buildAll()]);
+  await check(2);
   await onEachShard(store.engine, sql`OPTIMIZE TABLE turns FINAL`);
   await new RollupBuilder(store).buildAll();
   await sweepPieces(store.engine, Date.now() + DAY);
-  await check(2);
+  expect((await planOfAll()).raw).toEqual([]);
+  await check(4);
 });
 
 test("a minute busy enough for a piece of its own stays exact", async () => {

@@ -1,8 +1,9 @@
 import type { Declaration, Declarations } from "@/lib/records/declarations";
 import { iso, MINUTE } from "@/lib/time/units";
+import { greatest, least } from "./extremes";
 import type { JudgedCell } from "./judged-cells";
 import { type PendingRestart, pendingRestart } from "./pending-restart";
-import { extreme, type Proof } from "./proof";
+import type { Proof } from "./proof";
 
 export const WINDOW_STATUSES = ["mismatch", "resolved", "undeclared", "unobserved", "match"] as const;
 export type WindowStatus = (typeof WINDOW_STATUSES)[number];
@@ -98,17 +99,9 @@ export function windowRow(cells: readonly JudgedCell[], declarations: Declaratio
   const startup = shown.startup ?? capStartup;
   const pending = pendingAmong(newestFirst, declarations).sort((a, b) => a.instance.localeCompare(b.instance));
   const mismatchedInstances = new Set(mismatched.map((cell) => cell.instance));
-  const firstMismatch = extreme(
-    Math.min,
-    mismatched.map((cell) => cell.first_ts),
-  );
+  const firstMismatch = least(mismatched, "first_ts");
   const sum = (of: readonly JudgedCell[], name: "turns" | "capped" | "uncapped" | "cut"): number =>
     of.reduce((total, cell) => total + cell[name], 0);
-  const highest = (name: "peak_context" | "highest_cap" | "longest_output"): number | null =>
-    extreme(
-      Math.max,
-      cells.map((cell) => cell[name]),
-    );
 
   return {
     env: last.env || null,
@@ -127,19 +120,16 @@ export function windowRow(cells: readonly JudgedCell[], declarations: Declaratio
     first_mismatch: firstMismatch === null ? null : iso(firstMismatch),
     last_mismatch: mismatched[0] ? iso(mismatched[0].last_ts) : null,
     ...proof,
-    peak_context: highest("peak_context"),
+    peak_context: greatest(cells, "peak_context"),
     compact_at: declarations.declaring("compact_at", shown, shown.last_ts)?.compact_at ?? null,
     cap: {
       declared: capStartup?.max_output_tokens ?? null,
-      lowest_sent: extreme(
-        Math.min,
-        cells.map((cell) => cell.lowest_cap),
-      ),
-      highest_sent: highest("highest_cap"),
+      lowest_sent: least(cells, "lowest_cap"),
+      highest_sent: greatest(cells, "highest_cap"),
       turns_with: sum(cells, "capped"),
       turns_without: sum(cells, "uncapped"),
       cut_turns: sum(cells, "cut"),
-      longest_output: highest("longest_output"),
+      longest_output: greatest(cells, "longest_output"),
     },
     evidence: {
       startup: startup ? recordOf(startup) : null,

@@ -1,14 +1,17 @@
+import { entriesOf } from "@/lib/records/dimensions";
 import type { Dataset, Selection } from "../dataset";
 import { type JudgedCell, judgedCells } from "./judged-cells";
-import { combinedProof, upstreamProof } from "./proof";
+import { combinedProof, proofByUpstream, readProofs } from "./proof";
 import { WINDOW_STATUSES, type WindowRow, windowRow } from "./row";
 
 /** The declared window against the one used: a row for each env, service, route, provider and model, worst first. */
 export async function windows(data: Dataset, selection: Selection, byInstance: boolean): Promise<WindowRow[]> {
-  const [{ cells, declarations }, proofOf] = await Promise.all([
+  const filtered = entriesOf(selection.filters).length > 0;
+  const [{ cells, declarations }, unfilteredProofs] = await Promise.all([
     judgedCells(data, selection, byInstance),
-    upstreamProof(data, selection),
+    filtered ? readProofs(data, selection) : undefined,
   ]);
+  const proofOf = proofByUpstream(unfilteredProofs ?? cells);
   const byRow = new Map<string, [JudgedCell, ...JudgedCell[]]>();
   for (const cell of cells) {
     const key = JSON.stringify([
@@ -25,9 +28,10 @@ export async function windows(data: Dataset, selection: Selection, byInstance: b
   return [...byRow]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, rowCells]) => {
-      const { provider, model, instance } = rowCells[0];
-      const row = windowRow(rowCells, declarations, provider ? proofOf(provider, model) : combinedProof(rowCells));
-      return byInstance ? { ...row, instance: instance || null } : row;
+      const [first] = rowCells;
+      const row = windowRow(rowCells, declarations, first.provider ? proofOf(first) : combinedProof(rowCells));
+      if (byInstance) row.instance = first.instance || null;
+      return row;
     })
     .sort((a, b) => rank(a) - rank(b) || b.mismatched_turns - a.mismatched_turns || b.turns - a.turns);
 }
