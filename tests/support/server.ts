@@ -29,6 +29,8 @@ interface Options {
   dataDir?: string;
   /** A program and arguments that go on to run the server. */
   prefix?: string[];
+  /** An installed `turnlog`, in place of this checkout's. */
+  program?: string;
 }
 
 type Query = string | Record<string, string> | string[][];
@@ -64,7 +66,7 @@ export class TestServer {
   async restart(): Promise<void> {
     await this.stop();
     const { command = "serve", prefix = [] } = this.options;
-    const [program, ...rest] = [...prefix, process.execPath, COMMAND, command];
+    const [program, ...rest] = [...prefix, process.execPath, this.options.program ?? COMMAND, command];
     const keys = { TURNLOG_ADMIN_KEY: ADMIN_KEY, TURNLOG_INGEST_KEY: INGEST_KEY };
     const env = {
       ...process.env,
