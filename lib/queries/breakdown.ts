@@ -3,8 +3,8 @@ import type { Dimension } from "@/lib/records/dimensions";
 import { groupColumns } from "@/lib/store/rollups/rows";
 import { columns, joined, type Sql, sql } from "@/lib/store/sql";
 import { bucketStarts } from "@/lib/time/buckets";
-import { iso, NO_END } from "@/lib/time/units";
-import { type Dataset, storedSpan } from "./dataset";
+import { iso } from "@/lib/time/units";
+import { closedSpan, type Dataset } from "./dataset";
 import type { ReadParameters } from "./parameters";
 
 const MOST_BUCKETS = 20_000;
@@ -36,11 +36,11 @@ export interface Position {
 
 export function splitOf(data: Dataset, { selection, groupBy, limit, interval, tz, now }: ReadParameters): Split {
   if (interval === undefined) return { groupBy, limit };
-  const to = selection.to === NO_END ? Math.max(now, storedSpan(data)?.to ?? 0, selection.from + 1) : selection.to;
-  if ((to - selection.from) / interval > MOST_BUCKETS) {
+  const span = closedSpan(data, selection, now);
+  if ((span.to - span.from) / interval > MOST_BUCKETS) {
     throw badParameter("interval", `gives over ${MOST_BUCKETS} buckets in this range; choose a longer one`);
   }
-  return { groupBy, limit, buckets: bucketStarts({ from: selection.from, to }, interval, tz) };
+  return { groupBy, limit, buckets: bucketStarts(span, interval, tz) };
 }
 
 /** The bucket of a row's time `at`. */
@@ -93,31 +93,46 @@ export async function sumCells<Name extends string>(
     );
   }
 
-  function present<Figures>(figuresOf: (sums: Sums<Name>, position: Position) => Figures): Breakdown<Figures> {
-    function timed([starts, ...values]: SumsByBucket, group: string[] | undefined): Timed<Figures> {
-      const sumsWith = (pick: (column: number[]) => number): Sums<Name> => {
-        const sums = {} as Sums<Name>;
-        for (const [index, name] of names.entries()) sums[name] = pick(values[index] ?? []);
-        return sums;
+  return {
+    present(figuresOf) {
+      const timed = (sums: SumsByBucket, group: string[] | undefined): Timed<ReturnType<typeof figuresOf>> => {
+        const { whole, within } = unpacked(names, sums);
+        const series = split.buckets?.map((bucket) => ({
+          start: iso(bucket),
+          ...figuresOf(within(bucket), { group, bucket }),
+        }));
+        return { ...figuresOf(whole, { group, bucket: undefined }), ...(series && { series }) };
       };
-      const whole = sumsWith((column) => column.reduce((a, b) => a + b, 0));
-      const places = new Map(starts.map((start, index) => [start, index]));
-      const series = split.buckets?.map((bucket) => {
-        const place = places.get(bucket);
-        const sums = sumsWith((column) => (place === undefined ? 0 : (column[place] ?? 0)));
-        return { start: iso(bucket), ...figuresOf(sums, { group, bucket }) };
-      });
-      return { ...figuresOf(whole, { group, bucket: undefined }), ...(series && { series }) };
-    }
-    return {
-      total: timed(answer.totals?.sums ?? [[]], undefined),
-      rows: answer.data.map(({ key, sums }) => ({
-        group: Object.fromEntries(split.groupBy.map((dimension, index) => [dimension, key[index] || null])),
-        ...timed(sums, key),
-      })),
-    };
-  }
-  return { present };
+      return {
+        total: timed(answer.totals?.sums ?? [[]], undefined),
+        rows: answer.data.map(({ key, sums }) => ({ group: groupOf(split, key), ...timed(sums, key) })),
+      };
+    },
+  };
+}
+
+function groupOf({ groupBy }: Split, key: readonly string[]): Group {
+  return Object.fromEntries(groupBy.map((dimension, index) => [dimension, key[index] || null]));
+}
+
+/** Names the sums. The engine leaves out a bucket whose sums are all 0. */
+function unpacked<Name extends string>(
+  names: readonly Name[],
+  [starts, ...measures]: SumsByBucket,
+): { whole: Sums<Name>; within(bucket: number): Sums<Name> } {
+  const named = (pick: (values: number[]) => number): Sums<Name> => {
+    const sums = {} as Sums<Name>;
+    for (const [index, name] of names.entries()) sums[name] = pick(measures[index] ?? []);
+    return sums;
+  };
+  const places = new Map(starts.map((start, place) => [start, place]));
+  return {
+    whole: named((values) => values.reduce((a, b) => a + b, 0)),
+    within(bucket) {
+      const place = places.get(bucket);
+      return named((values) => (place === undefined ? 0 : (values[place] ?? 0)));
+    },
+  };
 }
 
 /** A rate of nothing is null. */

@@ -1,8 +1,7 @@
 import { matching } from "@/lib/store/filters";
 import { IS_BROKEN, IS_RETRY, IS_TURN, PRICE_KEYS, PRICE_MEASURES, REQUEST } from "@/lib/store/rollups/turn-facts";
-import { overlaps, type SpanNode } from "@/lib/store/span-tree";
-import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, type Sql, sql } from "@/lib/store/sql";
-import type { Span } from "@/lib/time/units";
+import { startHolding } from "@/lib/store/span-tree";
+import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, joined, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "./dataset";
 import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, listedTurn } from "./listed-turn";
 import { HIGHEST_LIMIT } from "./parameters";
@@ -39,46 +38,37 @@ export interface TurnPage {
   next: string | null;
 }
 
-/** The FROM and WHERE of the matching turns within `when`. With `whole`, they have every field and their price. */
-function matchingTurns(data: Dataset, selection: Selection, search: TurnSearch, when: Sql, whole: boolean): Sql {
-  const { only = [], exact = [], ranges = [], after } = search;
-  const kinds = only.map((kind) => KINDS[kind]);
-  const needsRetries = kinds.some((kind) => kind.retries);
-  const needsPrice = whole || kinds.some((kind) => kind.price);
-  const stored = allOf([
-    when,
+/** What the stored row alone must satisfy. */
+function storedMatch({ filters }: Selection, { only = [], exact = [], ranges = [], after }: TurnSearch): Sql {
+  return allOf([
     !only.includes("with_readings") && IS_TURN,
-    matching(selection.filters),
+    matching(filters),
     after && sql`(ts, service, id) < (${instant(after[0])}, ${after[1]}, ${after[2]})`,
-    ...kinds.map((kind) => kind.stored),
+    ...only.map((kind) => KINDS[kind].stored),
     ...exact.map(([field, value]) => sql`${identifier(field)} = ${value}`),
     ...ranges.map(([field, least, most]) => sql`${identifier(field)} BETWEEN ${least} AND ${most}`),
   ]);
-  let rows = sql`(
-    SELECT ${columns(whole ? LISTED_FIELDS : ["ts", "attempt", "provider", "model"])},
-      ${needsPrice ? PRICE_COLUMNS : 0}, ${needsRetries ? REQUEST : 0} AS request
-    FROM turns FINAL WHERE ${stored})`;
-  if (needsRetries)
-    rows = sql`(SELECT * FROM ${withRetries(data, rows)} WHERE ${allOf(kinds.map((kind) => kind.retries))})`;
-  return sql`FROM ${needsPrice ? priced(data, selection, rows) : rows} WHERE ${allOf(kinds.map((kind) => kind.price))}`;
 }
 
-/** The latest start that leaves about `rows` stored rows before the end of the span. */
-function startHolding(nodes: readonly SpanNode[], span: Span, rows: number): number {
-  let wanted = rows;
-  function walkBack(siblings: readonly SpanNode[]): number | undefined {
-    for (const node of siblings.filter((sibling) => overlaps(sibling, span)).reverse()) {
-      if (node.children.length > 0 && (node.rows >= wanted || node.to > span.to)) {
-        const start = walkBack(node.children);
-        if (start !== undefined) return start;
-      } else if (node.to <= span.to) {
-        wanted -= node.rows;
-        if (wanted <= 0) return node.from;
-      }
-    }
-    return undefined;
-  }
-  return Math.max(walkBack(nodes) ?? 0, span.from);
+/** The FROM and WHERE of the matching turns within `when`. Retries and prices are joined only where they are needed. */
+function matchingTurns(
+  data: Dataset,
+  selection: Selection,
+  search: TurnSearch,
+  when: Sql,
+  wanted: "times" | "everything",
+): Sql {
+  const onRetries = (search.only ?? []).flatMap((kind) => KINDS[kind].retries ?? []);
+  const onPrice = (search.only ?? []).flatMap((kind) => KINDS[kind].price ?? []);
+  const needsPrice = wanted === "everything" || onPrice.length > 0;
+
+  const fields = [columns(wanted === "everything" ? LISTED_FIELDS : ["ts", "attempt", "provider", "model"])];
+  if (needsPrice) fields.push(PRICE_COLUMNS);
+  if (onRetries.length > 0) fields.push(sql`${REQUEST} AS request`);
+
+  let rows = sql`(SELECT ${joined(fields)} FROM turns FINAL WHERE ${allOf([when, storedMatch(selection, search)])})`;
+  if (onRetries.length > 0) rows = sql`(SELECT * FROM ${withRetries(data, rows)} WHERE ${allOf(onRetries)})`;
+  return sql`FROM ${needsPrice ? priced(data, selection, rows) : rows} WHERE ${allOf(onPrice)}`;
 }
 
 /** The times of the newest matches. It reads few columns, and looks further back only while it must. */
@@ -88,7 +78,7 @@ async function newestTimes(data: Dataset, selection: Selection, search: TurnSear
   for (let rows = Math.max(FIRST_LOOK_ROWS, 2 * count); to > selection.from && times.length < count; rows *= WIDENING) {
     const from = startHolding(data.days, { from: selection.from, to }, rows);
     const answer = await data.engine.query<{ at: number }>(sql`
-      SELECT ${EPOCH_MS} AS at ${matchingTurns(data, selection, search, during({ from, to }), false)}
+      SELECT ${EPOCH_MS} AS at ${matchingTurns(data, selection, search, during({ from, to }), "times")}
       ORDER BY at DESC LIMIT ${count - times.length}`);
     for (const { at } of answer.data) times.push(at);
     to = from;
@@ -100,6 +90,7 @@ function cursorOf(turn: ListedTurn): Cursor {
   return [Date.parse(turn.ts), turn.service, turn.id];
 }
 
+/** Newest first. It finds the page's times from few columns, and only then fetches and prices those turns. */
 export async function listTurns(
   data: Dataset,
   selection: Selection,
@@ -115,7 +106,7 @@ export async function listTurns(
     times.length <= SCATTERED && sql`ts IN (SELECT fromUnixTimestamp64Milli(arrayJoin(${times}), 'UTC'))`,
   ]);
   const answer = await data.engine.query<ListedRow>(sql`
-    SELECT ${LISTED_COLUMNS} ${matchingTurns(data, selection, search, when, true)}
+    SELECT ${LISTED_COLUMNS} ${matchingTurns(data, selection, search, when, "everything")}
     ORDER BY ts DESC, service DESC, id DESC LIMIT ${limit + 1}`);
   const turns = answer.data.slice(0, limit).map(listedTurn);
   const last = turns.at(-1);

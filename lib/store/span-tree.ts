@@ -44,3 +44,21 @@ export function nodesOf(nodes: readonly SpanNode[], length: number, span: Span):
     .filter((node) => overlaps(node, span))
     .flatMap((node) => (node.to - node.from === length ? [node] : nodesOf(node.children, length, span)));
 }
+
+/** The latest start that leaves about `rows` stored rows before the end of the span. */
+export function startHolding(nodes: readonly SpanNode[], span: Span, rows: number): number {
+  let wanted = rows;
+  function walkBack(siblings: readonly SpanNode[]): number | undefined {
+    for (const node of siblings.filter((sibling) => overlaps(sibling, span)).reverse()) {
+      if (node.children.length > 0 && (node.rows >= wanted || node.to > span.to)) {
+        const start = walkBack(node.children);
+        if (start !== undefined) return start;
+      } else if (node.to <= span.to) {
+        wanted -= node.rows;
+        if (wanted <= 0) return node.from;
+      }
+    }
+    return undefined;
+  }
+  return Math.max(walkBack(nodes) ?? 0, span.from);
+}

@@ -104,6 +104,18 @@ test("a search finds old matches behind many newer turns, and an export has ever
   expect([exported.length, new Set(exported).size]).toEqual([24_001, 24_001]);
 });
 
+test("the indexes on user and session never bring back a copy that was replaced", async () => {
+  const [, selection] = await given([{ ...stop, user: "before", session: "before" }]);
+  const [service] = selection.filters.service;
+  await sendRecords(app, [{ ...stop, id: "id-0", ts: T, service, model: "gpt-4o", user: "after", session: "after" }]);
+  const data = await datasetOf(app);
+  for (const field of ["user", "session"]) {
+    const found = async (value) =>
+      (await listTurns(data, { ...selection, filters: { [field]: [value] } }, {}, 5)).turns;
+    expect([(await found("before")).length, (await found("after")).length]).toEqual([0, 1]);
+  }
+});
+
 test("worst first keeps a small faulty group over a large healthy one", async () => {
   const faulty = { model: "o3", stop_reason: "length", billing: "free", cost_usd: 1 };
   const [data, selection] = await given([...times(5, { ...stop, cost_usd: 9 }), faulty]);

@@ -10,7 +10,10 @@ export interface Plan {
   raw: Span[];
 }
 
-/** Covers the spans with the longest up-to-date pieces that no cut runs through, and with raw rows elsewhere. */
+/**
+ * Covers the spans with the longest up-to-date pieces that no cut runs through, and with raw rows elsewhere.
+ * No piece is shorter than `finest`.
+ */
 export function planRead(snapshot: Snapshot, spans: readonly Span[], cuts: readonly number[], finest = 0): Plan {
   const plan: Plan = { pieces: [], raw: [] };
   const sortedCuts = Float64Array.from(cuts).sort();

@@ -21,6 +21,10 @@ export function groupColumns(groupBy: readonly Dimension[]): string[] {
   return groupBy.map((_, index) => `g${index}`);
 }
 
+function keeps(rollup: Rollup, dimensions: readonly Dimension[]): boolean {
+  return dimensions.every((dimension) => (tagNameOf(dimension) ? "tags" : dimension) in rollup.keys);
+}
+
 /**
  * A subquery of a rollup's named columns, each row with the time `at` from which it counts. It is exact at any moment:
  * whatever is not rolled up, has changed since, or needs a field that the rollup lacks comes from raw rows.
@@ -35,8 +39,7 @@ export function rowsOf(
   const { groupBy = [], buckets = [] } = split;
   const { filters = {} } = scope;
   const spans = "spans" in scope ? scope.spans : [scope];
-  const dimensions = [...groupBy, ...entriesOf(filters).map(([dimension]) => dimension)];
-  const covered = dimensions.every((dimension) => (tagNameOf(dimension) ? "tags" : dimension) in rollup.keys);
+  const covered = keeps(rollup, [...groupBy, ...entriesOf(filters).map(([dimension]) => dimension)]);
   const plan: Plan = covered ? planRead(snapshot, spans, buckets, rollup.finest) : { pieces: [], raw: [...spans] };
 
   const rawColumns = rawColumnsOf(rollup);
