@@ -4,11 +4,11 @@ import { objectOf, unquoted } from "./json";
 
 /** logfmt and tables cannot nest, so their tags come as `tag.NAME` or `tags.NAME`, or as JSON under `tags`. */
 export function withNestedTags(flat: JsonObject): JsonObject {
-  let tags = typeof flat.tags === "string" ? objectOf(unquoted(flat.tags)) : undefined;
+  const tags = typeof flat.tags === "string" ? Object.entries(objectOf(unquoted(flat.tags))) : [];
   for (const key in flat) {
     const name = key.startsWith("tag") ? tagNameOf(key.replace(/^tags\./, "tag.")) : undefined;
-    if (name !== undefined) tags = { ...tags, [name]: flat[key] };
+    if (name !== undefined) tags.push([name, flat[key]]);
   }
-  if (tags && Object.keys(tags).length > 0) flat.tags = tags;
+  if (tags.length > 0) flat.tags = Object.fromEntries(tags);
   return flat;
 }

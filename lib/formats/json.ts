@@ -2,6 +2,7 @@ import { EARLIEST_TS } from "@/lib/records/read-record";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { toNumber } from "@/lib/records/values";
 import { parseTimestamp } from "@/lib/time/timestamp";
+import { hasTooManyValues } from "./json-scan";
 
 // Foreign JSON can have any shape. These read it as the shape expected, or as nothing.
 
@@ -35,6 +36,7 @@ export function plus(whole: unknown, ...parts: unknown[]): number | undefined {
 /** For values that hold JSON either as it is or inside a string. */
 export function unquoted(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[{[]/.test(value)) return value;
+  if (hasTooManyValues(value)) return undefined;
   try {
     return JSON.parse(value);
   } catch {

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/lib/records/types";
 
+const MOST_PAIRS = 10_000;
 const KEY = /^[\p{L}_@][\p{L}\p{N}_@./-]*$/u;
 
 function endOfQuoted(text: string, open: number): number {
@@ -36,7 +37,7 @@ export function parseLogfmt(text: string): JsonObject | undefined {
   const pairs: JsonObject = Object.create(null);
   let count = 0;
   let position = 0;
-  for (let equals = text.indexOf("="); equals !== -1; equals = text.indexOf("=", position)) {
+  for (let equals = text.indexOf("="); equals !== -1 && count < MOST_PAIRS; equals = text.indexOf("=", position)) {
     let start = equals;
     while (start > position && text.charCodeAt(start - 1) > 0x20) start--;
     const key = text.slice(start, equals);

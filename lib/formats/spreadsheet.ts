@@ -92,7 +92,8 @@ export class RowReader {
     const row: JsonObject = {};
     for (const [index, name] of names.entries()) {
       const cell = cells[index];
-      if (cell === undefined || name === "" || name === "__proto__") continue;
+      if (cell === undefined) break;
+      if (name === "" || name === "__proto__") continue;
       const value = this.#valueOf(this.#fields[index], cell.trim());
       if (value instanceof Ambiguous) return `${name}: ${value.problem}`;
       if (Object.hasOwn(row, name) && row[name] !== value && this.#fields[index]) {

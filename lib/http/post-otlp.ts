@@ -1,11 +1,12 @@
 import { authorize } from "@/lib/auth/authorize";
 import type { Caller } from "@/lib/auth/roles";
 import { Failure } from "@/lib/failure";
+import { hasTooManyValues } from "@/lib/formats/json-scan";
 import { isOtlpExport } from "@/lib/formats/otlp/export";
 import { decodeExport, encodeMessage, type Signal } from "@/lib/formats/otlp/protobuf";
 import { decompressed, UnreadableBody } from "@/lib/ingest/decompress";
 import { ingestFrames } from "@/lib/ingest/ingest";
-import { wholeOf } from "@/lib/ingest/limits";
+import { HeldBytes, TOO_MANY_VALUES, wholeOf } from "@/lib/ingest/limits";
 import type { IngestReport } from "@/lib/ingest/report";
 import { countedIngest } from "@/lib/metrics/ingest-counts";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
@@ -16,14 +17,21 @@ import { failureOf, headersFor, type OpenCall } from "./route";
 const REJECTED = { traces: "rejectedSpans", logs: "rejectedLogRecords" } as const;
 const ERRORS_NAMED = 3;
 
+function parseExport(bytes: Buffer): unknown {
+  const text = new TextDecoder().decode(bytes);
+  return hasTooManyValues(text) ? undefined : JSON.parse(text);
+}
+
 function exportOf(signal: Signal, bytes: Buffer, isJson: boolean): JsonObject {
   if (bytes.length === 0) return {};
+  let body: unknown = null;
   try {
-    const body: unknown = isJson ? JSON.parse(new TextDecoder().decode(bytes)) : decodeExport(signal, bytes);
-    if (isJsonObject(body)) return body;
+    body = isJson ? parseExport(bytes) : decodeExport(signal, bytes);
   } catch {
     // The parser's own message would quote the body, which may hold a prompt.
   }
+  if (isJsonObject(body)) return body;
+  if (body === undefined) throw new Failure(413, `The export has ${TOO_MANY_VALUES}.`);
   throw new Failure(400, `The body is not an OTLP export of ${signal} in ${isJson ? "JSON" : "protobuf"}.`);
 }
 
@@ -46,17 +54,20 @@ async function ingestExport(
   { app, request, query }: OpenCall<unknown>,
   caller: Caller,
 ): Promise<IngestReport> {
-  const bytes = await wholeOf(decompressed(bodyOf(request), request.headers.get("content-encoding") ?? "")).catch(
-    (error: unknown) => {
-      throw error instanceof UnreadableBody ? new Failure(400, error.message) : error;
-    },
-  );
-  const value = exportOf(signal, bytes, isJson);
-  const isEmpty = Object.keys(value).length === 0;
-  const frames = isOtlpExport(value) ? [[{ kind: "json", line: 1, value } as const]] : [];
-  const report = await ingestFrames(app.store, () => frames, query, await sourcesOf(app, caller));
-  if (frames.length === 0 && !isEmpty) report.warn("the body has no resourceSpans or resourceLogs");
-  return report;
+  const held = new HeldBytes();
+  try {
+    const chunks = decompressed(bodyOf(request), request.headers.get("content-encoding") ?? "");
+    const value = exportOf(signal, await wholeOf(chunks, held), isJson);
+    const isEmpty = Object.keys(value).length === 0;
+    const frames = isOtlpExport(value) ? [[{ kind: "json", line: 1, value } as const]] : [];
+    const report = await ingestFrames(app.store, () => frames, query, await sourcesOf(app, caller));
+    if (frames.length === 0 && !isEmpty) report.warn("the body has no resourceSpans or resourceLogs");
+    return report;
+  } catch (error) {
+    throw error instanceof UnreadableBody ? new Failure(400, error.message) : error;
+  } finally {
+    held.set(0);
+  }
 }
 
 /** OTLP/HTTP. Every answer, a refusal too, is in the encoding of the request. */

@@ -4,7 +4,7 @@ import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw }
 import { Decompress as ZstdDecoder } from "fzstd";
 import snappy from "snappyjs";
 import { Failure, isFailure, messageOf } from "@/lib/failure";
-import { documentTooLarge, LARGEST_DOCUMENT, wholeOf } from "./limits";
+import { documentTooLarge, HeldBytes, LARGEST_DOCUMENT, wholeOf } from "./limits";
 import { peek } from "./peek";
 
 /** The body could not be read past some point. What came before it still counts. */
@@ -58,7 +58,8 @@ const SNAPPY_PLAIN = 1;
 const SNAPPY_FRAMED = Buffer.from("\xff\x06\0\0sNaPpY", "latin1");
 
 async function* unsnappy(chunks: Chunks): AsyncGenerator<Uint8Array> {
-  const body = await wholeOf(chunks);
+  const held = new HeldBytes();
+  const body = await wholeOf(chunks, held).finally(() => held.set(0));
   if (!startsWith(body, SNAPPY_FRAMED)) return yield snappyBlock(body);
   // Each frame is a type, a length of three bytes, a checksum of four, and the data.
   for (let start = 0; start < body.length; ) {

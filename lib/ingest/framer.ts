@@ -1,6 +1,6 @@
+import { depthChange, hasTooManyValues, outermostValues } from "@/lib/formats/json-scan";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
-import { depthChange, outermostValues } from "./json-scan";
-import { HeldBytes } from "./limits";
+import { HeldBytes, TOO_MANY_VALUES } from "./limits";
 
 /** One thing found in a body. `line` counts from 1; for a body that is one array, it is the element. */
 export type Frame =
@@ -13,11 +13,15 @@ export type Frame =
 export const BEGINS_LIKE_JSON = /^(?:\{|\[\s*(?:[{[\]"]|null\b|$))/;
 const CONTINUES_JSON = /^(?:[{}[\]",:\d-]|true|false|null|$)/;
 
+const LINES_PER_BLOCK = 1000;
+
 const UNPARSED = Symbol("unparsed");
 
 function parsed(text: string): unknown {
   // A failed parse costs a hundred times a good one, so the hopeless are not tried.
   if (text.startsWith("{") && !(text.endsWith("}") && /^\{\s*["}]/.test(text))) return UNPARSED;
+  // An array this large is then read element by element.
+  if (hasTooManyValues(text)) return UNPARSED;
   try {
     return JSON.parse(text);
   } catch {
@@ -27,6 +31,7 @@ function parsed(text: string): unknown {
 
 /** The parser's own message would quote the line, which may be a prompt. */
 function broken(text: string, line: number): Frame {
+  if (hasTooManyValues(text)) return { kind: "broken", line, problem: `it has ${TOO_MANY_VALUES}` };
   return { kind: "broken", line, problem: `not valid JSON: ${faultOf(text)}` };
 }
 
@@ -45,6 +50,8 @@ function listIn(value: unknown): unknown[] | undefined {
 
 interface OpenDocument {
   firstLine: number;
+  /** Lines are joined into blocks as they come, since a short one costs many times its length by itself. */
+  blocks: string[];
   lines: string[];
   depth: number;
   bytes: number;
@@ -75,7 +82,7 @@ export class Framer {
       }
       const value = parsed(text);
       if (value === UNPARSED) {
-        this.#open = { firstLine: line, lines: [], depth: 0, bytes: 0, lastCharacter: "" };
+        this.#open = { firstLine: line, blocks: [], lines: [], depth: 0, bytes: 0, lastCharacter: "" };
         yield* this.#extend(this.#open, untrimmed, text);
       } else if (listIn(value)) {
         yield* this.#framesOf(value, line);
@@ -90,12 +97,14 @@ export class Framer {
   *end(): Generator<Frame> {
     const document = this.#open;
     if (!document) return;
-    this.release();
-    const text = document.lines.join("\n").trim();
-    const value = document.lines.length > 1 ? parsed(text) : UNPARSED;
+    this.#open = undefined;
+    const blocks = document.blocks.concat(document.lines);
+    const text = blocks.join("\n").trim();
+    const value = text.includes("\n") ? parsed(text) : UNPARSED;
     if (value !== UNPARSED) yield* this.#framesOf(value, document.firstLine);
-    else if (document.depth > 0 && text.startsWith("{")) yield* this.#salvageLines(document);
+    else if (document.depth > 0 && text.startsWith("{")) yield* this.#salvageLines(blocks, document.firstLine);
     else yield* this.#salvageValues(text, document.firstLine);
+    this.release();
   }
 
   release(): void {
@@ -104,7 +113,7 @@ export class Framer {
   }
 
   *#extend(document: OpenDocument, untrimmed: string, text: string): Generator<Frame> {
-    document.lines.push(untrimmed);
+    if (document.lines.push(untrimmed) === LINES_PER_BLOCK) document.blocks.push(document.lines.splice(0).join("\n"));
     document.bytes += Buffer.byteLength(untrimmed) + 1;
     document.depth += depthChange(text);
     document.lastCharacter = text.at(-1) ?? document.lastCharacter;
@@ -122,12 +131,16 @@ export class Framer {
   }
 
   /** The first line was cut short. The whole records that seemed to continue it are still good. */
-  *#salvageLines({ lines, firstLine }: OpenDocument): Generator<Frame> {
+  *#salvageLines(blocks: readonly string[], firstLine: number): Generator<Frame> {
     const indentOf = (line: string): number => line.length - line.trimStart().length;
-    const margin = indentOf(lines[0] ?? "");
-    for (const [index, line] of lines.entries()) {
-      const startsRecord = indentOf(line) <= margin && line.trimStart().startsWith("{");
-      if (startsRecord) yield* this.#salvageValues(line, firstLine + index);
+    const margin = indentOf(blocks[0] ?? "");
+    let lineNumber = firstLine;
+    for (const block of blocks) {
+      for (const line of block.split("\n")) {
+        const startsRecord = indentOf(line) <= margin && line.trimStart().startsWith("{");
+        if (startsRecord) yield* this.#salvageValues(line, lineNumber);
+        lineNumber++;
+      }
     }
   }
 

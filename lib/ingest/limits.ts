@@ -1,4 +1,5 @@
 import { Failure } from "@/lib/failure";
+import { MOST_VALUES } from "@/lib/formats/json-scan";
 
 const MIB = 2 ** 20;
 
@@ -7,7 +8,9 @@ export const LARGEST_BODY = 256 * MIB;
 export const LARGEST_DOCUMENT = 64 * MIB;
 
 /** Across requests, the most text held at once while waiting for the end of a line or document. */
-const MOST_HELD = 2 * LARGEST_DOCUMENT;
+const MOST_HELD = 1.5 * LARGEST_DOCUMENT;
+
+export const TOO_MANY_VALUES = `over ${MOST_VALUES.toLocaleString("en")} values: send it in smaller parts`;
 
 export function bodyTooLarge(): Failure {
   return new Failure(
@@ -41,19 +44,14 @@ export class HeldBytes {
   }
 }
 
-/** All of a body that can only be read as one document. */
-export async function wholeOf(chunks: AsyncIterable<Uint8Array>): Promise<Buffer> {
-  const held = new HeldBytes();
+/** All of a body that can only be read as one document. The caller gives `held` back when it is done with it. */
+export async function wholeOf(chunks: AsyncIterable<Uint8Array>, held: HeldBytes): Promise<Buffer> {
   const all: Uint8Array[] = [];
   let size = 0;
-  try {
-    for await (const chunk of chunks) {
-      size += chunk.length;
-      held.set(size);
-      all.push(chunk);
-    }
-    return Buffer.concat(all);
-  } finally {
-    held.set(0);
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    held.set(size);
+    all.push(chunk);
   }
+  return Buffer.concat(all);
 }

@@ -47,9 +47,12 @@ export function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || value === "";
 }
 
+type Admits = (field: Field, value: unknown) => boolean;
+
 /** Picks out the fields that Turnlog knows. The rest may hold prompts and goes no further. */
-export function draftOf(raw: JsonObject, admits?: (field: Field, value: unknown) => boolean): Draft {
+export function draftOf(raw: JsonObject, admits?: Admits): Draft {
   const draft = { ...BLANK };
+  let rivalled: Set<Field> | undefined;
   for (const key in raw) {
     const spelling = spellingOf(key);
     if (spelling === null) continue;
@@ -58,10 +61,10 @@ export function draftOf(raw: JsonObject, admits?: (field: Field, value: unknown)
     if (admits && !admits(field, value)) continue;
     if (isAbsent(value)) {
       if (field === "text" && value !== undefined) draft.text ??= "";
-    } else if (spelling.rank === 0 || draft[field] === undefined || isStrongest(spelling, raw)) {
-      draft[field] = value;
-    }
+    } else if (spelling.rank === 0 || draft[field] === undefined) draft[field] = value;
+    else rivalled = (rivalled ?? new Set<Field>()).add(field);
   }
+  if (rivalled) for (const field of rivalled) draft[field] = strongest(field, raw, admits);
   return draft;
 }
 
@@ -74,9 +77,13 @@ export function fillFrom(draft: Draft, other: Draft | undefined): Draft {
   return draft;
 }
 
-function isStrongest({ field, rank }: Spelling, raw: JsonObject): boolean {
-  return !Object.keys(raw).some((key) => {
-    const rival = spellingOf(key);
-    return rival?.field === field && rival.rank < rank && !isAbsent(raw[key]);
-  });
+function strongest(field: Field, raw: JsonObject, admits: Admits | undefined): unknown {
+  let best: { rank: number; value: unknown } | undefined;
+  for (const key in raw) {
+    const spelling = spellingOf(key);
+    const value = raw[key];
+    if (spelling?.field !== field || isAbsent(value) || admits?.(field, value) === false) continue;
+    if (!best || spelling.rank < best.rank) best = { rank: spelling.rank, value };
+  }
+  return best?.value;
 }

@@ -72,7 +72,7 @@ export class TableWriter {
     const { data } = await this.engine
       .query<{ service: string; id: string; at: number }>(sql`
         SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(this.table)}
-        WHERE ${withinADayOf(records)} AND id IN ${records.map((record) => record.id)}
+        WHERE ${withinADayOf(records)} AND ${ofSameService(records)} AND id IN ${records.map((record) => record.id)}
         GROUP BY service, id`)
       .catch(unavailable);
     const times = new Map(data.map((row) => [keyOf(row), row.at]));
@@ -93,8 +93,8 @@ export class TableWriter {
     const { data } = await this.engine
       .query<Record<string, unknown>>(sql`
         SELECT ${EPOCH_MS} AS at, ${columns(names)} FROM ${identifier(this.table)}
-        PREWHERE id IN ${[...new Set(turns.map((turn) => turn.id))]}
-          ${traces.size > 0 ? sql`OR (pieces != '' AND trace_id IN ${[...traces]})` : sql``}
+        PREWHERE ${ofSameService(turns)} AND (id IN ${[...new Set(turns.map((turn) => turn.id))]}
+          ${traces.size > 0 ? sql`OR (pieces != '' AND trace_id IN ${[...traces]})` : sql``})
         WHERE ${withinADayOf(turns)}
         ORDER BY revision DESC LIMIT 1 BY ts, service, id`)
       .catch(unavailable);
@@ -105,6 +105,10 @@ export class TableWriter {
       return { ...Object.fromEntries(present), ts: at, tags: Object.entries(tags as object) } as unknown as Turn;
     });
   }
+}
+
+function ofSameService(records: readonly StoredRecord[]): Sql {
+  return sql`service IN ${[...new Set(records.map((record) => record.service))]}`;
 }
 
 /** By whole days, so that one stray old record does not widen the look-up to all that lies between. */

@@ -2,6 +2,9 @@ import { HOUR, MINUTE } from "./units";
 
 const ISO =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,3})\d*)?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$/i;
+/** What most programs write, which the engine reads far faster. It would roll 30 February over, so that is left out. */
+const CANONICAL =
+  /^20\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]|(?<!-02-)(?:29|30))T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z$/;
 const DECIMAL = /^\d+(\.\d+)?$/;
 
 /**
@@ -11,6 +14,7 @@ const DECIMAL = /^\d+(\.\d+)?$/;
 export function parseTimestamp(value: unknown, placeWallClock: (wall: number) => number): number | undefined {
   if (typeof value === "number") return fromEpoch(value);
   if (typeof value !== "string") return undefined;
+  if (CANONICAL.test(value)) return Date.parse(value);
   const text = value.trim();
   const parts = ISO.exec(text);
   if (!parts) return DECIMAL.test(text) ? fromEpoch(Number(text)) : undefined;

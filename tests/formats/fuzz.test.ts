@@ -174,7 +174,7 @@ test("damaged protobuf that still decodes is read without a crash", () => {
     fc.property(damaged(examples.asProtobuf("traces", spans)), (bytes) => {
       let body: object;
       try {
-        body = decodeExport("traces", bytes);
+        body = decodeExport("traces", Buffer.from(bytes));
       } catch {
         return;
       }

@@ -153,6 +153,22 @@ describe("limits", () => {
     await expect(framesIn([gibibyteWindow])).rejects.toMatchObject({ status: 413 });
   });
 
+  test("a value of millions of parts costs only its line, and an array of them is read element by element", async () => {
+    const many = "[],".repeat(1_000_001);
+    const frames = await framesIn([
+      Buffer.from(`{"a":[${many}0]}\n{"b":1}\n[{"a":[${many.slice(0, 2e6 + 1)}0]},{"a":[${many.slice(0, 2e6 + 1)}0]}]`),
+    ]);
+    expect(frames.map(({ problem, kind }) => problem ?? kind)).toEqual([
+      expect.stringContaining("over 2,000,000 values"),
+      "json",
+      "json",
+      "json",
+    ]);
+    await expect(framesIn([Buffer.from(`ts,model,output_tokens\n${",".repeat(2_000_001)}`)])).rejects.toMatchObject({
+      status: 413,
+    });
+  });
+
   test("an unknown compression is named", async () => {
     await expect(framesIn([Buffer.from("abc")], "lz4")).rejects.toMatchObject({ status: 415 });
   });

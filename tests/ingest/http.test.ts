@@ -65,6 +65,7 @@ describe("OTLP", () => {
     ]);
     for (const [status, answer] of [
       [400, await otlp("traces", Buffer.from([0x0a, 0x7f]), PROTOBUF)],
+      [413, await otlp("traces", Buffer.alloc(5e6, "\n\0"), PROTOBUF)],
       [401, await otlp("logs", "", PROTOBUF, {}, "wrong")],
       [413, await otlp("traces", gzipSync(Buffer.alloc(65 * 2 ** 20)), PROTOBUF)],
     ]) {

@@ -1,3 +1,4 @@
+import { Failure } from "@/lib/failure";
 import { fillFrom } from "@/lib/records/fields";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import type { Envelope } from "../envelope";
@@ -7,6 +8,7 @@ import { isModelCall } from "./model-call";
 import { otlpTime } from "./span";
 
 const MOST_ANCESTORS = 32;
+const MOST_SPANS = 100_000;
 
 /** A span, or the line that a log record carries, with what its resource says about it. */
 export interface Exported {
@@ -37,15 +39,21 @@ function envelopeOf(resource: unknown): Envelope {
 
 /** Links each call to the nearest call around it, and puts inner spans first, so that a call keeps the id of its response. */
 function* spansOf(resources: JsonObject[]): Generator<Exported> {
+  let count = 0;
   const all = resources.flatMap((resource) => {
+    const spans = objectsOf(resource.scopeSpans ?? resource.instrumentationLibrarySpans).flatMap((scope) =>
+      objectsOf(scope.spans),
+    );
+    count += spans.length;
+    if (count > MOST_SPANS)
+      throw new Failure(413, `An export has over ${MOST_SPANS.toLocaleString("en")} spans. Send smaller batches.`);
+    if (spans.length === 0) return [];
     const envelope = envelopeOf(resource.resource);
-    return objectsOf(resource.scopeSpans ?? resource.instrumentationLibrarySpans)
-      .flatMap((scope) => objectsOf(scope.spans))
-      .map((span) => {
-        const attributes = attributesOf(span.attributes);
-        const [trace, id, parent] = [span.traceId, span.spanId, span.parentSpanId].map(hexId);
-        return { span, attributes, envelope, trace, id, parent, around: parent, depth: 0 };
-      });
+    return spans.map((span) => {
+      const attributes = attributesOf(span.attributes);
+      const [trace, id, parent] = [span.traceId, span.spanId, span.parentSpanId].map(hexId);
+      return { span, attributes, envelope, trace, id, parent, around: parent, depth: 0 };
+    });
   });
   const byId = new Map(all.map((each) => [`${each.trace}${each.id}`, each]));
   for (const each of all) {

@@ -119,13 +119,23 @@ function replyOf(attributes: JsonObject): Draft {
   return { text_length: text === "__REDACTED__" ? undefined : contentLength(text), tool_calls: toolCalls || undefined };
 }
 
+const AI_SDK_COUNTS = [
+  "inputTokens",
+  "promptTokens",
+  "outputTokens",
+  "completionTokens",
+  "totalTokens",
+  "cachedInputTokens",
+  "reasoningTokens",
+];
+
 function aiSdkUsageOf(attributes: JsonObject): Draft {
-  const usage: JsonObject = {};
-  for (const key in attributes) {
-    if (!key.startsWith("ai.usage.")) continue;
-    const [name = "", detail] = key.slice("ai.usage.".length).split(".");
-    usage[name] = detail === undefined ? attributes[key] : { ...objectOf(usage[name]), [detail]: attributes[key] };
-  }
+  const usage: JsonObject = Object.fromEntries(AI_SDK_COUNTS.map((name) => [name, attributes[`ai.usage.${name}`]]));
+  const cacheReadTokens = attributes["ai.usage.inputTokenDetails.cacheReadTokens"];
+  const cacheWriteTokens = attributes["ai.usage.inputTokenDetails.cacheWriteTokens"];
+  if ((cacheReadTokens ?? cacheWriteTokens) !== undefined)
+    usage.inputTokenDetails = { cacheReadTokens, cacheWriteTokens };
+  usage.reasoningTokens ??= attributes["ai.usage.outputTokenDetails.reasoningTokens"];
   usage.inputTokens ??= first(attributes, NAMES.input);
   usage.outputTokens ??= first(attributes, NAMES.output);
   // Version 6 already includes the cache, even on the spans that give no details.

@@ -1,5 +1,6 @@
 import protobuf from "protobufjs";
 import type { JsonObject } from "@/lib/records/types";
+import { MOST_VALUES } from "../json-scan";
 
 export type Signal = "traces" | "logs";
 
@@ -36,9 +37,25 @@ const { root } = protobuf.parse(`
   message Status { string message = 2; }
 `);
 
-/** An export in the same shape as its JSON. Throws where the bytes are no such message. */
-export function decodeExport(signal: Signal, bytes: Uint8Array): JsonObject {
-  return root.lookupType(signal).decode(bytes) as unknown as JsonObject;
+class TooManyFields extends Error {}
+
+class CountingReader extends protobuf.BufferReader {
+  #fields = 0;
+
+  override tag(): number {
+    if (++this.#fields > MOST_VALUES) throw new TooManyFields();
+    return super.tag();
+  }
+}
+
+/** An export in the same shape as its JSON, or undefined if it has too many values. Throws where the bytes are no export. */
+export function decodeExport(signal: Signal, bytes: Buffer): JsonObject | undefined {
+  try {
+    return root.lookupType(signal).decode(new CountingReader(bytes)) as unknown as JsonObject;
+  } catch (error) {
+    if (error instanceof TooManyFields) return undefined;
+    throw error;
+  }
 }
 
 export function encodeMessage(type: Signal | "Response" | "Status", message: JsonObject): Uint8Array {

@@ -41,3 +41,17 @@ export function* outermostValues(text: string): Generator<string> {
     start = index + 1;
   }
 }
+
+/** A parsed value takes some 60 bytes however short its text, so a limit on bytes alone would not bound the memory. */
+export const MOST_VALUES = 2_000_000;
+
+export function hasTooManyValues(text: string): boolean {
+  if (text.length <= MOST_VALUES) return false;
+  let values = 0;
+  for (let index = 0; index < text.length && values <= MOST_VALUES; index++) {
+    const character = text[index];
+    if (character === '"') index = endOfString(text, index);
+    else if (character === "," || character === "{" || character === "[") values++;
+  }
+  return values > MOST_VALUES;
+}
