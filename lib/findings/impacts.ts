@@ -1,7 +1,7 @@
 import { type Claim, faultTolls, type Toll, turnTolls } from "@/lib/queries/findings/impact";
 import { spendOf } from "@/lib/queries/priced";
 import { type Draft, filtersOf } from "./draft";
-import { type Survey, scenes, scenesAt } from "./survey";
+import { byService, type Survey, scenes, scenesAt } from "./survey";
 import type { Impact } from "./types";
 
 function impactOf(draft: Draft, toll: Toll): Impact {
@@ -19,10 +19,16 @@ function impactOf(draft: Draft, toll: Toll): Impact {
 /** Counts the turns, users and dollars of all the drafts in two reads at most. */
 export async function impactsOf(survey: Survey, drafts: readonly Draft[]): Promise<Map<Draft, Impact>> {
   const { data, timeline, thresholds } = survey;
-  const all = await survey.read(scenes);
+  const scenesOf = byService(await survey.read(scenes));
   const claimOf = <Among>(draft: Draft, among: Among): Claim<Among> & { draft: Draft } => {
     const filters = { ...filtersOf(draft.where), ...draft.narrowedTo };
-    return { ...among, draft, filters, sites: scenesAt(all, draft.where), spans: draft.spans };
+    return {
+      ...among,
+      draft,
+      filters,
+      sites: scenesAt(scenesOf(draft.where.service), draft.where),
+      spans: draft.spans,
+    };
   };
   const faults = drafts.flatMap((draft) => (draft.toll.among === "faults" ? claimOf(draft, draft.toll) : []));
   const turns = drafts.flatMap((draft) => (draft.toll.among === "turns" ? claimOf(draft, draft.toll) : []));

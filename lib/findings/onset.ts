@@ -10,9 +10,9 @@ import type { Onset } from "./types";
 const JUST_BEFORE = 2 * HOUR;
 
 /** The service's releases, in order of their first turn on any route. */
-function releasesOf({ env, service }: Where, scenes: readonly Scene[]): Release[] {
+function releasesOf({ env }: Where, scenes: readonly Scene[]): Release[] {
   const releases = scenes
-    .filter(({ site }) => site.service === service && (env === undefined || site.env === env))
+    .filter(({ site }) => env === undefined || site.env === env)
     .flatMap((scene) => scene.releases)
     .filter((release) => release.version !== "")
     .sort((a, b) => a.first_ts - b.first_ts);
@@ -24,7 +24,7 @@ function bearsOn(marker: PlacedMarker, where: Where): boolean {
   return [where.service, DEFAULT_SERVICE].includes(marker.service) && fits("env") && fits("route");
 }
 
-/** When the latest spell began, and what changed just before. `markers` are newest first. */
+/** When the latest spell began, and what changed just before. `scenes` are its service's, and `markers` newest first. */
 export function onsetOf(
   draft: Draft,
   turns: number,

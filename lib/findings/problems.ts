@@ -29,7 +29,7 @@ import { findingOf } from "./finding";
 import { problemsOf } from "./grouping";
 import { impactsOf } from "./impacts";
 import { onsetOf } from "./onset";
-import { scenes, surveyOf } from "./survey";
+import { byService, scenes, surveyOf } from "./survey";
 import { readThresholds } from "./thresholds";
 import type { Problem } from "./types";
 
@@ -79,10 +79,15 @@ export async function findProblems(
     .flat()
     .filter(({ narrowedTo }) => !outcome || narrowedTo?.outcome?.some((name) => outcome.includes(name)));
   const impacts = await impactsOf(survey, drafts);
+  const scenesOf = byService(sites);
   return problemsOf(
     [...impacts].map(([draft, impact]) => {
       return {
-        finding: findingOf(draft, impact, onsetOf(draft, impact.turns, sites, markers), { filters, actions, now }),
+        finding: findingOf(draft, impact, onsetOf(draft, impact.turns, scenesOf(draft.where.service), markers), {
+          filters,
+          actions,
+          now,
+        }),
         outcomes: draft.outcomes ?? (draft.narrowedTo?.outcome as Outcome[] | undefined),
       };
     }),

@@ -73,7 +73,9 @@ export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, s
   if (!course) return undefined;
   const losing = courseOf({ ...pulse, bad: lost, total }, { ...rule, least: thresholds.least_turns }, timeline.first);
   const timing = timingOf(timeline, course, { first_ts, last_ts });
-  const [turns, of] = [sumIn(course.spells, bad), sumIn(course.spells, total)];
+  const turns = sumIn(course.spells, bad);
+  // The two come from reads a moment apart.
+  const of = Math.max(turns, sumIn(course.spells, total));
   const inside = faults.filter((fault) => covers(course.spells, fault.bucket));
   const latest = lastFew(inside);
   const critical = losing !== undefined && (losing.resolvedAt === null || course.resolvedAt !== null);

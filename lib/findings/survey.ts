@@ -75,3 +75,11 @@ export function servicesOf(all: readonly Scene[]): Service[] {
     return { where: { env: members[0].site.env, service: members[0].site.service }, members };
   });
 }
+
+/** Looks things up by service, so that a fleet of thousands is not searched once for each. */
+export function byService<Placed extends { site: { service: string } }>(
+  all: readonly Placed[],
+): (service: string) => Placed[] {
+  const groups = new Map(groupsOf(all, ({ site }) => site.service).map((group) => [group[0].site.service, group]));
+  return (service) => groups.get(service) ?? [];
+}

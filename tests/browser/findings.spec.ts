@@ -69,7 +69,7 @@ test("acknowledge, mute, unmute and change a threshold", async ({ page, server }
   await expect(card(page, "When, and after what")).toContainText(/For good by .*: Summaries may be cut/);
 
   await page.getByRole("link", { name: "Change the threshold" }).click();
-  await page.getByLabel("Share of replies cut %").fill("25");
+  await card(page, "Truncation").getByLabel("Share of replies cut").fill("25");
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByText("Changed from 0.5%")).toBeVisible();
   await expectUsable(page);

@@ -83,11 +83,13 @@ test("bad input and weak keys are refused", async () => {
   ]).toEqual([400, 400, 400, 400, 400, 404, 404, 403, 403]);
 });
 
-test("a service whose records are rejected is a blind spot", async () => {
+test("a service whose records are rejected is a blind spot, and a warning if it sends live", async () => {
   await server.post(ndjson(times(30, () => ({ model: "gpt-4o", output_tokens: "many" }))), { service: "garbled" });
   await expect
     .poll(() => findings({ service: "garbled" }), { timeout: 20_000 })
     .toMatchObject([
-      { kind: "blind_spot", severity: "warning", turns: 30, advice: expect.stringContaining("output_tokens") },
+      { kind: "blind_spot", severity: "info", turns: 30, advice: expect.stringContaining("output_tokens") },
     ]);
+  await server.send([{ model: "gpt-4o", stop_reason: "stop" }], { service: "garbled" });
+  expect(await findings({ service: "garbled" })).toMatchObject([{ kind: "blind_spot", severity: "warning" }]);
 });

@@ -6,7 +6,7 @@ import { type Draft, roughTimingOf, timingOf } from "../draft";
 import { barsEvidence, seriesEvidence } from "../evidence";
 import { added, sum, sumOf } from "../rates";
 import { outlays } from "../readings";
-import { type Service, type Survey, scenes, servicesOf, trafficOf } from "../survey";
+import { byService, type Service, type Survey, scenes, servicesOf, trafficOf } from "../survey";
 
 const MOST_MODELS_NAMED = 3;
 
@@ -59,9 +59,14 @@ function unpriced(
   priced: Timeline,
   all: readonly RouteSpending[],
 ): Draft[] {
-  const routes = all.filter((route) => route.where.env === where.env && route.where.service === where.service);
-  const turns = sumOf(routes, (route) => sum(route.unpriced, priced.first));
+  const routes = all.filter((route) => route.where.env === where.env);
+
   const of = sumOf(members, ({ pulse }) => sum(pulse.turns, timeline.first));
+  // The two come from reads a moment apart.
+  const turns = Math.min(
+    of,
+    sumOf(routes, (route) => sum(route.unpriced, priced.first)),
+  );
   if (turns < thresholds.least_turns || turns < thresholds.blind_share * of) return [];
   const models = [...new Set(routes.flatMap((route) => route.unpriced_models))];
   const others = models.length > MOST_MODELS_NAMED ? [`${count(models.length - MOST_MODELS_NAMED)} more`] : [];
@@ -89,8 +94,9 @@ function unpriced(
 /** Many of a service's turns lack what an audit needs. */
 export async function blindSpot(survey: Survey): Promise<Draft[]> {
   const [all, { timeline, routes }] = await Promise.all([survey.read(scenes), survey.read(outlays)]);
+  const routesOf = byService(routes.map((route) => ({ ...route, site: route.where })));
   return servicesOf(all).flatMap((service) => [
     ...withoutReason(survey, service),
-    ...unpriced(survey, service, timeline, routes),
+    ...unpriced(survey, service, timeline, routesOf(service.where.service)),
   ]);
 }

@@ -12,7 +12,7 @@ import { barsEvidence } from "../evidence";
 import { commonest } from "../rates";
 import { type PlacedRow, windowRows } from "../readings";
 import { recurrence } from "../recurrence";
-import { type Scene, type Survey, sameSite, scenes } from "../survey";
+import { byService, type Scene, type Survey, sameSite, scenes } from "../survey";
 
 /** A route sends no cap if this share of its turns has none, and has recovered once the share is below the second. */
 const UNCAPPED = { mostly: 0.5, rarely: 0.1 };
@@ -110,9 +110,10 @@ function sendsNone({ timeline, thresholds }: Survey, route: Route): Draft | unde
 /** The cap that was declared or sent is not the one that applies. */
 export async function capNotApplied(survey: Survey): Promise<Draft[]> {
   const [rows, all] = await Promise.all([survey.read(windowRows), survey.read(scenes)]);
+  const rowsOf = byService(rows);
   const drafts = all.map(async (scene) => {
-    const kin = rows.filter(
-      ({ site, cap }) => site.service === scene.site.service && site.env === scene.site.env && cap.declared !== null,
+    const kin = rowsOf(scene.site.service).filter(
+      ({ site, cap }) => site.env === scene.site.env && cap.declared !== null,
     );
     const row = kin.find(({ site }) => sameSite(site, scene.site));
     const sibling = row && siblingSendingCap(row, kin);

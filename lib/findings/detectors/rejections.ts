@@ -5,9 +5,10 @@ import { MINUTE } from "@/lib/time/units";
 import { courseOf, ruleOf, sumIn } from "../course";
 import { type Draft, timingOf } from "../draft";
 import { seriesEvidence } from "../evidence";
-import type { Survey } from "../survey";
+import { type Survey, scenes, scenesAt } from "../survey";
 
-async function rejectedFrom({ settings, timeline, thresholds }: Survey, service: string): Promise<Draft[]> {
+async function rejectedFrom(survey: Survey, service: string): Promise<Draft[]> {
+  const { settings, timeline, thresholds } = survey;
   const during = { gt: new Date(timeline.from - MINUTE), lt: new Date(timeline.to) };
   const [minutes, sample] = await Promise.all([
     settings.sourceMinute.findMany({ where: { service, minute: during }, orderBy: { minute: "asc" } }),
@@ -28,6 +29,8 @@ async function rejectedFrom({ settings, timeline, thresholds }: Survey, service:
   const course = courseOf(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
   if (!course) return [];
   const [rejected, sent] = [sumIn(course.spells, counts.bad), sumIn(course.spells, counts.total)];
+  // A rejected record has no time of its own, so only the rest can tell a running service from an import.
+  const running = scenesAt(await survey.read(scenes), { service }).some(({ pulse }) => pulse.live.some(Boolean));
   const latest = sample ? ` The latest: ${sample.field ? `${sample.field}: ` : ""}${sample.reason}.` : "";
   return [
     {
@@ -36,7 +39,7 @@ async function rejectedFrom({ settings, timeline, thresholds }: Survey, service:
       variant: "rejected",
       where: { service },
       outcomes: [],
-      severity: "warning",
+      severity: running ? "warning" : "info",
       title: `${percent(rejected / sent)} of the records from ${service} (${count(rejected)} of ${count(sent)}) were rejected, and are in no figure.`,
       advice: `Fix the field that the Sources page names, or map it there, then send the records again.${latest}`,
       evidence: seriesEvidence(timeline, "Share of records rejected, by time of arrival", "share", {

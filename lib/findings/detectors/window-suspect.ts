@@ -7,7 +7,7 @@ import { type Draft, nameOf } from "../draft";
 import { barsEvidence } from "../evidence";
 import { groupsOf } from "../rates";
 import { type PlacedRow, windowRows } from "../readings";
-import { type Scene, type Survey, sameSite, scenes } from "../survey";
+import { byService, type Scene, type Survey, sameSite, scenes } from "../survey";
 import { timingOfWindow } from "../window-use";
 
 /** A low window costs nothing until contexts reach this share of it. */
@@ -64,11 +64,10 @@ export async function windowSuspect(survey: Survey): Promise<Draft[]> {
     rows.filter((row) => row.status === "undeclared"),
     (row) => row.site,
   );
+  const scenesOf = byService(all);
   return undeclared.flatMap(([row]) => {
     const { env, service, model } = row.site;
-    const kin = all.filter(
-      ({ site }) => site.env === env && site.service === service && modelKey(site.model) === modelKey(model),
-    );
+    const kin = scenesOf(service).filter(({ site }) => site.env === env && modelKey(site.model) === modelKey(model));
     const scene = kin.find(({ site }) => sameSite(site, row.site));
     return scene ? suspicion(survey, row, scene, kin) : [];
   });
