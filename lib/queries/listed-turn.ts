@@ -49,7 +49,7 @@ type Stored = {
   [Field in keyof Turn]-?: undefined extends Turn[Field] ? NonNullable<Turn[Field]> | null : Turn[Field];
 };
 
-export interface ListedTurn extends Omit<Stored, "ts" | "tags" | "rejected_tokens"> {
+export interface ListedTurn extends Omit<Stored, "ts" | "tags" | "rejected_tokens" | "pieces"> {
   ts: string;
   tags: Record<string, string>;
   cost_source: "reported" | "own_price" | "catalogue" | null;

@@ -16,7 +16,7 @@ export const TURN_KINDS = {
 export type TurnKind = keyof typeof TURN_KINDS;
 
 export const EXACT_FIELDS = ["id", "request_id", "trace_id"] as const;
-const RANGED_FIELDS = ["input_tokens", "output_tokens", "max_output_tokens", "context_window"] as const;
+export const RANGED_FIELDS = ["input_tokens", "output_tokens", "max_output_tokens", "context_window"] as const;
 
 const CURSOR = z.tuple([z.int().min(0).max(NO_END), z.string(), z.string()]);
 

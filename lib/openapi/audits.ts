@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { type OwnPrice, ownPriceSchema, priceKeySchema } from "@/lib/pricing/own-price";
+import type { CostFigures } from "@/lib/queries/cost";
+import type { TruncationFigures } from "@/lib/queries/truncation";
+import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
+import { SETTINGS } from "@/lib/records/declarations";
+import { OUTCOMES } from "@/lib/records/outcome";
+import { each, flag, number, type Operations, text, time, whole } from "./operation";
+import { READ_QUERY } from "./read-query";
+
+function breakdown(figures: z.ZodObject): z.ZodType {
+  const timed = figures.extend({ series: z.array(figures.extend({ start: time })).optional() });
+  return z.object({ total: timed, rows: z.array(timed.extend({ group: z.record(text, text.nullable()) })) });
+}
+
+export const outcomes = z.object(each(whole, ...OUTCOMES));
+
+const truncation = z.object({
+  ...each(whole, "turns", "judged", "judged_with_text_length"),
+  outcomes,
+  judged_outcomes: z.object(each(whole, "truncated", "starved", "empty", "suspect")),
+  ...each(number.nullable(), "truncation_rate", "empty_rate", "suspect_rate"),
+}) satisfies z.ZodType<TruncationFigures>;
+
+export const spend = z.object({
+  ...each(whole, "turns", "unpriced_turns", "partial_turns"),
+  cost_usd: number.nullable().describe("0 with no turns, and null when none is priced."),
+});
+
+const cost = spend.extend({
+  ...each(spend, "free", "paid", "refunded", "unlabelled", "free_retries"),
+  paid_broken: spend.extend({ users: whole.nullable(), charged: number.nullable() }),
+  cost_per_free_turn_usd: number.nullable(),
+}) satisfies z.ZodType<CostFigures>;
+
+const declaration = z.object({
+  ts: time,
+  type: z.enum(["startup", "config"]),
+  ...each(text.nullable(), "service", "env", "instance", "route", "version", "provider", "model"),
+  ...each(whole.nullable(), ...SETTINGS),
+});
+
+const windowRow = z.object({
+  service: text,
+  ...each(text.nullable(), "env", "route", "provider", "model"),
+  instance: text.nullish().describe("Only with group_by=instance."),
+  status: z.enum(WINDOW_STATUSES),
+  restart_pending: flag,
+  ...each(whole, "instances", "mismatched_instances", "turns", "mismatched_turns"),
+  ...each(
+    whole.nullable(),
+    "declared",
+    "runtime",
+    "largest_accepted",
+    "smallest_rejected",
+    "peak_context",
+    "compact_at",
+  ),
+  ...each(time.nullable(), "first_mismatch", "last_mismatch"),
+  cap: z.object({
+    ...each(whole.nullable(), "declared", "lowest_sent", "highest_sent", "longest_output"),
+    ...each(whole, "turns_with", "turns_without", "cut_turns"),
+  }),
+  evidence: z.object({
+    startup: declaration.nullable(),
+    turn: z.object({ ts: time, instance: text.nullable() }),
+    mismatched_runtime: whole.nullable(),
+    mismatched_instances: z.array(text),
+    pending: z.array(z.object({ instance: text.nullable(), config: declaration, startup: declaration })),
+  }),
+}) satisfies z.ZodType<WindowRow>;
+
+const priceKey = z.object({ model: text, from: z.iso.date() });
+const price = priceKey.extend({
+  ...each(number, "input", "output"),
+  ...each(number.nullable(), "cache_read", "cache_write"),
+}) satisfies z.ZodType<OwnPrice>;
+
+export const AUDIT_OPERATIONS: Operations = {
+  "GET /api/v1/truncation": {
+    summary: "Outcomes and their rates",
+    needs: "read_service",
+    query: READ_QUERY,
+    answer: breakdown(truncation),
+  },
+  "GET /api/v1/cost": {
+    summary: "What turns cost, by billing",
+    needs: "read_service",
+    query: READ_QUERY,
+    answer: breakdown(cost),
+  },
+  "GET /api/v1/windows": {
+    summary: "Declared windows against those used",
+    needs: "read_service",
+    query: READ_QUERY,
+    answer: z.object({ rows: z.array(windowRow), total_rows: whole }),
+  },
+  "GET /api/v1/prices": {
+    summary: "List your own prices",
+    needs: "read",
+    answer: z.object({ prices: z.array(price) }),
+  },
+  "PUT /api/v1/prices": {
+    summary: "Set a price, in dollars per million tokens",
+    needs: "admin",
+    body: ownPriceSchema,
+    answer: price,
+  },
+  "DELETE /api/v1/prices": { summary: "Remove a price", needs: "admin", query: priceKeySchema, answer: priceKey },
+};

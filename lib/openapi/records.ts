@@ -1,0 +1,190 @@
+import { z } from "zod";
+import type { LineError } from "@/lib/ingest/report";
+import type { ListedTurn } from "@/lib/queries/listed-turn";
+import { EXACT_FIELDS, RANGED_FIELDS, TURN_KINDS } from "@/lib/queries/turn-search";
+import { OUTCOMES } from "@/lib/records/outcome";
+import { ANY_FIELDS } from "@/lib/records/schemas";
+import { BILLINGS, RECORD_TYPES } from "@/lib/records/types";
+import { mappingSchema } from "@/lib/sources/mappings";
+import { type Preview, previewSchema } from "@/lib/sources/preview";
+import type { Source, SourceDetail } from "@/lib/sources/sources";
+import { bytes, each, flag, number, type Operation, type Operations, optionals, text, time, whole } from "./operation";
+import { readQueryWith } from "./read-query";
+
+const record = ANY_FIELDS.extend(
+  optionals({
+    type: z.enum(RECORD_TYPES),
+    ts: z.union([text, number]).describe("ISO 8601, or an epoch in s, ms, µs or ns."),
+    text: text.describe("The reply. It is measured and dropped."),
+    error: z.unknown(),
+    tags: z.record(text, z.union([text, number, flag])),
+  }).shape,
+);
+
+const counts = each(whole, "accepted", "skipped", "rejected");
+const lineError = z.object({ line: whole, field: text.nullable(), message: text }) satisfies z.ZodType<LineError>;
+const report = z.object({ ...counts, warnings: z.array(text), errors: z.array(lineError) });
+
+export const turn = z.object({
+  ts: time,
+  ...each(text, "id", "service"),
+  type: z.enum(["turn", "context"]),
+  ...each(text.nullable(), "env", "instance", "route", "version", "provider", "model", "session", "user"),
+  ...each(text.nullable(), "trace_id", "request_id", "purpose", "stop_reason", "error"),
+  attempt: whole,
+  billing: z.enum(BILLINGS).nullable(),
+  outcome: z.enum(OUTCOMES),
+  judged: flag,
+  ...each(
+    whole.nullable(),
+    "input_tokens",
+    "cache_read_tokens",
+    "cache_write_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+  ),
+  ...each(whole.nullable(), "max_output_tokens", "text_length", "tool_calls", "context_window", "declared_window"),
+  ...each(whole.nullable(), "request_bytes", "overhead_bytes", "tools_offered", "duration_ms"),
+  ...each(number.nullable(), "cost_usd", "charged"),
+  tags: z.record(text, text),
+  cost_source: z.enum(["reported", "own_price", "catalogue"]).nullable(),
+  cost_partial: flag,
+  price: z
+    .object({ ...each(number, "input", "output", "cache_read", "cache_write"), catalogue_name: text.nullable() })
+    .nullable(),
+}) satisfies z.ZodType<ListedTurn>;
+
+const keyShapes = z.array(z.object(each(text, "path", "value")));
+
+const source = z.object({
+  ...counts,
+  service: text,
+  last_seen: time,
+  newest_turn: time.nullable(),
+  per_minute: number,
+  last_hour: z.array(number),
+  formats: z.array(z.object({ ...counts, format: text })),
+}) satisfies z.ZodType<Source>;
+
+const sourceDetail = source.extend({
+  ...each(whole, "turns_looked_at", "startups", "context_readings"),
+  fields: z.array(
+    z.object({
+      field: ANY_FIELDS.keyof().or(z.enum(["ts", "error", "tags"])),
+      essential: flag.optional(),
+      unlocks: text,
+      turns: whole,
+    }),
+  ),
+  samples: z.array(
+    z.object({
+      verdict: z.enum(["skipped", "rejected"]),
+      ...each(text, "format", "reason"),
+      field: text.nullable(),
+      keys: keyShapes,
+      seen: time,
+    }),
+  ),
+  rules: mappingSchema.shape.rules,
+}) satisfies z.ZodType<SourceDetail>;
+
+const preview = z.object({
+  ...counts,
+  warnings: z.array(text),
+  lines: z.array(
+    z.object({
+      line: whole,
+      verdict: z.enum(["accepted", "skipped", "rejected"]),
+      ...each(text, "service", "format"),
+      ...each(text.nullable(), "reason", "field"),
+      records: z.array(z.record(text, z.unknown())),
+      keys: keyShapes,
+    }),
+  ),
+}) satisfies z.ZodType<Preview>;
+
+function otlp(signal: string): Operation {
+  const content = { "application/json": z.object({}), "application/x-protobuf": bytes };
+  return {
+    summary: `Send ${signal} by OTLP/HTTP, whose own form errors take`,
+    needs: "ingest",
+    body: content,
+    answer: content,
+  };
+}
+
+export const RECORD_OPERATIONS: Operations = {
+  "POST /api/v1/turns": {
+    summary: "Send records, in any supported format",
+    needs: "ingest",
+    query: optionals({
+      ...each(
+        text.describe("Fills in where a record lacks it. Other fields and tag.NAME work alike."),
+        "service",
+        "env",
+        "billing",
+      ),
+      tz: text.describe("The zone of times that name none."),
+      file: text.describe("The file that the lines are from, for formats that need earlier lines."),
+      dates: previewSchema.shape.dates,
+    }),
+    body: { "application/json": record.or(z.array(record)), "application/x-ndjson": text, "text/csv": text },
+    answer: report,
+    others: { 422: ["Something was rejected and nothing was accepted.", report] },
+  },
+  "POST /v1/traces": otlp("traces"),
+  "POST /v1/logs": otlp("logs"),
+  "GET /api/v1/turns": {
+    summary: "List or export turns, newest first",
+    needs: "read_service",
+    query: readQueryWith({
+      cursor: text.describe("The next of the answer before."),
+      format: z.enum(["json", "csv", "ndjson"]).describe("csv and ndjson give every matching turn."),
+      only: z.array(z.enum(Object.keys(TURN_KINDS))),
+      ...each(text, ...EXACT_FIELDS),
+      ...each(text.describe("A number, or a range such as 1000..1499."), ...RANGED_FIELDS),
+    }),
+    answer: {
+      "application/json": z.object({ turns: z.array(turn), next: text.nullable() }),
+      "text/csv": text,
+      "application/x-ndjson": text,
+    },
+  },
+  "GET /api/v1/values": {
+    summary: "A field's commonest values, or with field=tags, the names of tags",
+    needs: "read",
+    query: readQueryWith({ search: text }).extend({ field: text }),
+    answer: z
+      .object({ values: z.array(z.object({ value: text.nullable(), turns: whole })) })
+      .or(z.object({ names: z.array(text) })),
+  },
+  "GET /api/v1/sources": {
+    summary: "What each service sends; in detail for those named",
+    needs: "read_service",
+    query: optionals({ service: z.array(text) }),
+    answer: z.object({ sources: z.array(sourceDetail.or(source)) }),
+  },
+  "POST /api/v1/sources/preview": {
+    summary: "See how lines would be read, without storing them",
+    needs: "read",
+    body: previewSchema,
+    answer: preview,
+  },
+  "GET /api/v1/mappings": {
+    summary: "List the mappings",
+    needs: "read",
+    answer: z.object({ mappings: z.array(mappingSchema) }),
+  },
+  "PUT /api/v1/mappings": {
+    summary: "Save a service's mapping",
+    needs: "admin",
+    body: mappingSchema,
+    answer: mappingSchema,
+  },
+  "DELETE /api/v1/mappings": {
+    summary: "Remove a service's mapping",
+    needs: "admin",
+    query: mappingSchema.pick({ service: true }),
+    answer: z.object({ service: text }),
+  },
+};

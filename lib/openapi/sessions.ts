@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { SESSION_ORDERS, type SessionList } from "@/lib/queries/sessions/list";
+import type { RouteOverhead } from "@/lib/queries/sessions/overhead";
+import type { Session } from "@/lib/queries/sessions/session";
+import type { WhatIf } from "@/lib/queries/what-if";
+import { outcomes, spend } from "./audits";
+import { each, flag, number, type Operations, optionals, text, time, whole } from "./operation";
+import { limit, READ_QUERY, readQueryWith } from "./read-query";
+import { turn } from "./records";
+
+const listed = spend.extend({
+  ...each(text, "service", "session"),
+  ...each(whole, "judged_turns", "broken_turns", "retries"),
+  ...each(time, "first_seen", "last_seen"),
+});
+
+const sessionList = z.object({
+  total: z.object(each(whole, "sessions", "with_broken_turns", "turns")),
+  sessions: z.array(listed),
+}) satisfies z.ZodType<SessionList>;
+
+const session = listed.extend({
+  outcomes,
+  readings: whole,
+  ...each(whole.nullable(), "actions", "peak_context", "first_request_bytes", "largest_request_bytes", "next"),
+  ...each(number.nullable(), "calls_per_action", "peak_window_share", "overhead_share"),
+  ...each(z.array(text), "users", "routes", "models", "versions"),
+  compactions: z.array(z.object({ ts: time, ...each(whole.nullable(), "tokens_before", "tokens_after") })),
+  calls: z.array(
+    turn.extend({ number: whole, running_cost_usd: number.nullable(), declared: whole.nullable(), mismatched: flag }),
+  ),
+}) satisfies z.ZodType<Session>;
+
+const release = z.object({ version: text.nullable(), ...each(number.nullable(), "overhead_bytes", "tools_offered") });
+const overhead = release.extend({
+  service: text,
+  route: text.nullable(),
+  ...each(whole, "turns", "turns_with_request_id"),
+  ...each(time, "first_seen", "last_seen"),
+  ...each(number.nullable(), "request_bytes", "overhead_share", "actions", "calls_per_action"),
+  previous: release.nullable(),
+}) satisfies z.ZodType<RouteOverhead>;
+
+const bounds = z.object(each(number.nullable(), "least", "most"));
+const whatIf = z.object({
+  ...each(whole, "turns", "cut_turns", "free_turns", "turns_without_output_tokens"),
+  caps: z.array(
+    z.object({
+      cap: whole,
+      cut_turns: z.object(each(whole, "least", "most")),
+      cut_share: bounds,
+      free: z.object({
+        ...each(whole, "longer_turns", "shorter_turns", "unpriced_turns"),
+        added_usd: bounds,
+        saved_usd: number.nullable(),
+      }),
+    }),
+  ),
+}) satisfies z.ZodType<WhatIf>;
+
+const explanation = z.object({
+  ...each(whole, "bad_turns", "rest_turns"),
+  differences: z.array(
+    z.object({
+      field: text,
+      value: text.nullable(),
+      ...each(number, "share_in_bad", "share_in_rest"),
+      ...each(whole, "bad_turns", "rest_turns"),
+    }),
+  ),
+});
+
+export const SESSION_OPERATIONS: Operations = {
+  "GET /api/v1/explain": {
+    summary: "What sets the turns with an outcome apart",
+    needs: "read_service",
+    query: readQueryWith({ only: z.literal("judged") }),
+    answer: explanation,
+  },
+  "GET /api/v1/what-if": {
+    summary: "What other caps would cut and cost",
+    needs: "read_service",
+    query: readQueryWith({ cap: z.array(whole) }),
+    answer: whatIf,
+  },
+  "GET /api/v1/sessions": {
+    summary: "Rank sessions",
+    needs: "read_service",
+    query: readQueryWith({ sort: z.enum(SESSION_ORDERS) }),
+    answer: sessionList,
+  },
+  "GET /api/v1/sessions/{id}": {
+    summary: "One session, call by call",
+    needs: "read_service",
+    query: optionals({ service: text, offset: whole, limit }),
+    answer: session,
+  },
+  "GET /api/v1/overhead": {
+    summary: "Fixed overhead by route and version",
+    needs: "read_service",
+    query: READ_QUERY,
+    answer: z.object({ total: z.object({ rows: whole }), rows: z.array(overhead) }),
+  },
+};
