@@ -118,18 +118,20 @@ export async function readFigures(
   const earlier = { filters, from: Math.max(0, 2 * span.from - span.to), to: span.from };
   const byPlace: Split = { groupBy: ["service", "route", "model"], limit: MOST_PLACES, worstFirst: true };
 
-  const [course, comparison, events, harm, findings, places, baseline, spent, windows, fields] = await Promise.all([
+  const [course, comparison, events, harm, places, baseline, spent, windows, fields] = await Promise.all([
     courseOf(data, selection, tz),
     comparisonOf(data, selection, sides),
     eventsAround(settings, data, { ...selection, to: Math.max(span.to, fixedAt ?? 0) }),
     impact(data, selection),
-    findingsOf(settings, data, { ...selection, ...sides?.before }, now),
+
     truncation(data, selection, byPlace),
     truncation(data, earlier, UNSPLIT),
     spend(data, selection, UNSPLIT),
     windowFigures(data, selection),
     completeness(data, selection),
   ]);
+  // Not alongside the impact: with a million broken turns, each takes hundreds of megabytes.
+  const findings = await findingsOf(settings, data, { ...selection, ...sides?.before }, now);
   const { turns, cost_usd, unpriced_turns, partial_turns } = spent.total;
   return {
     incident: { id, title, summary, from, to, fixed_at, filters, tz, notes },

@@ -22,7 +22,7 @@ const IS_OWED = sql`(billing = 'paid' AND ${IS_UNDELIVERED})`;
 const COUNTS = {
   turns: sql`sum(turns)`,
   actions: sql`uniqExact(request)`,
-  users: sql`uniqExactIf(user, user != '')`,
+  users: sql`uniqExactIf(sipHash64(user), user != '')`,
   turns_without_user: sql`sumIf(turns, user = '')`,
   recovered_turns: sql`sumIf(turns, ${IS_RECOVERED})`,
   undelivered_turns: sql`sumIf(turns, ${IS_UNDELIVERED})`,
@@ -30,7 +30,7 @@ const COUNTS = {
   refunded_turns: sql`sumIf(turns, billing = 'refunded')`,
   unlabelled_turns: sql`sumIf(turns, billing = '')`,
   owed_turns: sql`sumIf(turns, ${IS_OWED})`,
-  owed_users: sql`uniqExactIf(user, user != '' AND ${IS_OWED})`,
+  owed_users: sql`uniqExactIf(sipHash64(user), user != '' AND ${IS_OWED})`,
 };
 type Counts = Record<keyof typeof COUNTS, number>;
 
@@ -71,7 +71,8 @@ async function owed(data: Dataset, selection: Selection): Promise<Owed[]> {
   return answer.data.map((row) => ({ ...row, charged: tidy(row.charged) }));
 }
 
+/** Each query holds a set of the broken actions, so they run one after the other. */
 export async function impact(data: Dataset, selection: Selection): Promise<Impact> {
-  const [figures, byService] = await Promise.all([totals(data, selection), owed(data, selection)]);
-  return { ...figures, owed: byService };
+  const figures = await totals(data, selection);
+  return { ...figures, owed: figures.owed_turns > 0 ? await owed(data, selection) : [] };
 }

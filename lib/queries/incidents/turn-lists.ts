@@ -10,7 +10,7 @@ import { dayOf, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "../retried";
 
 /** Small enough that a list of any length is copied in the same memory. */
-const ROWS_PER_PART = 200_000;
+const ROWS_PER_PART = 100_000;
 
 /** For a row of a list: it was paid for and never delivered. */
 export const IS_OWED = sql`(billing = 'paid' AND fate = 'undelivered')`;
@@ -30,7 +30,7 @@ export async function writeTurnList(data: Dataset, selection: Selection, list: s
       SELECT ${LISTED_COLUMNS}, request,
         multiIf(${IS_RECOVERED}, 'recovered', ${IS_UNDELIVERED}, 'undelivered', 'broke_again') AS fate
       FROM ${priced(data, selection, sql`(SELECT * FROM ${withRetries(data, broken)})`)})
-    SETTINGS min_insert_block_size_rows = ${ROWS_PER_PART}`);
+    SETTINGS min_insert_block_size_rows = ${ROWS_PER_PART}, max_block_size = 16384, max_insert_threads = 1`);
 }
 
 export interface ListTally {
