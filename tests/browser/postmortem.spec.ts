@@ -28,7 +28,7 @@ test("from an alert's link to a frozen, exported and shared postmortem", async (
   await signIn(page, server, pathname + search);
   await page.getByRole("button", { name: "Acknowledge", exact: true }).click();
   await expect(page.getByRole("button", { name: "Unacknowledge" })).toBeVisible();
-  await page.getByText("Open an incident").click();
+  await page.getByRole("link", { name: "Open an incident" }).last().click();
   await expect(verdict(page)).toContainText("of which 80 broke");
   await expect(page.getByLabel("Title")).toHaveValue(/video/);
   await page.getByLabel("Title").fill("Rewrites cut <at> 1,500");
