@@ -14,7 +14,7 @@ function CellText({ text, detail, href }: Cell): ReactNode {
   return (
     <>
       <QuietLink href={href}>{text}</QuietLink>
-      {detail && <span className="block text-muted text-xs">{detail}</span>}
+      {detail && <span className="block whitespace-normal text-muted text-xs">{detail}</span>}
     </>
   );
 }

@@ -144,6 +144,7 @@ test("turnlog check passes only on turns that were judged and found well", async
   await expectCheck("--service hidden --fail-on critical", 0, "ignored (warning)");
   await expectCheck("--service stale", 3, "NO DATA: no turns");
   await expectCheck("--service well --service stale", 3, "NO DATA: no turns for service=stale");
+  await expectCheck("--service well --version 9", 3, "NO DATA: no turns for service=well version=9");
   await expectCheck("--service unread", 3, "none that can be judged");
   await expectCheck("--service well --min-turns 500", 3, "only 400 of the 500");
   await expectCheck("--service well --since soon", 1, "such as 15m");

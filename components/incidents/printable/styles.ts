@@ -46,6 +46,7 @@ tr > :last-child { padding-right: 0; }
 thead th { border: 0; color: var(--muted); font-size: 0.82rem; font-weight: 500; }
 .numeric { text-align: right; }
 .numeric, .time { white-space: nowrap; font-variant-numeric: tabular-nums; }
+.numeric small { white-space: normal; }
 .timeline td:last-child { overflow-wrap: anywhere; }
 .event { color: var(--tone, inherit); font-weight: 600; white-space: nowrap; }
 svg { display: block; width: 100%; min-width: 36rem; }
