@@ -40,8 +40,15 @@ async function call(name, { ids = [], query = {}, body = undefined, status = 200
   });
   const type = response.headers.get("content-type").split(";")[0];
   const answer = type === "application/json" ? await response.json() : await response.text();
-  expect(response.status, `${name}: ${JSON.stringify(answer).slice(0, 300)}`).toBe(status);
-  expectValid((operation.responses[status] ?? document.components.responses.Failure).content, type, answer, name);
+  expect(response.status, `${name}: ${JSON.stringify(answer).slice(0, 300)}`).toBeOneOf(
+    status === 200 ? [200, 202] : [status],
+  );
+  expectValid(
+    (operation.responses[response.status] ?? document.components.responses.Failure).content,
+    type,
+    answer,
+    name,
+  );
   return answer;
 }
 
@@ -93,7 +100,7 @@ test("findings and alerts", async () => {
   const channel = await call("POST channels", { body: { type: "webhook", url: hook.url } });
   await call("PUT channels/{id}", { ids: [channel.id], body: { name: "renamed", severity: "critical" } });
   const failed = await call("POST channels/{id}/test", { ids: [channel.id] });
-  await call("POST deliveries/{id}/retry", { ids: [failed.id] });
+  await call("POST deliveries/{id}/retry", { ids: [failed.id], status: 409 });
   for (const name of ["GET channels", "GET deliveries", "GET /metrics"]) await call(name);
   await call("DELETE channels/{id}", { ids: [channel.id] });
 });

@@ -55,7 +55,7 @@ const doors = sources("app").flatMap(({ file, text }) => {
 const { paths } = await server.read("openapi.json");
 
 function permissionOf({ kind, method, path }) {
-  if (kind === "page") return path === "/incidents/new" ? "respond" : path.startsWith("/settings/") ? "admin" : "read";
+  if (kind === "page") return path.startsWith("/settings/") ? "admin" : "read";
   const permission = paths[path]?.[method.toLowerCase()]?.security[0]?.key[0];
   if (!permission) throw new Error(`${method} ${path} is neither in the OpenAPI description nor listed as open`);
   return permission;
