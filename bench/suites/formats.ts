@@ -118,13 +118,14 @@ export async function run(bench: Bench): Promise<void> {
     { from: "plan", equals: "trial", to: "billing", value: "free" },
   ];
   await server.write("PUT", "mappings", { service: "Mapped", rules });
+  // For example, FORMATS=OTLP runs only those.
   const only = new RegExp(process.env.FORMATS ?? "");
   for (const [service, shape] of Object.entries(SHAPES).filter(([name]) => only.test(name))) {
     const start = Date.now() - HOUR;
     const bodies = Array.from({ length: WARM_UP_BATCHES + BATCHES }, (_, batch) => {
       const nths = Array.from({ length: BATCH }, (_, index) => batch * BATCH + index + 1);
       const body = shape.write(nths.map((nth) => ({ nth, id: randomUUID(), ts: start + nth, text: TEXT })));
-      return typeof body === "string" ? Buffer.from(body) : Buffer.from(body);
+      return Buffer.from(body);
     });
     await postEach(server, service, shape, bodies.splice(0, WARM_UP_BATCHES));
     const seconds = await secondsOf(() => postEach(server, service, shape, bodies));
