@@ -16,7 +16,10 @@ const ORIGIN = sql`
   type ${LABEL}, env ${LABEL}, instance ${LABEL}, route ${LABEL}, version ${LABEL}, provider ${LABEL}, model ${LABEL},
   session ${TEXT}`;
 
-/** A day that has had no write for ten minutes is merged into one part, on which `FINAL` costs nothing. */
+/**
+ * While turns stream in, merges wait for many parts, which rewrites each row fewer times. A day that has had no write
+ * for ten minutes is merged into one part, on which `FINAL` costs nothing.
+ */
 export const CREATE_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS turns (
     ${ORIGIN},
     user ${TEXT}, trace_id ${TEXT}, request_id ${TEXT}, attempt UInt32 CODEC(ZSTD(1)),
@@ -33,7 +36,7 @@ export const CREATE_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS turns (
       SELECT toStartOfMinute(ts), provider, model, count(), sum(intHash64(revision))
       GROUP BY toStartOfMinute(ts), provider, model))
   ENGINE = ReplacingMergeTree(revision) PARTITION BY toDate(ts) ORDER BY (ts, service, id) PRIMARY KEY ts
-  SETTINGS ${DURABLE}, min_bytes_for_wide_part = 33554432,
+  SETTINGS ${DURABLE}, min_bytes_for_wide_part = 33554432, merge_selector_base = 15,
     min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1,
     cleanup_delay_period = 2, cleanup_delay_period_random_add = 0, max_cleanup_delay_period = 30,
     deduplicate_merge_projection_mode = 'rebuild', lightweight_mutation_projection_mode = 'rebuild'`;
