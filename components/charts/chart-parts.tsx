@@ -91,3 +91,12 @@ export function Tip({ title, lines, notes = [] }: TipProps): ReactNode {
     </div>
   );
 }
+
+/** A value axis from 0 that ends at the first round tick at or above `highest`. Recharts' own may go twice as far. */
+export function valueScale(highest: number, steps = 5): { ticks: number[]; domain: [number, number] } {
+  const rough = highest / steps;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  const ticks = Array.from({ length: Math.ceil(highest / step - 1e-9) + 1 }, (_, index) => index * step);
+  return { ticks, domain: [0, ticks.at(-1) ?? step] };
+}

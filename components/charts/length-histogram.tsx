@@ -6,7 +6,7 @@ import { Bar, BarChart, CartesianGrid, ReferenceLine, ResponsiveContainer, Toolt
 import { outcomeColor } from "@/components/ui/badge";
 import type { LengthBar } from "@/lib/queries/output-lengths";
 import { compact, count } from "@/lib/text/figures";
-import { AXIS, GRID, Legend, Tip, TOOLTIP } from "./chart-parts";
+import { AXIS, GRID, Legend, Tip, TOOLTIP, valueScale } from "./chart-parts";
 
 const SERIES = [
   { label: "not cut", color: outcomeColor("complete"), of: (bar: LengthBar) => bar.turns - bar.cut },
@@ -61,7 +61,12 @@ export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): Reac
               tickFormatter={count}
               height={22}
             />
-            <YAxis {...AXIS} width={52} tickFormatter={compact} allowDecimals={false} />
+            <YAxis
+              {...AXIS}
+              width={52}
+              tickFormatter={compact}
+              {...valueScale(Math.max(5, ...bars.map(({ turns }) => turns)))}
+            />
             <Tooltip {...TOOLTIP} content={({ active, activeIndex }) => active && tip(bars[Number(activeIndex)])} />
             {SERIES.map(({ label, color, of }) => (
               <Bar

@@ -16,7 +16,7 @@ import {
 import { UNKNOWN } from "@/lib/text/figures";
 import { clockTime, shortTime } from "@/lib/text/times";
 import { DAY } from "@/lib/time/units";
-import { AXIS, GRID, Legend, type Series, Tip, TOOLTIP, UNITS, type Unit } from "./chart-parts";
+import { AXIS, GRID, Legend, type Series, Tip, TOOLTIP, UNITS, type Unit, valueScale } from "./chart-parts";
 import { DragToZoom } from "./drag-to-zoom";
 import { MarkerList } from "./marker-list";
 import { positionOf, runsOf, type TimeAxis, timeTicks } from "./time-axis";
@@ -56,7 +56,10 @@ export function TimeChart({
   const points = Array.from({ length: buckets }, (_, index) => ({ x: index + 0.5, index }));
   const ticks = timeTicks(axis);
   const blindRuns = runsOf(buckets, (index) => series.every(({ values }) => values[index] === null));
-  const allZero = series.every(({ values }) => values.every((value) => !value));
+  const steps = bare ? 3 : 6;
+  const heights = points.map(({ index }) =>
+    series.map(({ values }) => values[index] ?? 0).reduce((a, b) => (lines ? Math.max(a, b) : a + b), 0),
+  );
 
   function tip(index: number): ReactNode {
     const [from = 0, to = 0] = axis.edges.slice(index);
@@ -102,9 +105,10 @@ export function TimeChart({
               {...AXIS}
               width={52}
               tickFormatter={UNITS[unit].axis}
-              allowDecimals={unit !== "count"}
-              tickCount={bare ? 3 : 5}
-              domain={[0, allZero && unit === "percent" ? 0.01 : "auto"]}
+              {...valueScale(
+                Math.max(unit === "count" ? steps : 0, ...heights) || (unit === "percent" ? 0.01 : 1),
+                steps,
+              )}
             />
             {blindRuns.map(([from, to]) => (
               <ReferenceArea key={from} x1={from} x2={to} fill={`url(#${hatching})`} fillOpacity={1} />

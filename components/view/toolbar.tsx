@@ -19,10 +19,10 @@ interface ToolbarProps {
   tz: string;
   period: string;
   groupBy: true | readonly Dimension[] | undefined;
-  mayRespond: boolean;
+  offersIncident: boolean;
 }
 
-export function Toolbar({ span, tz, period, groupBy, mayRespond }: ToolbarProps): ReactNode {
+export function Toolbar({ span, tz, period, groupBy, offersIncident }: ToolbarProps): ReactNode {
   const address = useAddress();
   const pinned = { from: iso(span.from), to: iso(span.to), refresh: null };
   return (
@@ -37,7 +37,7 @@ export function Toolbar({ span, tz, period, groupBy, mayRespond }: ToolbarProps)
       >
         Link
       </CopyButton>
-      {mayRespond && (
+      {offersIncident && (
         <ButtonLink
           href={hrefOf("/incidents/new", apiPart(sharedPart(address.query)), { from: pinned.from, group_by: null })}
         >

@@ -44,7 +44,7 @@ export async function viewPage(
               tz={view.tz}
               period={view.period}
               groupBy={groupBy}
-              mayRespond={may(view.caller, "respond")}
+              offersIncident={!parent && may(view.caller, "respond")}
             />
           )}
         </PageHeader>
