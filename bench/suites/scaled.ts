@@ -1,7 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
-import { DAY, HOUR, SECOND } from "@/lib/time/units";
-import { TestServer } from "@/tests/support/server";
+import { readConfig } from "@/lib/server/config";
+import { openStores } from "@/lib/server/open-stores";
+import { ROLLUPS_LOCK, RollupBuilder, sweepPieces } from "@/lib/store/rollups/builder";
+import type { Store } from "@/lib/store/store";
+import { DAY, HOUR } from "@/lib/time/units";
+import { ROOT, TestServer } from "@/tests/support/server";
 import { newInstall, startStores } from "@/tests/support/stores";
 import { bodiesOf } from "../history";
 import { fetchWhole, postAll, secondsOf, timed, watchMemory } from "../measure";
@@ -28,7 +31,11 @@ async function cpuSecondsOf(pids: readonly (number | undefined)[], work: () => P
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
-async function measure(stores: Awaited<ReturnType<typeof startStores>>, replicas: TestServer[]): Promise<void> {
+async function measure(
+  stores: Awaited<ReturnType<typeof startStores>>,
+  replicas: TestServer[],
+  store: Store,
+): Promise<void> {
   const [replica] = replicas as [TestServer];
   const shardPids = stores.shards.map(({ pid }) => pid);
   const onShards = async (query: string): Promise<number> =>
@@ -43,11 +50,9 @@ async function measure(stores: Awaited<ReturnType<typeof startStores>>, replicas
     const waiting = bodies.values();
     const seconds = await secondsOf(() => Promise.all(replicas.map((each) => postAll(each, waiting, 4))));
     report("Acknowledged by two replicas, in batches of 1,000", TURNS / seconds, "turns/s");
-    // Until the rollups have stopped growing.
-    for (let last = -1, bytes = 0; bytes !== last; bytes = await sleep(10 * SECOND).then(() => bytesOf("rollup%"))) {
-      last = bytes;
-    }
+    await store.locks.hold(ROLLUPS_LOCK, () => new RollupBuilder(store).buildAll());
   });
+  await sweepPieces(store.engine, Date.now() + DAY);
   report("Shards' CPU to store and roll up a million turns", sum(cpu.slice(0, 2)) / MILLIONS, "s");
   report("Replicas' CPU to take a million turns", sum(cpu.slice(2)) / MILLIONS, "s");
   report("Disk per turn, with its ids", (await bytesOf("turns")) / TURNS, "bytes");
@@ -70,9 +75,11 @@ export async function run(): Promise<void> {
   const stores = await startStores();
   const env = await newInstall(stores.addresses);
   const replicas = await Promise.all([TestServer.start({ env }), TestServer.start({ env })]);
+  const { store, settings } = await openStores(readConfig(env, ROOT));
   try {
-    await measure(stores, replicas);
+    await measure(stores, replicas, store);
   } finally {
+    await Promise.all([store.engine.close(), settings.$disconnect()]);
     await Promise.all(replicas.map((replica) => replica.close()));
     await stores.close();
   }

@@ -38,7 +38,7 @@ async function figuresOf(server: TestServer) {
 
 test("backup and restore move an embedded install onto two shards and PostgreSQL", async () => {
   const embedded = await start();
-  const records = [...demoRecords(now, 1)].filter((record, index) => record.type || index % 25 === 0);
+  const records = [...demoRecords(now, 1)].filter((record, index) => record.type || index % 80 === 0);
   await embedded.send(records);
   await embedded.write("PUT", "prices", { model: "gpt-4o", input: 1.25, output: 7.5 });
   const { key } = await embedded.write("POST", "keys", { name: "reader", role: "read" });

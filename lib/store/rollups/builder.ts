@@ -20,6 +20,8 @@ const PIECES_PER_SWEEP = 10_000;
 /** A span that is still being written to is left until it settles, but no longer than this. */
 const LONGEST_WAIT = MINUTE;
 
+export const ROLLUPS_LOCK = "rollups";
+
 /** Keeps the rollups up to date. Reads never depend on it for correctness, only for speed. */
 export class RollupBuilder {
   #unsettled = new Map<string, { fingerprint: number; since: number }>();
@@ -28,7 +30,7 @@ export class RollupBuilder {
 
   /** Rolls up the finished spans that have not changed since the last call. */
   buildSettled(signal: AbortSignal): Promise<void> {
-    return this.store.locks.unlessHeld("rollups", () => this.#buildSettled(signal));
+    return this.store.locks.unlessHeld(ROLLUPS_LOCK, () => this.#buildSettled(signal));
   }
 
   async #buildSettled(signal: AbortSignal): Promise<void> {
