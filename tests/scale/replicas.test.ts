@@ -189,9 +189,9 @@ test("a shard that hangs gives 503 too", async () => {
   expect(await counts("hung")).toEqual([100, 100]);
 });
 
-test("a shard taken out of the cluster under running replicas gives 503, not half the figures", async () => {
+test.each([[[0]], [[1, 0]]])("shards changed to %j under running replicas give 503", async (shards) => {
   await stores.shards[0].kill();
-  await stores.shards[0].start({ alone: true });
+  await stores.shards[0].start({ shards });
   await expectNoFigures();
   const response = await one.post(ndjson(turns(10)));
   expect(response.status).toBe(503);

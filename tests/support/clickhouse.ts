@@ -67,11 +67,11 @@ export class ClickHouseNode {
     return `http://turnlog:${encodeURIComponent(CLICKHOUSE_PASSWORD)}@127.0.0.1:${this.httpPort}`;
   }
 
-  /** `alone` leaves the second shard out of its configuration. */
-  async start({ alone = false } = {}): Promise<void> {
+  /** `shards` are those that its configuration lists, in order. */
+  async start({ shards = [0, 1] } = {}): Promise<void> {
     const config = join(this.#folder, "config.xml");
     mkdirSync(this.#folder, { recursive: true });
-    writeFileSync(config, xmlOf("clickhouse", configOf(this.tcpPorts.slice(0, alone ? 1 : 2))));
+    writeFileSync(config, xmlOf("clickhouse", configOf(shards.flatMap((index) => this.tcpPorts[index] ?? []))));
     const options = {
       "config-file": config,
       path: join(this.#folder, "data"),
@@ -87,7 +87,7 @@ export class ClickHouseNode {
     });
     this.#child = child;
     // Unlike the server, the command line aborts when a peer dies in the middle of a message.
-    child.on("exit", (_, signal) => signal === "SIGABRT" && !child.killed && this.start({ alone }));
+    child.on("exit", (_, signal) => signal === "SIGABRT" && !child.killed && this.start({ shards }));
     const answers = () => this.sql(`SELECT getServerPort('tcp_port')`).then(Boolean, () => false);
     while (!(await answers())) {
       if (child.exitCode !== null || child.signalCode !== null) throw new Error("ClickHouse did not start");

@@ -5,16 +5,17 @@ interface Member {
   shard: number;
   weight: number;
   host: string;
+  port: number;
 }
 
 export async function membersOf(entry: Engine, cluster: string): Promise<Member[]> {
   const { data } = await entry.query<Member>(sql`
-    SELECT shard_num AS shard, shard_weight AS weight, host_name AS host FROM system.clusters
+    SELECT shard_num AS shard, shard_weight AS weight, host_name AS host, port FROM system.clusters
     WHERE cluster = ${cluster} ORDER BY shard_num, replica_num`);
   return data;
 }
 
-/** All that decides which shard a row goes to, in words. */
+/** The shards' number and weights, in words. With their order, these decide where a row goes. */
 export function layoutOf(members: readonly Member[]): string {
   const weights = members.map(({ weight }) => weight);
   return `${members.length}${weights.some((weight) => weight !== 1) ? ` with weights ${weights.join(":")}` : ""}`;

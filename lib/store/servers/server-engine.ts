@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Failure } from "@/lib/failure";
 import type { Engine } from "../engine";
 import { connect } from "./connection";
@@ -26,8 +27,8 @@ async function openCluster(url: URL, database: string, cluster: string, entry: E
 
   // A server takes up a changed cluster without a restart.
   async function confirmLayout(): Promise<void> {
-    if (layoutOf(await membersOf(whole, cluster)) === layout) return;
-    throw new Failure(503, `The shards of the ClickHouse cluster ${cluster} have changed. Change them back.`);
+    if (isDeepStrictEqual(await membersOf(whole, cluster), members)) return;
+    throw new Failure(503, `The shards of the ClickHouse cluster ${cluster} have changed since Turnlog started.`);
   }
 
   return {
