@@ -63,7 +63,7 @@ test("the status page shows disk use, growth and ingest lag", async ({ page, ser
 
   await server.send([2, 3, 3, 3, 4].map((days, id) => turn(days * DAY, { id: String(id), service: "batch" })));
   await page.reload();
-  await expect(page.getByRole("region", { name: "Lag by service" })).toContainText(/batch\s*5\s*3 days/);
+  await expect(page.getByRole("region", { name: "Lag by service" })).toContainText(/batch\s*5\s*2 days\s*3 days/);
   await expect(page.getByRole("region", { name: "Disk use by kind of data" })).toContainText(/turns\s*5\s*[\d.]+ KB/);
   await expect(page.getByText("1 turn, mean of 3 days")).toBeVisible();
   await expect(page.locator(".recharts-bar-rectangle path")).toHaveCount(3);
