@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 // Each running query holds a libuv thread. The pool is sized at first use, which loading an ES module already is.
 process.env.UV_THREADPOOL_SIZE ??= "16";
+// The engine's allocator would otherwise sit on what a large query freed.
+process.env.JE_MALLOC_CONF ??= "dirty_decay_ms:1000";
 process.env.NEXT_TELEMETRY_DISABLED = "1";
 import("../dist/main.js");

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { messageOf } from "@/lib/failure";
 import { openSqliteSettings, type Settings } from "@/lib/settings/settings";
 import type { Engine } from "@/lib/store/engine";
+import { withJournal } from "@/lib/store/journal";
 import { ONLY_REPLICA } from "@/lib/store/locks";
 import { openStore, type Store, TABLES_LOCK } from "@/lib/store/store";
 import type { Config } from "./config";
@@ -32,7 +33,10 @@ async function openSettings(config: Config): Promise<Settings> {
 }
 
 async function openEngine({ clickhouseUrl, clickhouseCluster, dataDir }: Config): Promise<Engine> {
-  if (!clickhouseUrl) return (await import("@/lib/store/embedded-engine")).openEmbeddedEngine(join(dataDir, "records"));
+  if (!clickhouseUrl) {
+    const { openEmbeddedEngine } = await import("@/lib/store/embedded-engine");
+    return withJournal(openEmbeddedEngine(join(dataDir, "records")), join(dataDir, "journal"));
+  }
   return (await import("@/lib/store/servers/server-engine")).openServerEngine(clickhouseUrl, clickhouseCluster);
 }
 

@@ -5,7 +5,8 @@ import { type ChdbResult, drainPending, Session } from "chdb";
 import { type Answer, ENGINE_SETTINGS, type Engine } from "./engine";
 import { identifier, joined, type Sql, sql, textOf } from "./sql";
 
-const READ_SESSIONS = 6;
+/** More at once would only add to the peak memory, since the cores are the limit. */
+const READ_SESSIONS = 4;
 const WRITE_SESSIONS = 2;
 
 /** A session runs one statement at a time, and a second would block a libuv thread, so callers wait here. */

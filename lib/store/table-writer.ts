@@ -1,6 +1,7 @@
 import { Failure, messageOf } from "@/lib/failure";
 import { isAbsent } from "@/lib/records/fields";
 import { mergePieces, type TurnPiece } from "@/lib/records/pieces";
+import { remembered } from "@/lib/records/spelling";
 import type { StoredRecord, Turn } from "@/lib/records/types";
 import { DAY, floorTo, type Span } from "@/lib/time/units";
 import { catchUpWith, nextMicrosecond } from "./clock";
@@ -15,8 +16,18 @@ const MOST_WAITING_RECORDS = 100_000;
 /** Added to a refunded turn's revision, so that only another refund can replace it. Above any arrival time. */
 export const REFUNDED = 2 ** 52;
 
+/** A function for each column, since V8 reads a field by its name several times faster than by a variable. */
+const columnReader = remembered(
+  (name) =>
+    new Function("records", `return records.map((record) => record[${JSON.stringify(name)}])`) as (
+      records: readonly StoredRecord[],
+    ) => unknown[],
+);
+
 /** Durable, shared writes to one table of records. */
 export class TableWriter {
+  /** How many records this process has been asked to write. */
+  written = 0;
   readonly #timed = new GroupCommit<StoredRecord>((records) => this.#insert(records), MOST_WAITING_RECORDS);
   readonly #untimed = this.#afterLookUp<StoredRecord>((records) => this.#adoptEarlierTimes(records));
   readonly #pieces = this.#afterLookUp<TurnPiece>(async (lines) => mergePieces(await this.#relatedTo(lines), lines));
@@ -35,6 +46,7 @@ export class TableWriter {
 
   /** Resolves once the records are on disk. */
   write(records: readonly StoredRecord[]): Promise<void> {
+    this.written += records.length;
     return this.#timed.add(records);
   }
 
@@ -62,7 +74,7 @@ export class TableWriter {
     const block = nativeBlock(this.columns, records.length, (name) =>
       name === "revision"
         ? records.map((record) => ("billing" in record && record.billing === "refunded" ? arrival + REFUNDED : arrival))
-        : records.map((record) => record[name as keyof StoredRecord]),
+        : columnReader(name)(records),
     );
     await this.engine.insert(this.table, block).catch(unavailable);
   }

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, type Span } from "@/lib/time/units";
+import { HOUR, MINUTE, SECOND, type Span } from "@/lib/time/units";
 import { nextMicrosecond } from "../clock";
 import type { Engine } from "../engine";
 import { deleteRows, onEachShard } from "../shards";
@@ -17,20 +17,33 @@ const ROWS_PER_BUILD = 400_000;
 const PIECES_PER_BUILD = 400;
 const PIECES_PER_SWEEP = 10_000;
 
-/** A span that is still being written to is left until it settles, but no longer than this. */
+/** Building waits for a span to settle, or for a flood to pass, but no longer than this. */
 const LONGEST_WAIT = MINUTE;
 
 export const ROLLUPS_LOCK = "rollups";
 
+/** Turns a second at which acknowledging them needs the whole machine. */
+const FLOOD = 30_000;
+
 /** Keeps the rollups up to date. Reads never depend on it for correctness, only for speed. */
 export class RollupBuilder {
   #unsettled = new Map<string, { fingerprint: number; since: number }>();
+  #lastLook = { at: 0, written: 0 };
+  #lastBuild = Date.now();
 
   constructor(private readonly store: Store) {}
 
   /** Rolls up the finished spans that have not changed since the last call. */
-  buildSettled(signal: AbortSignal): Promise<void> {
-    return this.store.locks.unlessHeld(ROLLUPS_LOCK, () => this.#buildSettled(signal));
+  async buildSettled(signal: AbortSignal): Promise<void> {
+    if (this.#isFlooded() && Date.now() - this.#lastBuild < LONGEST_WAIT) return;
+    await this.store.locks.unlessHeld(ROLLUPS_LOCK, () => this.#buildSettled(signal));
+    this.#lastBuild = Date.now();
+  }
+
+  #isFlooded(): boolean {
+    const before = this.#lastLook;
+    this.#lastLook = { at: Date.now(), written: this.store.turns.written };
+    return this.#lastLook.written - before.written > (FLOOD * (this.#lastLook.at - before.at)) / SECOND;
   }
 
   async #buildSettled(signal: AbortSignal): Promise<void> {

@@ -1,0 +1,68 @@
+import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
+import { openEmbeddedEngine } from "@/lib/store/embedded-engine";
+import { withJournal } from "@/lib/store/journal";
+import { nativeBlock } from "@/lib/store/native-block";
+import { sql } from "@/lib/store/sql";
+
+const scratch = mkdtempSync(join(tmpdir(), "turnlog-test-"));
+const bare = openEmbeddedEngine(join(scratch, "records"));
+afterAll(async () => {
+  await bare.close();
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+beforeEach(async () => {
+  // With the clock stopped, inserts always count as coming fast and nothing is loaded on a timer.
+  vi.useFakeTimers({ toFake: ["Date", "setTimeout", "clearTimeout"] });
+  await bare.run(sql`CREATE OR REPLACE TABLE numbers (n UInt32) ENGINE = ReplacingMergeTree ORDER BY n`);
+});
+afterEach(() => vi.useRealTimers());
+
+const blockOf = (n) => nativeBlock([{ name: "n", type: "UInt32" }], 1, () => [n]);
+const stored = async (engine) =>
+  (await engine.query(sql`SELECT n FROM numbers FINAL ORDER BY n`)).data.map(({ n }) => n);
+
+/** The first insert goes straight to the engine, and the other two wait in the journal. */
+async function afterThreeInserts() {
+  const folder = mkdtempSync(join(scratch, "journal-"));
+  const engine = await withJournal(bare, folder);
+  for (const n of [1, 2, 3]) await engine.insert("numbers", blockOf(n));
+  expect([await stored(bare), readdirSync(folder).length]).toEqual([[1], 2]);
+  return { engine, folder };
+}
+
+test("a read sees everything that was acknowledged, and leaves no file behind", async () => {
+  const { engine, folder } = await afterThreeInserts();
+  expect(await Promise.all([stored(engine), stored(engine)])).toEqual(Array(2).fill([1, 2, 3]));
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test("what waits is loaded by itself", async () => {
+  await afterThreeInserts();
+  vi.runAllTimers();
+  vi.useRealTimers();
+  await expect.poll(() => stored(bare), { timeout: 30_000 }).toEqual([1, 2, 3]);
+});
+
+test("after a crash, finished files count once and an unfinished one not at all", async () => {
+  const { folder } = await afterThreeInserts();
+  writeFileSync(join(folder, "numbers.1.draft"), blockOf(4).subarray(0, 5));
+  cpSync(folder, `${folder}-again`, { recursive: true });
+  for (const left of [folder, `${folder}-again`]) {
+    expect(await stored(await withJournal(bare, left))).toEqual([1, 2, 3]);
+    expect(readdirSync(left)).toEqual([]);
+  }
+});
+
+test("while the engine refuses a load, nothing more is acknowledged and no read is short", async () => {
+  const { engine } = await afterThreeInserts();
+  await bare.run(sql`ALTER TABLE numbers ADD CONSTRAINT refusing CHECK n = 0`);
+  await expect(stored(engine)).rejects.toThrow("refusing");
+  await expect(engine.insert("numbers", blockOf(4))).rejects.toThrow("refusing");
+  await bare.run(sql`ALTER TABLE numbers DROP CONSTRAINT refusing`);
+  await engine.insert("numbers", blockOf(5));
+  expect(await stored(engine)).toEqual([1, 2, 3, 5]);
+});
