@@ -1,11 +1,5 @@
-import { execSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
-
-const executablePath =
-  process.env.CHROMIUM ??
-  execSync("command -v chromium || command -v chromium-browser || command -v google-chrome", {
-    encoding: "utf8",
-  }).trim();
+import { CHROMIUM } from "./tests/support/chromium";
 
 export default defineConfig({
   testDir: "tests/browser",
@@ -15,5 +9,5 @@ export default defineConfig({
   expect: { timeout: 15_000 },
   outputDir: "test-results/browser",
   reporter: [["list"], ["json", { outputFile: "test-results/playwright.json" }]],
-  use: { launchOptions: { executablePath }, viewport: { width: 1360, height: 900 } },
+  use: { launchOptions: { executablePath: CHROMIUM }, viewport: { width: 1360, height: 900 } },
 });

@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
-import type { TestServer } from "@/tests/support/server";
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
+import { INGEST_KEY, type TestServer } from "@/tests/support/server";
 
 export interface Timing {
   median: number;
@@ -12,12 +14,16 @@ export async function secondsOf(work: () => unknown): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
+export function timingOf(times: readonly number[]): Timing {
+  const sorted = times.toSorted((a, b) => a - b);
+  return { median: sorted[sorted.length >> 1] ?? 0, slowest: sorted.at(-1) ?? 0 };
+}
+
 /** Milliseconds per call, after two calls to warm up. */
 export async function timed(work: () => Promise<unknown>, runs = 11): Promise<Timing> {
   const times: number[] = [];
   for (let run = -2; run < runs; run++) times.push(1000 * (await secondsOf(work)));
-  const sorted = times.slice(2).sort((a, b) => a - b);
-  return { median: sorted[runs >> 1] ?? 0, slowest: sorted.at(-1) ?? 0 };
+  return timingOf(times.slice(2));
 }
 
 /** Fetches a route or page to its last byte. Anything but a 200 fails the run. */
@@ -28,21 +34,40 @@ export async function fetchWhole(server: TestServer, path: string): Promise<void
     throw new Error(`${path} answered ${response.status}: ${body.slice(0, 500)}\n${server.output}`);
 }
 
-/** Posts the bodies over several connections at once, and gives the number of records accepted. */
+/** Not `fetch`, which would take a good part of the two cores from the server. */
+export function call(server: TestServer, method: string, path: string, body?: string | Uint8Array): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const headers = { authorization: `Bearer ${INGEST_KEY}` };
+    request(server.url + path, { method, headers }, (response) => resolve(text(response)))
+      .on("error", reject)
+      .end(body);
+  });
+}
+
+/** Does the work for each item, over several connections at once. */
+export async function inParallel<Item>(
+  items: IterableIterator<Item>,
+  connections: number,
+  work: (item: Item) => Promise<unknown>,
+): Promise<void> {
+  const worker = async (): Promise<void> => {
+    for (const item of items) await work(item);
+  };
+  await Promise.all(Array.from({ length: connections }, worker));
+}
+
+/** Posts the bodies, and gives the number of records accepted. */
 export async function postAll(
   server: TestServer,
-  bodies: IterableIterator<BodyInit>,
+  bodies: IterableIterator<string | Uint8Array>,
   connections: number,
 ): Promise<number> {
   let accepted = 0;
-  const sender = async (): Promise<void> => {
-    for (const body of bodies) {
-      const answer = await (await server.post(body)).json();
-      if (answer.rejected !== 0) throw new Error(`Not all were accepted: ${JSON.stringify(answer)}`);
-      accepted += answer.accepted;
-    }
-  };
-  await Promise.all(Array.from({ length: connections }, sender));
+  await inParallel(bodies, connections, async (body) => {
+    const answer = JSON.parse(await call(server, "POST", "/api/v1/turns", body));
+    if (answer.rejected !== 0) throw new Error(`Not all were accepted: ${JSON.stringify(answer)}`);
+    accepted += answer.accepted;
+  });
   return accepted;
 }
 

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { HOUR } from "@/lib/time/units";
+import type { TestServer } from "@/tests/support/server";
 import { bodiesOf } from "../history";
-import { postAll, secondsOf, watchMemory } from "../measure";
+import { call, inParallel, postAll, secondsOf, watchMemory } from "../measure";
 import { report } from "../report";
 import type { Bench } from "../suite";
 import { traffic } from "../traffic";
@@ -22,6 +23,18 @@ function* twentyFieldTurns(turns: number): Generator<object> {
   }
 }
 
+async function oneByOne(server: TestServer): Promise<void> {
+  const singles = [...bodiesOf(twentyFieldTurns(6000), 1)];
+  await postAll(server, singles.splice(0, 1000).values(), 32);
+  const singly = await secondsOf(() => postAll(server, singles.values(), 32));
+  report("Acknowledged, one per request on 32 connections", singles.length / singly, "turns/s");
+  // Next answers OPTIONS with an empty handler of its own.
+  const idly = await secondsOf(() => inParallel(singles.values(), 32, () => call(server, "OPTIONS", "/api/health")));
+  report("An empty Next route", singles.length / idly, "calls/s");
+  report("One per request, as a share of that", (100 * idly) / singly, "%", { atLeast: 70 });
+  await server.stop();
+}
+
 export async function run(bench: Bench): Promise<void> {
   const bodies = [...bodiesOf(twentyFieldTurns(TURNS + WARM_UP_BATCHES * BATCH), BATCH)];
   const warmUp = bodies.splice(0, WARM_UP_BATCHES);
@@ -29,6 +42,8 @@ export async function run(bench: Bench): Promise<void> {
     for (const body of bodies) for (const line of body.split("\n")) JSON.parse(line);
   });
   report("Bare JSON.parse of the same lines", TURNS / parsing, "turns/s");
+
+  await oneByOne(await bench.emptyServer());
 
   const server = await bench.emptyServer();
   const peak = watchMemory(server);
@@ -39,9 +54,5 @@ export async function run(bench: Bench): Promise<void> {
   if (total.turns !== TURNS + WARM_UP_BATCHES * BATCH) throw new Error(`${total.turns} turns were stored`);
   report("Acknowledged, in batches of 1,000 on 4 connections", TURNS / posting, "turns/s", { atLeast: 100_000 });
   report("As a share of bare JSON.parse", (100 * parsing) / posting, "%", { atLeast: 100 / 6 });
-
-  const singles = [...bodiesOf(twentyFieldTurns(2000), 1)];
-  const singly = await secondsOf(() => postAll(server, singles.values(), 32));
-  report("Acknowledged, one per request on 32 connections", singles.length / singly, "turns/s");
   report("Peak memory", peak(), "MB", { atMost: 1000 });
 }
