@@ -71,7 +71,11 @@ export function route<Params>(
       change = what;
     };
     const result = await answer({ ...call, caller, changed });
-    if (change) await recordChange(app.settings, caller.name, change);
+    // The change is made by now, so a failure to list it must not be answered as its own failure.
+    if (change)
+      await recordChange(app.settings, caller.name, change).catch((err: unknown) =>
+        app.log.error({ err, who: caller.name, change }, "A change could not be listed"),
+      );
     return result;
   });
 }

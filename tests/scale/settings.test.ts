@@ -98,7 +98,7 @@ test("a migration whose connection is cut leaves nothing behind", async () => {
 test("new ids follow the restored ones", async () => {
   const settings = await (await newDatabase("postgres"))();
   const names = { alertId: "", channelId: "", channelName: "", channelType: "", status: "" };
-  const data = { ...names, notice: {}, createdAt: new Date(), dueAt: new Date() };
+  const data = { ...names, notice: "{}", createdAt: new Date(), dueAt: new Date() };
   await resumeCounters(settings);
   await settings.delivery.create({ data: { ...data, id: 41 } });
   await resumeCounters(settings);
