@@ -1,5 +1,6 @@
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import { TopProblems } from "@/components/findings/top-problems";
+import { Pending } from "@/components/ui/card";
 import { Verdict } from "@/components/ui/verdict";
 import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
@@ -9,33 +10,51 @@ import { costAudit, periodBefore, truncationAudit, windowsAudit } from "./audits
 import { Coverage } from "./coverage";
 import { FirstRecord } from "./first-record";
 
-export async function overview(view: View): Promise<ReactNode> {
-  if (view.data.days.length === 0) {
-    return (
-      <>
-        <Verdict tone="blind">No turn has arrived yet.</Verdict>
-        <FirstRecord baseUrl={view.app.config.publicUrl} mayCreateKey={may(view.caller, "admin")} />
-      </>
-    );
-  }
+async function Audits({ view }: { view: View }): Promise<ReactNode> {
   const before = periodBefore(view, await keptFrom(view.app.settings, view.now));
-  const [problems, { total, services }, cut, windows, cost] = await Promise.all([
-    TopProblems({ view }),
+  const [{ total, services }, cut, windows, cost] = await Promise.all([
     completeness(view.data, view.selection),
     truncationAudit(view, before),
     windowsAudit(view, before),
     costAudit(view, before),
   ]);
-  if (!total) return problems;
+  if (!total) return null;
   return (
     <>
-      {problems}
       <div className="grid gap-4 md:grid-cols-3">
         {cut}
         {windows}
         {cost}
       </div>
       <Coverage view={view} total={total} services={services} />
+    </>
+  );
+}
+
+/** The audits start only once the verdict is out, so that they neither delay it nor jump when it arrives. */
+async function ProblemsThenAudits({ view }: { view: View }): Promise<ReactNode> {
+  return (
+    <>
+      {await TopProblems({ view })}
+      <Suspense fallback={<Pending />}>
+        <Audits view={view} />
+      </Suspense>
+    </>
+  );
+}
+
+export function overview(view: View): ReactNode {
+  if (view.data.days.length > 0) {
+    return (
+      <Suspense fallback={<Pending />}>
+        <ProblemsThenAudits view={view} />
+      </Suspense>
+    );
+  }
+  return (
+    <>
+      <Verdict tone="blind">No turn has arrived yet.</Verdict>
+      <FirstRecord baseUrl={view.app.config.publicUrl} mayCreateKey={may(view.caller, "admin")} />
     </>
   );
 }

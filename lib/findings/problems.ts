@@ -68,7 +68,7 @@ export async function findProblems(
   const timeline = timelineOf(data, { ...selection, filters }, now);
   if (!timeline) return [];
   const [thresholds, actions] = await Promise.all([readThresholds(settings), actionsInForce(settings, now)]);
-  const survey = surveyOf({ data, settings, timeline, thresholds, now });
+  const survey = surveyOf({ data, settings, selection: { ...selection, filters }, timeline, thresholds, now });
 
   const [markers, sites, ...found] = await Promise.all([
     placedMarkers(data, timeline),

@@ -9,8 +9,8 @@ import { type Survey, scenes } from "./survey";
 /** A row of the Windows page, and where it is. */
 export type PlacedRow = WindowRow & { site: Site };
 
-export async function windowRows({ data, timeline: { range, filters } }: Survey): Promise<PlacedRow[]> {
-  return (await windows(data, { ...range, filters }, false)).map((row) => {
+export async function windowRows({ data, selection }: Survey): Promise<PlacedRow[]> {
+  return (await windows(data, selection, false)).map((row) => {
     return {
       ...row,
       site: { env: row.env ?? "", service: row.service, route: row.route ?? "", model: row.model ?? "" },

@@ -1,4 +1,4 @@
-import type { Dataset } from "@/lib/queries/dataset";
+import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
 import { pulses, SITE_FIELDS, type Site, type SitePulse } from "@/lib/queries/findings/pulse";
 import type { Timeline } from "@/lib/queries/findings/timeline";
@@ -16,6 +16,7 @@ export interface Scene extends SitePulse {
 export interface Survey {
   data: Dataset;
   settings: Settings;
+  selection: Selection;
   timeline: Timeline;
   thresholds: Thresholds;
   now: number;

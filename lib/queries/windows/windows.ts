@@ -4,8 +4,19 @@ import { type JudgedCell, judgedCells } from "./judged-cells";
 import { combinedProof, proofByUpstream, readProofs } from "./proof";
 import { WINDOW_STATUSES, type WindowRow, windowRow } from "./row";
 
+// One page may ask twice, for its findings and for the audit itself.
+const answers = new WeakMap<Dataset, Map<string, Promise<readonly WindowRow[]>>>();
+
 /** The declared window against the one used: a row for each env, service, route, provider and model, worst first. */
-export async function windows(data: Dataset, selection: Selection, byInstance: boolean): Promise<WindowRow[]> {
+export function windows(data: Dataset, selection: Selection, byInstance: boolean): Promise<readonly WindowRow[]> {
+  const known = answers.get(data) ?? new Map();
+  const question = JSON.stringify([selection.from, selection.to, selection.filters, byInstance]);
+  answers.set(data, known);
+  if (!known.has(question)) known.set(question, readWindows(data, selection, byInstance));
+  return known.get(question);
+}
+
+async function readWindows(data: Dataset, selection: Selection, byInstance: boolean): Promise<WindowRow[]> {
   const filtered = entriesOf(selection.filters).length > 0;
   const [{ cells, declarations }, unfilteredProofs] = await Promise.all([
     judgedCells(data, selection, byInstance),
