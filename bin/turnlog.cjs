@@ -2,6 +2,8 @@
 // Each running query holds a libuv thread. The pool is sized at first use, which loading an ES module already is.
 process.env.UV_THREADPOOL_SIZE ??= "16";
 // The engine's allocator would otherwise sit on what a large query freed.
-process.env.JE_MALLOC_CONF ??= "dirty_decay_ms:1000";
+process.env.JE_MALLOC_CONF ??= "dirty_decay_ms:500";
+// On a large machine V8 would let its heap grow fourfold between collections.
+require("node:v8").setFlagsFromString("--heap-growing-percent=40");
 process.env.NEXT_TELEMETRY_DISABLED = "1";
 import("../dist/main.js");

@@ -25,6 +25,11 @@ export interface PaidBroken extends Spend {
 
 const NONE: PaidBroken = { ...spendOf(0, 0, 0, 0), users: 0, charged: 0 };
 
+const CHARGES = sql`arrayReverseSort(charge -> charge.2, groupArrayIf((request, assumeNotNull(charged)), charged > 0))`;
+
+/** The sum of each action's highest charge. `maxMap` would say it more plainly, at several times the cost. */
+const CHARGED_ONCE = sql`arraySum((charge, seen) -> charge.2 * (seen = 1), ${CHARGES}, arrayEnumerateUniq(${CHARGES}.1))`;
+
 interface Row {
   key: string[] | null;
   bucket: number | null;
@@ -64,8 +69,8 @@ export async function paidBroken(
       ${split.buckets ? sql`if(grouping(bucket) = 1, NULL, bucket)` : null} AS bucket,
       sum(turns) AS turns, sum(${DOLLARS}) AS dollars,
       sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial,
-      uniqExactIf(user, user != '') AS users, count(charged) AS charges,
-      arraySum(maxMapIf([request], [assumeNotNull(charged)], charged > 0).2) AS charged
+      uniqExactIf(sipHash64(user), user != '') AS users, count(charged) AS charges,
+      ${CHARGED_ONCE} AS charged
     FROM ${priced(data, selection, undelivered)}
     GROUP BY GROUPING SETS (${joined(sets.map((names) => sql`(${columns(names)})`))})`);
 
