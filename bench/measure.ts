@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { INGEST_KEY, type TestServer } from "@/tests/support/server";
@@ -75,9 +75,11 @@ export async function postAll(
 export function watchMemory(server: TestServer): () => number {
   let peak = 0;
   const sample = (): void => {
-    peak = Math.max(peak, Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.pid)])) * 1024);
+    // Starting `ps` from a process that holds all the test data would stall the load.
+    const status = server.isRunning ? readFileSync(`/proc/${server.pid}/status`, "utf8") : "";
+    peak = Math.max(peak, 1024 * Number(/VmRSS:\s+(\d+)/.exec(status)?.[1] ?? 0));
   };
-  const sampler = setInterval(sample, 500).unref();
+  const sampler = setInterval(sample, 100).unref();
   return () => {
     clearInterval(sampler);
     sample();

@@ -62,11 +62,15 @@ export class TestServer {
     return this.#child?.pid;
   }
 
+  get isRunning(): boolean {
+    return this.#child?.exitCode === null && this.#child.signalCode === null;
+  }
+
   /** Starts it on the same port and folder, stopping it first if need be. */
   async restart(): Promise<void> {
     await this.stop();
     const { command = "serve", prefix = [] } = this.options;
-    const [program, ...rest] = [...prefix, process.execPath, this.options.program ?? COMMAND, command];
+    const [program, ...rest] = [...prefix, this.options.program ?? COMMAND, command];
     const keys = { TURNLOG_ADMIN_KEY: ADMIN_KEY, TURNLOG_INGEST_KEY: INGEST_KEY };
     const env = {
       ...process.env,
@@ -96,7 +100,7 @@ export class TestServer {
   /** Resolves with the exit code. */
   async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<number | null> {
     const child = this.#child;
-    if (child && child.exitCode === null && child.signalCode === null) {
+    if (child && this.isRunning) {
       child.kill(signal);
       await once(child, "exit");
     }
