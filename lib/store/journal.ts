@@ -1,5 +1,7 @@
-import { mkdir, open, readdir, readFile, rename, rm, statfs, writeFile } from "node:fs/promises";
+import { closeSync, fsync, openSync, renameSync, statfsSync, writeFileSync } from "node:fs";
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { SECOND } from "@/lib/time/units";
 import { nextMicrosecond } from "./clock";
 import type { Engine } from "./engine";
@@ -38,7 +40,7 @@ class Journal {
   /** Takes up what a crash left. A file that was never finished was never acknowledged. */
   async recover(): Promise<void> {
     await mkdir(this.folder, { recursive: true });
-    await syncFolder(join(this.folder, ".."));
+    await synced(join(this.folder, ".."));
     for (const name of await readdir(this.folder)) {
       const [file, table] = [join(this.folder, name), FINISHED.exec(name)?.[1]];
       if (table) this.#entries.push({ file, table, block: await readFile(file) });
@@ -46,8 +48,8 @@ class Journal {
     }
   }
 
-  async hasRoom(): Promise<boolean> {
-    const { bavail, bsize } = await statfs(this.folder);
+  hasRoom(): boolean {
+    const { bavail, bsize } = statfsSync(this.folder);
     return bavail * bsize >= ROOM_NEEDED;
   }
 
@@ -57,14 +59,14 @@ class Journal {
     const file = join(this.folder, `${table}.${nextMicrosecond()}`);
     const draft = `${file}.draft`;
     try {
-      await writeFile(draft, block, { flush: true });
-      await rename(draft, file);
+      await synced(draft, block);
+      renameSync(draft, file);
     } catch (error) {
       await rm(draft, { force: true });
       throw error;
     }
     this.#entries.push({ file, table, block });
-    await syncFolder(this.folder);
+    await synced(this.folder);
 
     // A failure here is met again, and reported, by the next read or write.
     const load = (): Promise<void> => this.loaded().catch(() => undefined);
@@ -111,14 +113,20 @@ class Journal {
     }
     await Promise.all(entries.map(({ file }) => rm(file, { force: true })));
     // Or a power cut could bring the files back, and with them turns that have since been erased.
-    await syncFolder(this.folder);
+    await synced(this.folder);
     this.#entries.splice(0, count);
   }
 }
 
-async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path, "r");
-  await folder.sync().finally(() => folder.close());
+/** Only the wait for the disk leaves the thread: under load, each trip through the event loop takes milliseconds. */
+async function synced(path: string, content?: Uint8Array): Promise<void> {
+  const descriptor = openSync(path, content ? "w" : "r");
+  try {
+    if (content) writeFileSync(descriptor, content);
+    await promisify(fsync)(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /**
@@ -136,7 +144,7 @@ export async function withJournal(engine: Engine, folder: string): Promise<Engin
     parquet: (select) => journal.loaded().then(() => engine.parquet(select)),
     async insert(table, block, format = "Native") {
       const busy = format === "Native" && Date.now() - (lastInserts.get(table) ?? 0) < BUSY;
-      if (busy && (await journal.hasRoom())) await journal.append(table, block);
+      if (busy && journal.hasRoom()) await journal.append(table, block);
       else await engine.insert(table, block, format);
       lastInserts.set(table, Date.now());
     },
