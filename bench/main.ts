@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { Argument, program } from "commander";
 import { TestServer } from "@/tests/support/server";
 import { type History, openHistory } from "./history";
+import { rankMisses } from "./report";
 import type { Bench } from "./suite";
 
 const SUITES = readdirSync(join(import.meta.dirname, "suites")).map((file) => basename(file, ".ts"));
@@ -13,7 +14,7 @@ const options = program
   .description("Measures the production build over HTTP.")
   .addArgument(new Argument("[suites...]", "the suites to run; all by default").choices(SUITES))
   .option("--turns <count>", "turns in the 30 days of history", Number, 10_000_000)
-  .option("--pods <count>", "pods that run at once; each day replaces them", Number, 72)
+  .option("--pods <count>", "pods that run at once; each day replaces them", Number, 2000)
   .option("--data <folder>", "keep the history in this folder, or use the one that it holds")
   .parse()
   .opts<{ turns: number; pods: number; data?: string }>();
@@ -41,6 +42,7 @@ try {
     const suite: { run(bench: Bench): Promise<void> } = await import(`./suites/${name}.ts`);
     await suite.run(bench).finally(() => Promise.all(emptyServers.splice(0).map((server) => server.close())));
   }
+  rankMisses();
 } finally {
   await history?.server.close();
   if (!options.data) rmSync(dataDir, { recursive: true, force: true });

@@ -62,7 +62,7 @@ export async function viewPage(
           tone="blind"
           detail={<TextLink href={parent?.path ?? path}>Start again from {parent?.label ?? title}</TextLink>}
         >
-          {error.status === 400 ? `The address cannot be read. ${error.message}.` : error.message}
+          {error.status === 400 ? `This view cannot be shown. ${error.message}.` : error.message}
         </Verdict>
       </>
     );

@@ -1,6 +1,7 @@
 import type { Dimension } from "@/lib/records/dimensions";
-import { TOTALS, WINDOWS } from "@/lib/store/rollups/definitions";
+import { TOTALS } from "@/lib/store/rollups/definitions";
 import { rowsOf } from "@/lib/store/rollups/rows";
+import { INSTANCE_WINDOWS } from "@/lib/store/rollups/windows";
 import { sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "./dataset";
 
@@ -18,7 +19,7 @@ export async function valuesOf(
   limit: number,
 ): Promise<ValueCount[]> {
   const scope = { ...selection, filters: { ...selection.filters, [field]: undefined } };
-  const rows = rowsOf(data, field === "instance" ? WINDOWS : TOTALS, scope, ["turns"], { groupBy: [field] });
+  const rows = rowsOf(data, field === "instance" ? INSTANCE_WINDOWS : TOTALS, scope, ["turns"], { groupBy: [field] });
   const answer = await data.engine.query<ValueCount>(sql`
     SELECT nullIf(g0, '') AS value, sum(turns) AS turns FROM ${rows}
     GROUP BY g0 HAVING positionCaseInsensitiveUTF8(g0, ${search}) > 0 ORDER BY sum(turns) DESC, g0 LIMIT ${limit}`);

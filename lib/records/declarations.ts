@@ -72,21 +72,24 @@ export function inForce(startups: readonly Declaration[], ts: number): Declarati
 
 /** The one matcher of startups to turns. */
 export class Declarations {
-  readonly #byProcess = new Map<string, Declaration[]>();
+  /** By service, then by instance. */
+  readonly #byProcess = new Map<string, Map<string, Declaration[]>>();
 
   constructor(declarations: readonly Declaration[]) {
     for (const declaration of declarations) {
-      const key = JSON.stringify([declaration.service, declaration.instance]);
-      const list = this.#byProcess.get(key) ?? [];
-      this.#byProcess.set(key, list);
-      list.push(declaration);
+      const { service, instance } = declaration;
+      const byInstance = this.#byProcess.get(service) ?? new Map<string, Declaration[]>();
+      this.#byProcess.set(service, byInstance);
+      if (!byInstance.get(instance)?.push(declaration)) byInstance.set(instance, [declaration]);
     }
   }
 
   /** Startups and configs of the process at `place`, in time order. */
   ofProcess(place: Place): Declaration[] {
-    return [...new Set(["", place.instance])]
-      .flatMap((instance) => this.#byProcess.get(JSON.stringify([place.service, instance])) ?? [])
+    const byInstance = this.#byProcess.get(place.service);
+    const own = (place.instance && byInstance?.get(place.instance)) || [];
+    return own
+      .concat(byInstance?.get("") ?? [])
       .filter((declaration) => sameProcess(declaration, place))
       .sort((a, b) => a.ts - b.ts || (a.id < b.id ? -1 : 1));
   }

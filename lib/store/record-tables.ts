@@ -11,6 +11,9 @@ const COUNT = sql`Nullable(UInt32) CODEC(T64, ZSTD(1))`;
 const SETTING = sql`Nullable(UInt32) CODEC(ZSTD(1))`;
 const AMOUNT = sql`Nullable(Float64) CODEC(ZSTD(1))`;
 
+const REBUILD_PROJECTIONS = sql`deduplicate_merge_projection_mode = 'rebuild',
+  lightweight_mutation_projection_mode = 'rebuild'`;
+
 const ORIGIN = sql`
   ts DateTime64(3, 'UTC') CODEC(Delta, ZSTD(1)), service ${LABEL}, id ${TEXT}, revision UInt64 CODEC(ZSTD(1)),
   type ${LABEL}, env ${LABEL}, instance ${LABEL}, route ${LABEL}, version ${LABEL}, provider ${LABEL}, model ${LABEL},
@@ -38,12 +41,14 @@ export const CREATE_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS turns (
   ENGINE = ReplacingMergeTree(revision) PARTITION BY toDate(ts) ORDER BY (ts, service, id) PRIMARY KEY ts
   SETTINGS ${DURABLE}, min_bytes_for_wide_part = 33554432, merge_selector_base = 15,
     min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1,
-    cleanup_delay_period = 2, cleanup_delay_period_random_add = 0, max_cleanup_delay_period = 30,
-    deduplicate_merge_projection_mode = 'rebuild', lightweight_mutation_projection_mode = 'rebuild'`;
+    cleanup_delay_period = 2, cleanup_delay_period_random_add = 0, max_cleanup_delay_period = 30, ${REBUILD_PROJECTIONS}`;
 
 export const CREATE_EVENTS: Sql = sql`CREATE TABLE IF NOT EXISTS events (
     ${ORIGIN},
     context_window ${SETTING}, max_output_tokens ${SETTING}, compact_at ${SETTING},
-    tokens_before ${COUNT}, tokens_after ${COUNT}, title ${TEXT})
+    tokens_before ${COUNT}, tokens_after ${COUNT}, title ${TEXT},
+    PROJECTION declared (
+      SELECT type, service, env, route, model, context_window, min(ts)
+      GROUP BY type, service, env, route, model, context_window))
   ENGINE = ReplacingMergeTree(revision) PARTITION BY toYYYYMM(ts) ORDER BY (type, service, ts, id)
-  SETTINGS ${DURABLE}`;
+  SETTINGS ${DURABLE}, ${REBUILD_PROJECTIONS}`;

@@ -10,6 +10,7 @@ import {
 import { Random } from "@/lib/demo/random";
 import { removeOrphanPieces } from "@/lib/store/expire";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
+import { TOTALS } from "@/lib/store/rollups/definitions";
 import { ROLLUPS } from "@/lib/store/rollups/list";
 import { planRead } from "@/lib/store/rollups/plan";
 import { tableOf } from "@/lib/store/rollups/tables";
@@ -110,7 +111,7 @@ test("figures for what is kept do not move, and old rollups go", async () => {
 
   await removeOrphanPieces(app.store);
   expect(await figuresOf(app)).toEqual(kept);
-  expect(planRead(await app.store.snapshot(), [{ from: 0, to: NO_END }], []).raw).toEqual([]);
+  expect(planRead(await app.store.snapshot(), TOTALS, [{ from: 0, to: NO_END }], []).raw).toEqual([]);
   for (const rollup of ROLLUPS) {
     const { data } = await app.store.engine.query(
       sql`SELECT at FROM ${identifier(tableOf(rollup))} WHERE at < ${cutoff}`,

@@ -10,6 +10,7 @@ import { readTurnSearch } from "@/lib/queries/turn-search";
 import { listTurns } from "@/lib/queries/turns";
 import { windows } from "@/lib/queries/windows/windows";
 import { RollupBuilder, sweepPieces } from "@/lib/store/rollups/builder";
+import { TOTALS } from "@/lib/store/rollups/definitions";
 import { planRead } from "@/lib/store/rollups/plan";
 import { onEachShard } from "@/lib/store/shards";
 import { sql } from "@/lib/store/sql";
@@ -148,7 +149,7 @@ async function begin(seed) {
   };
 }
 
-const planOfAll = async () => planRead(await store.snapshot(), [{ from: 0, to: NO_END }], []);
+const planOfAll = async () => planRead(await store.snapshot(), TOTALS, [{ from: 0, to: NO_END }], []);
 
 test("an empty store gives zeros and nulls for any question", async () => {
   const { check } = await begin("empty");
@@ -193,7 +194,7 @@ test("a minute busy enough for a piece of its own stays exact", async () => {
   }));
   await send(burst, some(300, "turn"), some(20, "startup"));
   await new RollupBuilder(store).buildAll();
-  const { pieces } = planRead(await store.snapshot(), [{ from: minute, to: minute + MINUTE }], []);
+  const { pieces } = planRead(await store.snapshot(), TOTALS, [{ from: minute, to: minute + MINUTE }], []);
   expect(pieces).toHaveLength(1);
   await check(2);
   await send(resends(5));

@@ -1,16 +1,21 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { splitOf } from "@/lib/queries/breakdown";
 import { completeness } from "@/lib/queries/completeness";
 import { cost } from "@/lib/queries/cost";
 import { markers } from "@/lib/queries/markers";
+import { outputLengths } from "@/lib/queries/output-lengths";
 import { readParameters } from "@/lib/queries/parameters";
 import { truncation } from "@/lib/queries/truncation";
 import { readTurnSearch } from "@/lib/queries/turn-search";
 import { allTurns, listTurns } from "@/lib/queries/turns";
 import { tagNames, valuesOf } from "@/lib/queries/values";
+import { whileUnchanged } from "@/lib/queries/while-unchanged";
 import { windows } from "@/lib/queries/windows/windows";
 import { datasetOf } from "@/lib/server/app";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
+import { LENGTHS } from "@/lib/store/rollups/definitions";
+import { planRead } from "@/lib/store/rollups/plan";
+import { DENSE_ROWS } from "@/lib/store/rollups/rollup";
 import { DAY, HOUR, MINUTE } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
 import { sendRecords } from "../support/send-records";
@@ -171,4 +176,42 @@ test.each([
   expect(() => splitOf(data, readParameters(new URLSearchParams(query)))).toThrow(
     expect.objectContaining({ status: 400, message: expect.stringMatching(`^${name}: `) }),
   );
+});
+
+test("an answer is remembered only for the same question about the same turns", async () => {
+  const range = { from: T + 3 * DAY, to: T + 4 * DAY };
+  const [data] = await given([{ ...stop, ts: range.from }]);
+  let reads = 0;
+  const ask = (snapshot, question) => whileUnchanged(snapshot, range, question, async () => [++reads]);
+  expect([await ask(data, "a"), await ask(data, "a"), await ask(data, "b")]).toEqual([[1], [1], [2]]);
+  const [withOthers] = await given([{ ...stop, ts: T + 2 * DAY }]);
+  const [withLate] = await given([{ ...stop, ts: range.from }]);
+  expect([await ask(withOthers, "a"), await ask(withLate, "a")]).toEqual([[1], [3]]);
+});
+
+describe("a flood from a huge fleet", () => {
+  const minute = { from: T + 5 * DAY, to: T + 5 * DAY + MINUTE, filters: {} };
+  beforeAll(async () => {
+    const turn = (index) => ({
+      ...stop,
+      ts: minute.from,
+      instance: `pod-${index % 60_000}`,
+      output_tokens: index % 900,
+    });
+    await given(Array.from({ length: DENSE_ROWS }, (_, index) => turn(index)));
+  });
+
+  test("gets a piece for one minute even where hours are usual, with the same figures", async () => {
+    const raw = await outputLengths(await datasetOf(app), minute);
+    await new RollupBuilder(app.store).buildAll();
+    const data = await datasetOf(app);
+    expect(planRead(data, LENGTHS, [minute], []).raw).toEqual([]);
+    expect(await outputLengths(data, minute)).toEqual({ ...raw, turns: DENSE_ROWS });
+  });
+
+  test("has its instances counted, but not listed", async () => {
+    const data = await datasetOf(app);
+    expect(await windows(data, minute, false)).toMatchObject([{ instances: 60_000 }]);
+    await expect(windows(data, minute, true)).rejects.toThrow("instance gives 60,000 rows, and the limit is 50,000");
+  });
 });

@@ -3,10 +3,11 @@ import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { SESSIONS } from "@/lib/store/rollups/sessions";
 import { BYTE_SLOTS, PERCENT_SLOTS, SESSION_SIGNS, SITE } from "@/lib/store/rollups/symptoms";
-import { overlaps } from "@/lib/store/span-tree";
+import { nodesOf } from "@/lib/store/span-tree";
 import { aliased, anyOf, joined, type Sql, sql } from "@/lib/store/sql";
 import { floorTo, HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
+import { whileUnchanged } from "../while-unchanged";
 import { chainHash, LEADS_PER_SITE, type Lead } from "./chain-turns";
 import { SITE_FIELDS } from "./pulse";
 import type { Timeline } from "./timeline";
@@ -77,16 +78,19 @@ async function leadsIn(data: Dataset, range: Span, filters: Filters, limits: Sig
 }
 
 /** Grouping the sessions of more turns than this at once would spill to disk, which takes three times as long. */
-const TURNS_PER_READ = 2_000_000;
+const MOST_TURNS_AT_ONCE = 2_000_000;
+const TURNS_PER_PORTION = 600_000;
 
-/** The range in runs of whole days. */
+/** The range in runs of whole days. They do not depend on where it starts, so that all but two can be remembered. */
 function portions({ days }: Dataset, range: Span): Span[] {
+  const inRange = nodesOf(days, HOUR, range).reduce((rows, hour) => rows + hour.rows, 0);
+  if (inRange <= MOST_TURNS_AT_ONCE) return [range];
   const starts = [range.from];
   let turns = 0;
-  for (const day of days.filter((day) => overlaps(day, range))) {
+  for (const day of days) {
     turns += day.rows;
-    if (turns < TURNS_PER_READ || day.to >= range.to) continue;
-    starts.push(day.to);
+    if (turns < TURNS_PER_PORTION) continue;
+    if (day.to > range.from && day.to < range.to) starts.push(day.to);
     turns = 0;
   }
   return starts.map((from, index) => ({ from, to: starts[index + 1] ?? range.to }));
@@ -100,7 +104,11 @@ export async function sessionLeads(
 ): Promise<SignLead[]> {
   const leads = new Map<string, SignLead>();
   for (const portion of portions(data, range)) {
-    for (const lead of await leadsIn(data, portion, filters, limits)) {
+    const read = { from: portion.from - 2 * LOOK_BACK, to: portion.to };
+    const found = await whileUnchanged(data, read, ["leads", filters, limits], () =>
+      leadsIn(data, portion, filters, limits),
+    );
+    for (const lead of found) {
       const earlier = leads.get(lead.sign + lead.chain) ?? lead;
       leads.set(lead.sign + lead.chain, { ...earlier, to: lead.to, score: Math.max(earlier.score, lead.score) });
     }

@@ -1,7 +1,8 @@
 import type { Place } from "@/lib/records/declarations";
-import { NO_LIMIT, WINDOWS } from "@/lib/store/rollups/definitions";
+import { NO_LIMIT } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
+import { INSTANCE_WINDOWS, WINDOW_MEASURES, WINDOWS } from "@/lib/store/rollups/windows";
 import { aliased, columns, isAmong, type Sql, sql } from "@/lib/store/sql";
 import { bucketOf } from "../breakdown";
 import type { Dataset, Selection } from "../dataset";
@@ -11,7 +12,8 @@ export interface Cell extends Place {
   provider: string;
   runtime: number | null;
   own_declared: number | null;
-  instances: string[];
+  /** For a cell of several instances: how many its env, service, route, provider and model have in all. */
+  fleet?: number;
   turns: number;
   first_ts: number;
   last_ts: number;
@@ -26,7 +28,8 @@ export interface Cell extends Place {
   highest_cap: number | null;
 }
 
-export const COARSE = ["env", "service", "route", "provider", "model", "runtime", "own_declared"] as const;
+export const ROW = ["env", "service", "route", "provider", "model"] as const;
+export const COARSE = [...ROW, "runtime", "own_declared"] as const;
 export const FINE = [...COARSE, "instance", "version"] as const;
 export type CellKey = (typeof FINE)[number];
 
@@ -38,6 +41,16 @@ export interface CellQuery {
   cuts?: readonly number[];
 }
 
+function instanceRows(data: Dataset, scope: Selection, buckets?: readonly number[]): Sql {
+  return rowsOf(data, INSTANCE_WINDOWS, scope, [...FINE, ...Object.keys(WINDOW_MEASURES)], { buckets });
+}
+
+function fleetRows(data: Dataset, scope: Selection): Sql {
+  if (!scope.filters.instance)
+    return rowsOf(data, WINDOWS, scope, [...COARSE, "version", ...Object.keys(WINDOWS.measures)]);
+  return sql`(SELECT *, [instance] AS instances, (last_ts, instance) AS last_instance FROM ${instanceRows(data, scope)})`;
+}
+
 export async function readCells(
   data: Dataset,
   selection: Selection,
@@ -46,22 +59,25 @@ export async function readCells(
   if (among?.cells.length === 0) return [];
   // A reading with no model may yet get the wanted one from a startup.
   const model = selection.filters.model && [...selection.filters.model, ""];
-  const service = among ? [...new Set(among.cells.map((cell) => cell.service))] : selection.filters.service;
+  // One field at a time rules out most rows far more cheaply than the test of whole cells below.
+  const narrowed =
+    among && Object.fromEntries(ROW.map((key) => [key, [...new Set(among.cells.map((cell) => cell[key]))]]));
   const buckets = cuts && [...new Set([selection.from, ...cuts])].sort((a, b) => a - b);
-  const scope = { ...selection, filters: { ...selection.filters, model, service } };
-  const rows = rowsOf(data, WINDOWS, scope, [...FINE, ...Object.keys(WINDOWS.measures)], { buckets });
-
-  const ofLast = (name: "instance" | "version"): Sql =>
-    keys.includes(name) ? columns([name]) : sql`argMax(${columns([name])}, last_ts)`;
+  const scope = { ...selection, filters: { ...selection.filters, model, ...narrowed } };
+  const pooled = !keys.includes("instance");
+  const rows = pooled ? fleetRows(data, scope) : instanceRows(data, scope, buckets);
+  const last = sql`max((${pooled ? sql`last_instance` : sql`(last_ts, instance)`}, version))`;
   const wanted = among?.cells.map((cell) => among.keys.map((key) => cell[key] ?? NO_LIMIT));
   const answer = await data.engine.query<Cell>(sql`
     SELECT env, service, route, provider, model, ${aliased({
       runtime: sql`nullIf(runtime, ${NO_LIMIT})`,
       own_declared: sql`nullIf(own_declared, ${NO_LIMIT})`,
-      instance: ofLast("instance"),
-      version: ofLast("version"),
-      instances: keys.includes("instance") ? sql`[instance]` : sql`groupUniqArray(instance)`,
-      ...merged(WINDOWS),
+      instance: pooled ? sql`(${last}.1).2` : sql`instance`,
+      version: keys.includes("version") ? sql`version` : sql`${last}.2`,
+      ...(pooled && {
+        fleet: sql`uniqExactArrayMerge(uniqExactArrayState(arrayMap(name -> cityHash64(name), instances))) OVER (PARTITION BY ${columns(ROW)})`,
+      }),
+      ...merged(INSTANCE_WINDOWS),
     })}
     FROM ${rows} WHERE ${among && wanted ? isAmong(among.keys, wanted) : 1}
     GROUP BY ${columns(keys)}${buckets ? sql`, ${bucketOf({ buckets })}` : sql``}`);

@@ -1,5 +1,5 @@
 import { type Declaration, Declarations } from "@/lib/records/declarations";
-import { EPOCH_MS, instant, isAmong, sql } from "@/lib/store/sql";
+import { EPOCH_MS, instant, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
 
 /** Something that was once declared, with no word of when or by which instance. */
@@ -8,9 +8,10 @@ export type DeclaredValue = Pick<Declaration, "type" | "service" | "env" | "rout
 const DECLARING = sql`type IN ('startup', 'config')`;
 
 export async function declaredValues(data: Dataset, before: number): Promise<DeclaredValue[]> {
+  // Written in terms of the table's projection, so that the engine does not read every pod's every start.
   const answer = await data.engine.query<DeclaredValue>(sql`
-    SELECT DISTINCT type, service, env, route, model, context_window FROM events
-    WHERE ${DECLARING} AND ts < ${instant(before)}`);
+    SELECT type, service, env, route, model, context_window FROM events WHERE ${DECLARING}
+    GROUP BY ALL HAVING min(ts) < ${instant(before)}`);
   return answer.data;
 }
 
@@ -20,14 +21,14 @@ export async function declarationsOf(
   processes: readonly { service: string; instance: string }[],
   before: number,
 ): Promise<Declarations> {
-  const pairs = processes.flatMap(({ service, instance }) => [
-    [service, instance],
-    [service, ""],
-  ]);
-  const distinct = [...new Map(pairs.map((pair) => [JSON.stringify(pair), pair])).values()];
+  if (processes.length === 0) return new Declarations([]);
+  // Two lists may admit a few others, but are matched several times faster than one of pairs.
+  const services = [...new Set(processes.map(({ service }) => service))];
+  const instances = [...new Set(["", ...processes.map(({ instance }) => instance)])];
   const answer = await data.engine.query<Declaration>(sql`
     SELECT type, ${EPOCH_MS} AS ts, id, service, env, instance, route, version, provider, model,
       context_window, max_output_tokens, compact_at
-    FROM events FINAL WHERE ${DECLARING} AND ts < ${instant(before)} AND ${isAmong(["service", "instance"], distinct)}`);
+    FROM events FINAL WHERE ${DECLARING} AND ts < ${instant(before)}
+      AND service IN ${services} AND instance IN ${instances}`);
   return new Declarations(answer.data);
 }

@@ -1,3 +1,4 @@
+import { badParameter } from "@/lib/failure";
 import {
   coversModel,
   type Declaration,
@@ -6,8 +7,9 @@ import {
   mismatches,
   type Place,
 } from "@/lib/records/declarations";
+import { count } from "@/lib/text/figures";
 import type { Dataset, Selection } from "../dataset";
-import { type Cell, type CellKey, COARSE, FINE, readCells } from "./cells";
+import { type Cell, type CellKey, COARSE, FINE, ROW, readCells } from "./cells";
 import { type DeclaredValue, declarationsOf, declaredValues } from "./declared";
 
 /** A cell whose turns all mismatch, or none does. `declared` is that of its last turn. */
@@ -20,7 +22,7 @@ export interface JudgedCell extends Cell {
 
 /** Whether a cell's turns could differ in their verdict. A healthy fleet is never read instance by instance. */
 function needsCloserLook(cell: Cell, values: readonly DeclaredValue[]): boolean {
-  if (cell.model === "" || mismatches(cell.runtime, cell.own_declared)) return true;
+  if (mismatches(cell.runtime, cell.own_declared)) return true;
   return values.some(
     (value) =>
       value.service === cell.service &&
@@ -61,26 +63,39 @@ function changesWithin(cell: Cell, declarations: Declarations): number[] {
   return changes;
 }
 
+/** Each is judged in memory, and a month of a large fleet has ten times as many. */
+const MOST_INSTANCE_ROWS = 50_000;
+
+async function refuseTooManyInstances(data: Dataset, selection: Selection): Promise<void> {
+  const cells = await readCells(data, selection, { keys: COARSE });
+  const fleets = new Map(cells.map((cell) => [JSON.stringify(ROW.map((key) => cell[key])), cell.fleet ?? 0]));
+  const rows = [...fleets.values()].reduce((sum, fleet) => sum + fleet, 0);
+  if (rows <= MOST_INSTANCE_ROWS) return;
+  throw badParameter(
+    "group_by",
+    `instance gives ${count(rows)} rows, and the limit is ${count(MOST_INSTANCE_ROWS)}; choose a shorter range or one service`,
+  );
+}
+
 /** Reads coarsely, then by instance where a mismatch is possible, then by time where a startup changed the verdict. */
 export async function judgedCells(
   data: Dataset,
   selection: Selection,
   byInstance: boolean,
 ): Promise<{ cells: JudgedCell[]; declarations: Declarations }> {
+  if (byInstance) await refuseTooManyInstances(data, selection);
   const keys: readonly CellKey[] = byInstance ? [...COARSE, "instance"] : COARSE;
   const [coarse, values] = await Promise.all([
     readCells(data, selection, { keys }),
     declaredValues(data, selection.to),
   ]);
-  const doubtful = new Set(coarse.filter((cell) => needsCloserLook(cell, values)));
+  // A reading with no model may join any row of its route, whose instances must then be known by name.
+  const routeOf = ({ env, service, route }: Cell): string => JSON.stringify([env, service, route]);
+  const borrowing = new Set(coarse.filter((cell) => cell.model === "").map(routeOf));
+  const doubtful = new Set(coarse.filter((cell) => borrowing.has(routeOf(cell)) || needsCloserLook(cell, values)));
 
-  const processes = coarse.flatMap((cell) =>
-    (doubtful.has(cell) ? cell.instances : [cell.instance]).map((instance) => ({ service: cell.service, instance })),
-  );
-  const [fine, declarations] = await Promise.all([
-    readCells(data, selection, { keys: FINE, among: { keys, cells: [...doubtful] } }),
-    declarationsOf(data, processes, selection.to),
-  ]);
+  const fine = await readCells(data, selection, { keys: FINE, among: { keys, cells: [...doubtful] } });
+  const declarations = await declarationsOf(data, [...coarse, ...fine], selection.to);
 
   const changing = new Map(
     fine.map((cell) => [cell, changesWithin(cell, declarations)] as const).filter(([, changes]) => changes.length > 0),

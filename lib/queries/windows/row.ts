@@ -110,7 +110,7 @@ export function windowRow(cells: readonly JudgedCell[], declarations: Declaratio
     provider: last.provider || null,
     model: last.model || null,
     status,
-    instances: new Set(cells.flatMap((cell) => cell.instances)).size,
+    instances: cells.find((cell) => cell.fleet)?.fleet ?? new Set(cells.map((cell) => cell.instance)).size,
     mismatched_instances: mismatchedInstances.size,
     restart_pending: pending.length > 0,
     declared: shown.declared,

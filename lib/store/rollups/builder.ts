@@ -7,7 +7,7 @@ import { type SpanNode, TIERS } from "../span-tree";
 import { identifier, isAmong, joined, sql } from "../sql";
 import type { Store } from "../store";
 import { ROLLUPS } from "./list";
-import { rawColumnsOf } from "./rollup";
+import { hasPieceFor, rawColumnsOf } from "./rollup";
 import { rowsOf } from "./rows";
 import { dropOtherRollups, PIECES_TABLE, piecesOf, tableOf } from "./tables";
 
@@ -120,10 +120,11 @@ function joinAdjacent(nodes: readonly Span[]): Span[] {
  */
 async function buildPieces(snapshot: Snapshot, nodes: readonly SpanNode[], length: number): Promise<void> {
   const build = nextMicrosecond();
-  const buckets = nodes.map((node) => node.from);
-  for (const rollup of ROLLUPS.filter(({ finest = 0 }) => finest <= length)) {
-    const rows = rowsOf(snapshot, rollup, { spans: joinAdjacent(nodes) }, Object.keys(rawColumnsOf(rollup)), {
-      buckets,
+  for (const rollup of ROLLUPS) {
+    const kept = nodes.filter((node) => hasPieceFor(rollup, node));
+    if (kept.length === 0) continue;
+    const rows = rowsOf(snapshot, rollup, { spans: joinAdjacent(kept) }, Object.keys(rawColumnsOf(rollup)), {
+      buckets: kept.map((node) => node.from),
     });
     // Each shard sums its own rows, so that none of them travel.
     await onEachShard(

@@ -1,7 +1,7 @@
 import { DELIVERED_OUTCOMES } from "@/lib/records/outcome";
 import { HOUR } from "@/lib/time/units";
 import { EPOCH_MS, joined, sql } from "../sql";
-import { asStored, max, min, type Rollup, sum } from "./rollup";
+import { asStored, max, type Rollup, sum } from "./rollup";
 import {
   IS_BROKEN,
   IS_CUT,
@@ -73,31 +73,6 @@ export const LENGTHS: Rollup = {
     reasoned_output: sum(sql`assumeNotNull(output_tokens) * isNotNull(reasoning_tokens)`),
     cut_reasoning: sum(sql`ifNull(reasoning_tokens, 0) * (${IS_CUT})`),
     cut_reasoned_output: sum(sql`assumeNotNull(output_tokens) * (isNotNull(reasoning_tokens) AND ${IS_CUT})`),
-  },
-};
-
-/** Runtime windows, not mismatches: the startups to compare them with may arrive later. */
-export const WINDOWS: Rollup = {
-  name: "windows",
-  where: sql`1`,
-  keys: {
-    ...PLACE_KEYS,
-    ...asStored("instance"),
-    runtime: sql`ifNull(toInt32(context_window), ${NO_LIMIT})`,
-    own_declared: sql`ifNull(toInt32(declared_window), ${NO_LIMIT})`,
-  },
-  measures: {
-    ...TURNS,
-    ...PROOF_MEASURES,
-    first_ts: min(EPOCH_MS),
-    last_ts: max(EPOCH_MS),
-    peak_context: max(sql`input_tokens`),
-    cut: sum(IS_CUT),
-    longest_output: max(sql`output_tokens`),
-    uncapped: sum(sql`judged AND max_output_tokens IS NULL`),
-    capped: sum(sql`judged AND max_output_tokens IS NOT NULL`),
-    lowest_cap: min(sql`if(judged, max_output_tokens, NULL)`),
-    highest_cap: max(sql`if(judged, max_output_tokens, NULL)`),
   },
 };
 

@@ -1,16 +1,18 @@
-import { BREAKAGES, LENGTHS, RETRIES, TOTALS, WINDOWS } from "./definitions";
+import { BREAKAGES, LENGTHS, RETRIES, TOTALS } from "./definitions";
 import { OUTPUTS } from "./outputs";
 import { REQUESTS } from "./requests";
 import type { Rollup } from "./rollup";
 import { SESSIONS } from "./sessions";
 import { FAULTS, PULSE } from "./symptoms";
 import { TRAITS } from "./traits";
+import { INSTANCE_WINDOWS, WINDOWS } from "./windows";
 
 /** Changing this list, or anything in it, rebuilds the rollups from the raw rows at the next start. */
 export const ROLLUPS: readonly Rollup[] = [
   TOTALS,
   LENGTHS,
   WINDOWS,
+  INSTANCE_WINDOWS,
   BREAKAGES,
   RETRIES,
   PULSE,

@@ -1,6 +1,7 @@
 import type { Span } from "@/lib/time/units";
 import type { Snapshot } from "../snapshot";
 import { overlaps, type SpanNode } from "../span-tree";
+import { hasPieceFor, type Rollup } from "./rollup";
 
 /** Past this many scraps, one scan of the whole range is quicker than listing them. */
 const MOST_RAW_SPANS = 500;
@@ -10,11 +11,8 @@ export interface Plan {
   raw: Span[];
 }
 
-/**
- * Covers the spans with the longest up-to-date pieces that no cut runs through, and with raw rows elsewhere.
- * No piece is shorter than `finest`.
- */
-export function planRead(snapshot: Snapshot, spans: readonly Span[], cuts: readonly number[], finest = 0): Plan {
+/** Covers the spans with the longest up-to-date pieces that no cut runs through, and with raw rows elsewhere. */
+export function planRead(snapshot: Snapshot, rollup: Rollup, spans: readonly Span[], cuts: readonly number[]): Plan {
   const plan: Plan = { pieces: [], raw: [] };
   const sortedCuts = Float64Array.from(cuts).sort();
   let nextCut = 0;
@@ -29,7 +27,7 @@ export function planRead(snapshot: Snapshot, spans: readonly Span[], cuts: reado
   function visit(node: SpanNode, span: Span): void {
     if (!overlaps(node, span)) return;
     const whole = span.from <= node.from && node.to <= span.to && !isCut(node);
-    const build = whole && node.to - node.from >= finest ? snapshot.buildOf(node) : undefined;
+    const build = whole && hasPieceFor(rollup, node) ? snapshot.buildOf(node) : undefined;
     if (build !== undefined) {
       plan.pieces.push([node.to - node.from, node.from, build]);
       openRaw = undefined;

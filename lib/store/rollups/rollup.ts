@@ -1,3 +1,4 @@
+import type { SpanNode } from "../span-tree";
 import { identifier, type Sql, sql } from "../sql";
 
 export interface Measure {
@@ -11,7 +12,7 @@ export interface Measure {
 export interface Rollup {
   name: string;
   where: Sql;
-  /** The shortest tier worth keeping, for a rollup that hardly shrinks shorter spans. They are read raw. */
+  /** The shortest tier worth keeping, for a rollup that hardly shrinks shorter spans. They are read raw, unless dense. */
   finest?: number;
   keys: Readonly<Record<string, Sql>>;
   measures: Readonly<Record<string, Measure>>;
@@ -20,6 +21,13 @@ export interface Rollup {
 export const sum = (of: Sql): Measure => ({ of, merge: sql`sum` });
 export const min = (of: Sql): Measure => ({ of, merge: sql`min` });
 export const max = (of: Sql): Measure => ({ of, merge: sql`max` });
+
+/** A span with this many rows is too slow to read raw, however short it is. */
+export const DENSE_ROWS = 100_000;
+
+export function hasPieceFor({ finest = 0 }: Rollup, node: SpanNode): boolean {
+  return node.to - node.from >= finest || node.rows >= DENSE_ROWS;
+}
 
 export function asStored(...names: string[]): Record<string, Sql> {
   return Object.fromEntries(names.map((name) => [name, identifier(name)]));

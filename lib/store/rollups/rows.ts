@@ -40,7 +40,7 @@ export function rowsOf(
   const { filters = {} } = scope;
   const spans = "spans" in scope ? scope.spans : [scope];
   const covered = keeps(rollup, [...groupBy, ...entriesOf(filters).map(([dimension]) => dimension)]);
-  const plan: Plan = covered ? planRead(snapshot, spans, buckets, rollup.finest) : { pieces: [], raw: [...spans] };
+  const plan: Plan = covered ? planRead(snapshot, rollup, spans, buckets) : { pieces: [], raw: [...spans] };
 
   const rawColumns = rawColumnsOf(rollup);
   const select = (at: Sql, column: (name: string) => Sql): Sql =>

@@ -4,7 +4,7 @@ import { DURABLE } from "../record-tables";
 import { onEachShard, shardsOf } from "../shards";
 import { aliased, columns, EPOCH_MS, identifier, type Sql, sql, textOf } from "../sql";
 import { ROLLUPS } from "./list";
-import { merged, type Rollup, rawColumnsOf } from "./rollup";
+import { DENSE_ROWS, merged, type Rollup, rawColumnsOf } from "./rollup";
 
 const PREFIX = "rollup_";
 
@@ -25,7 +25,7 @@ function definitionOf(rollup: Rollup): Sql {
     EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
 }
 
-const DEFINITIONS = textOf(ROLLUPS.map((rollup) => [definitionOf(rollup), rollup.finest ?? 0]));
+const DEFINITIONS = textOf(ROLLUPS.map((rollup) => [definitionOf(rollup), rollup.finest ?? 0, DENSE_ROWS]));
 
 // Bundlers may re-indent a template, so white space must not count.
 const VERSION = hash("sha256", DEFINITIONS.replace(/\s+/g, " ")).slice(0, 8);
