@@ -1,4 +1,4 @@
-import { DAY } from "@/lib/time/units";
+import { DAY, HOUR } from "@/lib/time/units";
 import { judge } from "./build-turn";
 import { MOST_TAGS } from "./tags";
 import type { Turn } from "./types";
@@ -19,6 +19,11 @@ export interface Piece {
 export interface TurnPiece {
   turn: Turn;
   piece: Piece;
+}
+
+/** How far apart in time two lines of one call can be. A short reach spares each export a search of the whole day. */
+export function reachOf({ turn, piece }: TurnPiece): number {
+  return turn.trace_id === undefined || piece.repeats ? DAY : HOUR;
 }
 
 interface Call {
@@ -116,8 +121,9 @@ class Calls {
     this.changed.add(call);
   }
 
-  #sameCall({ turn, piece }: TurnPiece, key: string, inner: Call[]): Call | undefined {
-    const same = this.#byId.get(turn, turn.id).find((call) => Math.abs(call.turn.ts - turn.ts) <= DAY);
+  #sameCall(line: TurnPiece, key: string, inner: Call[]): Call | undefined {
+    const { turn, piece } = line;
+    const same = this.#byId.get(turn, turn.id).find((call) => Math.abs(call.turn.ts - turn.ts) <= reachOf(line));
     if (same || turn.trace_id === undefined) return same;
     const fits = (call: Call): boolean => sameUsage(call.turn, turn) || nothingDiffers(call.turn, turn);
     const [resent] = this.#byLine.get(turn, `${turn.trace_id}\0${key}`);

@@ -60,6 +60,11 @@ export function isAmong(names: readonly string[], rows: readonly (readonly SqlVa
   return sql`(${columns(names)}) IN [${joined(rows.map((row) => sql`(${joined(row)})`))}]`;
 }
 
+/** A list for `IN`. Thousands of texts are parsed several times faster as JSON than as SQL. */
+export function manyTexts(texts: Iterable<string>): Sql {
+  return sql`JSONExtract(${JSON.stringify(Array.from(texts, (text) => text.toWellFormed()))}, 'Array(String)')`;
+}
+
 /** A `ts` bound. It must be a DateTime64: against a plain DateTime the engine can drop the final second. */
 export function instant(time: number): Sql {
   return sql`fromUnixTimestamp64Milli(${time}, 'UTC')`;

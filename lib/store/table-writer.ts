@@ -1,6 +1,6 @@
 import { Failure, messageOf } from "@/lib/failure";
 import { isAbsent } from "@/lib/records/fields";
-import { mergePieces, type TurnPiece } from "@/lib/records/pieces";
+import { mergePieces, reachOf, type TurnPiece } from "@/lib/records/pieces";
 import { remembered } from "@/lib/records/spelling";
 import type { StoredRecord, Turn } from "@/lib/records/types";
 import { DAY, floorTo, type Span } from "@/lib/time/units";
@@ -9,7 +9,7 @@ import type { Engine } from "./engine";
 import { GroupCommit } from "./group-commit";
 import type { Locks } from "./locks";
 import { type Column, nativeBlock } from "./native-block";
-import { anyOf, columns, during, EPOCH_MS, identifier, type Sql, sql } from "./sql";
+import { anyOf, columns, during, EPOCH_MS, identifier, manyTexts, type Sql, sql } from "./sql";
 
 const MOST_WAITING_RECORDS = 100_000;
 
@@ -84,7 +84,7 @@ export class TableWriter {
     const { data } = await this.engine
       .query<{ service: string; id: string; at: number }>(sql`
         SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(this.table)}
-        WHERE ${withinADayOf(records)} AND ${ofSameService(records)} AND id IN ${records.map((record) => record.id)}
+        WHERE ${near(records, DAY)} AND ${ofSameService(records)} AND id IN ${manyTexts(records.map((record) => record.id))}
         GROUP BY service, id`)
       .catch(unavailable);
     const times = new Map(data.map((row) => [keyOf(row), row.at]));
@@ -100,14 +100,15 @@ export class TableWriter {
   /** The stored turns that the lines may belong to: by id, or as spans of the same trace. */
   async #relatedTo(lines: readonly TurnPiece[]): Promise<Turn[]> {
     const turns = lines.map(({ turn }) => turn);
+    const reach = lines.reduce((longest, line) => Math.max(longest, reachOf(line)), 0);
     const traces = new Set(turns.flatMap((turn) => turn.trace_id ?? []));
     const names = this.columns.map(({ name }) => name).filter((name) => name !== "ts");
     const { data } = await this.engine
       .query<Record<string, unknown>>(sql`
         SELECT ${EPOCH_MS} AS at, ${columns(names)} FROM ${identifier(this.table)}
-        PREWHERE ${ofSameService(turns)} AND (id IN ${[...new Set(turns.map((turn) => turn.id))]}
-          ${traces.size > 0 ? sql`OR (pieces != '' AND trace_id IN ${[...traces]})` : sql``})
-        WHERE ${withinADayOf(turns)}
+        PREWHERE ${ofSameService(turns)} AND (id IN ${manyTexts(new Set(turns.map((turn) => turn.id)))}
+          ${traces.size > 0 ? sql`OR (pieces != '' AND trace_id IN ${manyTexts(traces)})` : sql``})
+        WHERE ${near(turns, reach)}
         ORDER BY revision DESC LIMIT 1 BY ts, service, id`)
       .catch(unavailable);
     return data.map(({ at, revision, tags, ...row }) => {
@@ -124,13 +125,13 @@ function ofSameService(records: readonly StoredRecord[]): Sql {
 }
 
 /** By whole days, so that one stray old record does not widen the look-up to all that lies between. */
-function withinADayOf(records: readonly StoredRecord[]): Sql {
+function near(records: readonly StoredRecord[], reach: number): Sql {
   const days = new Map<number, Span>();
   for (const { ts } of records) {
     const span = days.get(floorTo(ts, DAY));
     days.set(floorTo(ts, DAY), {
-      from: Math.min(span?.from ?? ts, ts - DAY),
-      to: Math.max(span?.to ?? ts, ts + DAY + 1),
+      from: Math.min(span?.from ?? ts, ts - reach),
+      to: Math.max(span?.to ?? ts, ts + reach + 1),
     });
   }
   return anyOf([...days.values()].map(during));

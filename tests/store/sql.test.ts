@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { allOf, anyOf, identifier, isAmong, sql, textOf } from "@/lib/store/sql";
+import { allOf, anyOf, identifier, isAmong, manyTexts, sql, textOf } from "@/lib/store/sql";
 import { openTestApp } from "../support/app";
 
 const { engine } = (await openTestApp()).store;
@@ -29,6 +29,7 @@ test("any text comes back from the engine as it went in", async () => {
   const unit = fc.oneof(fc.constantFrom(...awkward), fc.string({ unit: "binary", maxLength: 2 }));
   const texts = fc.sample(fc.string({ unit }), { seed: 1, numRuns: 3000 });
   expect(await resultOf(texts)).toEqual(texts.map((text) => text.toWellFormed()));
+  expect(await resultOf(manyTexts(texts))).toEqual(texts.map((text) => text.toWellFormed()));
 });
 
 test("numbers keep their value, and a minus sign starts no comment", async () => {

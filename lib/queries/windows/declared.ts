@@ -1,5 +1,5 @@
 import { type Declaration, Declarations } from "@/lib/records/declarations";
-import { EPOCH_MS, instant, sql } from "@/lib/store/sql";
+import { EPOCH_MS, instant, manyTexts, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
 
 /** Something that was once declared, with no word of when or by which instance. */
@@ -24,7 +24,7 @@ export async function declarationsOf(
   if (processes.length === 0) return new Declarations([]);
   // Two lists may admit a few others, but are matched several times faster than one of pairs.
   const services = [...new Set(processes.map(({ service }) => service))];
-  const instances = [...new Set(["", ...processes.map(({ instance }) => instance)])];
+  const instances = manyTexts(new Set(["", ...processes.map(({ instance }) => instance)]));
   const answer = await data.engine.query<Declaration>(sql`
     SELECT type, ${EPOCH_MS} AS ts, id, service, env, instance, route, version, provider, model,
       context_window, max_output_tokens, compact_at
