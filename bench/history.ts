@@ -20,6 +20,8 @@ export interface History extends TrafficShape {
   span: Span;
   /** What one plain `FINAL` scan of the same 30 days takes, with no server in the way. */
   scan: Timing;
+  /** What the four ids of all turns take on disk. */
+  idBytes: number;
   /** `from` and `to` parameters for about the last `length` milliseconds, different at every call. */
   freshRange(length?: number): string;
 }
@@ -68,11 +70,14 @@ export async function openHistory(dataDir: string, shape: TrafficShape): Promise
   const store = await openStore(openEmbeddedEngine(join(dataDir, "records")));
   report("Finishing the rollups", await secondsOf(() => new RollupBuilder(store).buildAll()), "s");
   const scan = await timed(() => plainScan(store.engine, freshSpan(loaded.span, DAYS * DAY)), 5);
+  const ids = await store.engine.query<{ bytes: number }>(sql`
+    SELECT sum(column_data_compressed_bytes) AS bytes FROM system.parts_columns
+    WHERE active AND table = 'turns' AND column IN ('id', 'request_id', 'session', 'user')`);
   await store.engine.close();
 
   const freshRange = (length = DAYS * DAY): string => {
     const { from, to } = freshSpan(loaded.span, length);
     return `from=${from}&to=${to}`;
   };
-  return { ...loaded, scan, freshRange, server: await TestServer.start({ dataDir }) };
+  return { ...loaded, scan, idBytes: ids.data[0]?.bytes ?? 0, freshRange, server: await TestServer.start({ dataDir }) };
 }
