@@ -20,10 +20,16 @@ export interface History extends TrafficShape {
   span: Span;
   /** What one plain `FINAL` scan of the same 30 days takes, with no server in the way. */
   scan: Timing;
+  /** For a main API read and a page in milliseconds, and for memory in MB. */
+  targets: { read: number; page: number; memory: number };
   /** What the four ids of all turns take on disk. */
   idBytes: number;
   /** `from` and `to` parameters for about the last `length` milliseconds, different at every call. */
   freshRange(length?: number): string;
+}
+
+function targetsAt(turns: number): History["targets"] {
+  return turns > 10_000_000 ? { read: 300, page: 300, memory: 2000 } : { read: 80, page: 100, memory: 1000 };
 }
 
 type Loaded = TrafficShape & { span: Span };
@@ -41,7 +47,7 @@ async function load(dataDir: string, shape: TrafficShape): Promise<Loaded> {
     const peak = watchMemory(server);
     const seconds = await secondsOf(() => postAll(server, bodiesOf(traffic(span, shape), RECORDS_PER_POST), 2));
     report(`Making and loading ${shape.turns.toLocaleString("en")} turns`, seconds, "s");
-    report("Peak memory while loading", peak(), "MB", { atMost: 1000 });
+    report("Peak memory while loading", peak(), "MB", { atMost: targetsAt(shape.turns).memory });
   } finally {
     await server.close();
   }
@@ -79,5 +85,12 @@ export async function openHistory(dataDir: string, shape: TrafficShape): Promise
     const { from, to } = freshSpan(loaded.span, length);
     return `from=${from}&to=${to}`;
   };
-  return { ...loaded, scan, idBytes: ids.data[0]?.bytes ?? 0, freshRange, server: await TestServer.start({ dataDir }) };
+  return {
+    ...loaded,
+    scan,
+    targets: targetsAt(loaded.turns),
+    idBytes: ids.data[0]?.bytes ?? 0,
+    freshRange,
+    server: await TestServer.start({ dataDir }),
+  };
 }

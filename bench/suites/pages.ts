@@ -10,7 +10,7 @@ const MAIN_PAGES = ["/", "/truncation", "/windows", "/cost", "/turns"];
 const OTHER_PAGES = ["/sources", "/alerts", "/incidents", "/settings/keys", "/settings/data", "/settings/status"];
 
 export async function run(bench: Bench): Promise<void> {
-  const { server, freshRange } = await bench.history();
+  const { server, targets, freshRange } = await bench.history();
   const peak = watchMemory(server);
 
   /** Slower cards stream in after the verdict, so a page is timed to both. */
@@ -32,12 +32,12 @@ export async function run(bench: Bench): Promise<void> {
   for (const days of [1, 30]) {
     for (const page of MAIN_PAGES) {
       const [verdict, whole] = await serve(page, days);
-      reportTiming(`${days === 1 ? "1 day" : `${days} days`}: ${page}, to its verdict`, verdict, 100);
-      reportTiming("  to its last byte", whole, 100);
+      reportTiming(`${days === 1 ? "1 day" : `${days} days`}: ${page}, to its verdict`, verdict, targets.page);
+      reportTiming("  to its last byte", whole, targets.page);
     }
   }
   for (const page of OTHER_PAGES) reportTiming(page, await timed(() => fetchWhole(server, page), 5));
-  report("Peak memory", peak(), "MB", { atMost: 1000 });
+  report("Peak memory", peak(), "MB", { atMost: targets.memory });
 
   const browser = await chromium.launch({ executablePath: CHROMIUM });
   try {

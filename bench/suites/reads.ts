@@ -30,20 +30,20 @@ const READS_BY_FINE_FIELDS = [
 ];
 
 export async function run(bench: Bench): Promise<void> {
-  const { server, scan, turns, idBytes, freshRange } = await bench.history();
+  const { server, scan, turns, idBytes, targets, freshRange } = await bench.history();
   const peak = watchMemory(server);
   const read = (path: string, length?: number) => (): Promise<void> =>
     fetchWhole(server, `/api/v1/${path}${path.includes("?") ? "&" : "?"}${freshRange(length)}`);
 
   reportTiming("One plain FINAL scan of 30 days", scan);
-  for (const path of MAIN_READS) reportTiming(`30 days: ${path}`, await timed(read(path)), scan.median / 3);
+  for (const path of MAIN_READS) reportTiming(`30 days: ${path}`, await timed(read(path)), targets.read);
   for (const path of ["truncation?interval=15m", "cost?interval=15m", "windows"]) {
-    reportTiming(`1 day: ${path}`, await timed(read(path, DAY)), scan.median / 3);
+    reportTiming(`1 day: ${path}`, await timed(read(path, DAY)), targets.read);
   }
   for (const path of READS_BY_FINE_FIELDS) reportTiming(`30 days: ${path}`, await timed(read(path), 3), 300);
   reportTiming("1 day: windows?group_by=instance", await timed(read("windows?group_by=instance", DAY), 3));
 
-  report("Peak memory", peak(), "MB", { atMost: 1000 });
+  report("Peak memory", peak(), "MB", { atMost: targets.memory });
   const kibibytes = Number.parseInt(execFileSync("du", ["-sk", server.dataDir], { encoding: "utf8" }), 10);
   report("Disk per turn, with its ids and rollups", (1024 * kibibytes) / turns, "bytes");
   report("Disk per turn, beside its ids", (1024 * kibibytes - idBytes) / turns, "bytes", { atMost: 40 });

@@ -29,7 +29,7 @@ const READS_OF_RAW_ROWS = [
 ];
 
 async function overHistory(bench: Bench): Promise<void> {
-  const { server, freshRange } = await bench.history();
+  const { server, targets, freshRange } = await bench.history();
   const peak = watchMemory(server);
   const read = (path: string, length?: number) => (): Promise<void> =>
     fetchWhole(server, `${path}${path.includes("?") ? "&" : "?"}${freshRange(length)}`);
@@ -51,7 +51,7 @@ async function overHistory(bench: Bench): Promise<void> {
     fetchWhole(server, pathOf(sessions.pop().session));
   reportTiming("One session", await timed(another((id) => `/api/v1/sessions/${id}`)), SESSION_MS);
   reportTiming("One session's page", await timed(another((id) => `/sessions/one?id=${id}`)), SESSION_MS);
-  report("Peak memory", peak(), "MB", { atMost: 1000 });
+  report("Peak memory", peak(), "MB", { atMost: targets.memory });
 }
 
 async function oneLongSession(bench: Bench): Promise<void> {

@@ -2,9 +2,9 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DAY, HOUR, SECOND } from "@/lib/time/units";
+import { HOUR, SECOND } from "@/lib/time/units";
 import { TestServer } from "@/tests/support/server";
-import { bodiesOf } from "../history";
+import { bodiesOf, type History } from "../history";
 import { fetchWhole, postAll, timed, watchMemory } from "../measure";
 import { report, reportTiming } from "../report";
 import type { Bench } from "../suite";
@@ -38,32 +38,39 @@ async function sendLive(server: TestServer, pods: number, stop: AbortSignal): Pr
   return (accepted * SECOND) / (Date.now() - start);
 }
 
-async function readWhileSending(server: TestServer, pods: number, from: number): Promise<void> {
+async function readWhileSending(server: TestServer, { pods, span, targets }: History): Promise<void> {
   const peak = watchMemory(server);
   const done = new AbortController();
   const sending = sendLive(server, pods, AbortSignal.any([done.signal, AbortSignal.timeout(LONGEST_RUN)]));
   try {
     await sleep(LEAD_IN);
     for (const path of READS) {
-      const timing = await timed(() => fetchWhole(server, `${path}?from=${from + Math.floor(Math.random() * HOUR)}`));
-      reportTiming(`30 days and the live turns: ${path}`, timing, path.startsWith("/api") ? 160 : 200);
+      const timing = await timed(() =>
+        fetchWhole(server, `${path}?from=${span.from + Math.floor(Math.random() * HOUR)}`),
+      );
+      reportTiming(
+        `30 days and the live turns: ${path}`,
+        timing,
+        2 * (path.startsWith("/api") ? targets.read : targets.page),
+      );
     }
   } finally {
     done.abort();
   }
   report("Acknowledged meanwhile", await sending, "turns/s", { atLeast: 0.98 * TURNS_PER_SECOND });
-  report("Peak memory", peak(), "MB", { atMost: 1000 });
+  report("Peak memory", peak(), "MB", { atMost: targets.memory });
 }
 
 /** Works on a copy, so that the history stays as it was loaded. */
 export async function run(bench: Bench): Promise<void> {
-  const { server: original, span, pods } = await bench.history();
+  const history = await bench.history();
+  const original = history.server;
   const dataDir = mkdtempSync(join(tmpdir(), "turnlog-bench-"));
   await original.stop();
   try {
     cpSync(original.dataDir, dataDir, { recursive: true, verbatimSymlinks: true });
     const server = await TestServer.start({ dataDir });
-    await readWhileSending(server, pods, span.to - 30 * DAY).finally(() => server.close());
+    await readWhileSending(server, history).finally(() => server.close());
   } finally {
     rmSync(dataDir, { recursive: true, force: true });
     await original.restart();

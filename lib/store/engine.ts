@@ -42,6 +42,12 @@ export const ENGINE_SETTINGS: Readonly<Record<string, number | string>> = {
   compile_expressions: 0,
   compile_aggregate_expressions: 0,
   compile_sort_description: 0,
+  // Planning takes most of a small read's time, and these searches find nothing: each join has its small side last.
+  join_algorithm: "hash",
+  enable_join_runtime_filters: 0,
+  query_plan_optimize_join_order_limit: 0,
+  optimize_extract_common_expressions: 0,
+  optimize_and_compare_chain: 0,
   max_query_size: 64 * 2 ** 20,
   max_ast_elements: 1_000_000,
   max_expanded_ast_elements: 2_000_000,
