@@ -102,7 +102,7 @@ export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): Reac
       </div>
       <figcaption>
         <Legend series={SERIES}>
-          <span className="ml-auto">The last bar holds all longer replies</span>
+          {!!bars.at(-1)?.turns && <span className="ml-auto">The last bar holds all longer replies</span>}
         </Legend>
       </figcaption>
     </figure>

@@ -12,7 +12,7 @@ export interface PageHeaderProps {
 export function PageHeader({ title, parent, children }: PageHeaderProps): ReactNode {
   return (
     <div className="flex min-h-8 flex-wrap items-center justify-between gap-x-4 gap-y-2">
-      <div className="flex min-w-0 items-center gap-1 text-xl tracking-tight">
+      <div className="flex min-w-0 flex-wrap items-center gap-x-1 text-xl tracking-tight">
         {parent && (
           <span className="flex shrink-0 items-center gap-1 text-muted">
             <QuietLink href={parent.href}>{parent.label}</QuietLink>

@@ -36,5 +36,9 @@ export function Stat({ label, value, detail, color, href }: StatProps): ReactNod
 }
 
 export function Stats({ children }: { children: ReactNode }): ReactNode {
-  return <div className="grid grid-cols-2 gap-3 md:auto-cols-fr md:grid-flow-col md:grid-cols-none">{children}</div>;
+  return (
+    <div className="grid grid-cols-2 gap-3 max-md:*:last:odd:col-span-2 md:auto-cols-fr md:grid-flow-col md:grid-cols-none">
+      {children}
+    </div>
+  );
 }

@@ -35,14 +35,16 @@ export function Toolbar({ span, tz, period, groupBy, offersIncident }: ToolbarPr
         title="Copy a link to this page with its time range fixed"
         text={() => hrefOf(location.origin + location.pathname, address.query, pinned)}
       >
-        Link
+        <span className="max-sm:sr-only">Link</span>
       </CopyButton>
       {offersIncident && (
         <ButtonLink
           href={hrefOf("/incidents/new", apiPart(sharedPart(address.query)), { from: pinned.from, group_by: null })}
         >
           <FilePlus size={14} />
-          <span className="sr-only">Open an </span>Incident
+          <span className="max-sm:sr-only">
+            <span className="sr-only">Open an </span>Incident
+          </span>
         </ButtonLink>
       )}
       <Progress pending={address.pending} />

@@ -40,6 +40,7 @@ export function costSentence(all: WhatIf, effect: CapEffect, spent: string): str
   if (longer_turns + shorter_turns === 0) return `Its free turns cost ${spent}, and that would not change.`;
   const unpriced = `${counted(unpriced_turns, "free turn")} that it would change ${unpriced_turns === 1 ? "has" : "have"} no price`;
   if (!netChange(effect)) return `The ${unpriced}, so the change in cost is unknown.`;
-  const change = `Its free turns cost ${spent}, which would change by ${costChangeText(effect)}`;
+  // A word joiner, or a line could break between a sign and its amount.
+  const change = `Its free turns cost ${spent}, which would change by ${costChangeText(effect).replace(/[+−]/g, "$&\u2060")}`;
   return unpriced_turns === 0 ? `${change}.` : `${change}, not counting that ${unpriced}.`;
 }

@@ -9,7 +9,7 @@ import { type Growth, growthOf } from "./growth";
 import { timeOf } from "./milestones";
 import { type Retention, readRetention } from "./retention";
 
-export const LAG_PERIOD = 15 * MINUTE;
+const LAG_PERIOD = 15 * MINUTE;
 
 export interface Status {
   release: string;

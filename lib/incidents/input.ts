@@ -7,7 +7,7 @@ import { zoneParameter } from "@/lib/time/zones";
 import type { IncidentFields } from "./incident";
 
 export const LONGEST_TITLE = 200;
-export const LONGEST_SUMMARY = 10_000;
+const LONGEST_SUMMARY = 10_000;
 
 const A_TIME = "ISO 8601, an epoch time or now-2h";
 export const timeSchema = z.union([z.string().min(1, `expected ${A_TIME}`), z.number()], `expected ${A_TIME}`);

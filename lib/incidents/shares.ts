@@ -1,5 +1,5 @@
-import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
+import { digestOf, newSecret } from "@/lib/auth/secrets";
 import { Failure } from "@/lib/failure";
 import type { App } from "@/lib/server/app";
 import type { Settings } from "@/lib/settings/settings";
@@ -44,11 +44,11 @@ export async function createShare(
     select: { id: true },
   });
   if (!shown) throw new Failure(404, `This incident has no revision ${revision}.`);
-  const token = randomBytes(24).toString("hex");
+  const token = newSecret();
   const expiresAt = new Date(Date.now() + expires_in);
   await settings.shareLink.deleteMany({ where: { NOT: unexpired() } });
   const { id } = await settings.shareLink.create({
-    data: { hash: hash("sha256", token), revisionId: shown.id, label, by, expiresAt },
+    data: { hash: digestOf(token), revisionId: shown.id, label, by, expiresAt },
   });
   return { id, revision, label, by, expires_at: expiresAt.toISOString(), url: `${config.publicUrl}/shared/${token}` };
 }
@@ -73,7 +73,7 @@ export async function revokeShare(settings: Settings, incidentId: string, id: st
 /** Undefined for a token that is unknown, revoked or expired alike. */
 export async function sharedReport(settings: Settings, token: string): Promise<Report | undefined> {
   const link = await settings.shareLink.findFirst({
-    where: { hash: hash("sha256", token), ...unexpired() },
+    where: { hash: digestOf(token), ...unexpired() },
     select: { revision: { select: { report: true } } },
   });
   return link ? JSON.parse(link.revision.report) : undefined;

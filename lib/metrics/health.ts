@@ -2,7 +2,7 @@ import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client
 import { type App, stateOf } from "@/lib/server/app";
 
 export const RECORD_RESULTS = ["accepted", "skipped", "rejected"] as const;
-export const SEND_RESULTS = ["delivered", "retried", "failed"] as const;
+const SEND_RESULTS = ["delivered", "retried", "failed"] as const;
 
 /** What this process has done since it started. */
 export interface Health {

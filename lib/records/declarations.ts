@@ -33,7 +33,7 @@ export function mismatches(runtime: number | null, declared: number | null): boo
 }
 
 /** Whether a declaration comes from the process and code path at `place`, whatever model or release it names. */
-export function sameProcess(declaration: Declaration, place: Place): boolean {
+function sameProcess(declaration: Declaration, place: Place): boolean {
   return (
     declaration.service === place.service &&
     (!declaration.env || declaration.env === place.env) &&
@@ -42,7 +42,7 @@ export function sameProcess(declaration: Declaration, place: Place): boolean {
   );
 }
 
-export function appliesButForModel(declaration: Declaration, place: Place): boolean {
+function appliesButForModel(declaration: Declaration, place: Place): boolean {
   return sameProcess(declaration, place) && (!declaration.version || declaration.version === place.version);
 }
 
@@ -50,7 +50,7 @@ export function coversModel(declaration: Pick<Place, "model">, model: string): b
   return !declaration.model || modelKey(declaration.model) === modelKey(model);
 }
 
-export function applies(declaration: Declaration, place: Place): boolean {
+function applies(declaration: Declaration, place: Place): boolean {
   return appliesButForModel(declaration, place) && coversModel(declaration, place.model);
 }
 

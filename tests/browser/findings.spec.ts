@@ -41,7 +41,7 @@ test("incident C: one click to the overhead, two to a session's growth", async (
 
 test("incident D: the overview names the route that drops the cap", async ({ page, demo }) => {
   await signIn(page, demo);
-  await openProblem(page, /hermes\/gateway sends no cap in place of the declared 16,384 tokens that cli sends/);
+  await openProblem(page, /hermes\/gateway sends no cap, though 16,384 tokens are declared and cli sends that/);
   await expect(card(page, "What to do")).toContainText("Make gateway pass max_tokens on as cli does");
   await expect(card(page, "The cap, and where replies were cut")).toContainText("4,096 tokens");
   await expect(explanation(page)).toContainText("route=gateway sets them apart most");

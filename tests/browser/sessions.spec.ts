@@ -119,12 +119,12 @@ test("a cap can be tried on a route, and the address keeps it", async ({ page, s
   await expect(page).toHaveURL(/try_cap=8000/);
   await page.reload();
   await expect(whatIf).toContainText("A cap of 8,000 would cut 0% to 10% of these 100 turns");
-  await expect(whatIf).toContainText("Its free turns cost $0.60, which would change by $0 to +$0.65.");
+  await expect(whatIf).toContainText("Its free turns cost $0.60, which would change by $0 to +\u2060$0.65.");
   await expectUsable(page);
 
   await tryCap("1000");
   await expect(whatIf).toContainText("A cap of 1,000 would cut 40% of these 100 turns");
-  await expect(whatIf).toContainText("would change by −$0.080.");
+  await expect(whatIf).toContainText("would change by −\u2060$0.080.");
 
   await whatIf.getByLabel("Route").selectOption("video / title");
   await expect(whatIf).toContainText("Send output_tokens on this route");

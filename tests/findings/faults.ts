@@ -173,7 +173,7 @@ export const FAULTS: readonly Fault[] = [
     "cuts below the declared cap",
     "cap_not_applied",
     "critical",
-    /a cap of 2,000 in place of the declared 16,384/,
+    /a cap of 2,000, though 16,384 tokens are declared/,
     (random, span) => [startup(span, { max_output_tokens: 16_384 }), ...often(CUT)(random, span)],
   ),
   fault(

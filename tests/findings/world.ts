@@ -11,7 +11,7 @@ export const SPAN = { from: END - 4 * HOUR, to: END };
 
 export const SEED = process.env.TURNLOG_TEST_SEED ?? "1";
 
-export const serviceOf = (name: string) => name.replace(/\W+/g, "-");
+const serviceOf = (name: string) => name.replace(/\W+/g, "-");
 
 export const rollUp = (app) => new RollupBuilder(app.store).buildAll();
 

@@ -282,7 +282,7 @@ function anyValue(value: unknown): object {
   return typeof value === "boolean" ? { boolValue: value } : { stringValue: value };
 }
 
-export const pairs = (attributes: object) =>
+const pairs = (attributes: object) =>
   Object.entries(attributes).map(([key, value]) => ({ key, value: anyValue(value) }));
 
 const hex = (number: number, digits: number) => number.toString(16).padStart(digits, "0");

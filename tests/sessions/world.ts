@@ -29,7 +29,7 @@ export function ratesOf({ model, ts }: { model: string; ts: number }) {
   return undefined;
 }
 
-export async function savePrices(app: App) {
+async function savePrices(app: App) {
   for (const [model, from] of [
     ["own-small", "1970-01-01"],
     ["own-large", "1970-01-01"],

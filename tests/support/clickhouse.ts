@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "./server";
 
 export const CLUSTER = "turnlog";
-export const CLICKHOUSE_PASSWORD = "click/house secret";
+const CLICKHOUSE_PASSWORD = "click/house secret";
 
 const KEEP_LISTENING = `SYSTEM START LISTEN HTTP; SYSTEM START LISTEN TCP;
   SELECT sleep(3) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null`;

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { freePort } from "./server";
 
-export const POSTGRES_PASSWORD = "post/gres secret";
+const POSTGRES_PASSWORD = "post/gres secret";
 
 const DEBIAN_FOLDER = "/usr/lib/postgresql";
 

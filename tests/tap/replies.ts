@@ -1,5 +1,5 @@
 // One reply, cut at its cap after 7 visible characters, as each API sends it whole and streamed.
-export const PIECES = ["Hello", " 界"];
+const PIECES = ["Hello", " 界"];
 const text = PIECES.join("");
 
 const chatUsage = {

@@ -89,6 +89,6 @@ export function lengthsSvg({ caption, bars, caps }: LengthChart): Markup {
     lines: caps
       .filter((cap) => cap / width < bars.length)
       .map((cap) => ({ position: cap / width, label: `cap ${count(cap)}` })),
-    notes: ["The last bar holds all longer replies"],
+    notes: bars.at(-1)?.turns ? ["The last bar holds all longer replies"] : [],
   });
 }

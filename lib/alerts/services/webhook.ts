@@ -11,7 +11,7 @@ export function newSigningSecret(): string {
 }
 
 /** As the Standard Webhooks specification has it, so that its libraries can verify us. */
-export function signature(secret: string, id: string, timestamp: string, body: string): string {
+function signature(secret: string, id: string, timestamp: string, body: string): string {
   const key = Buffer.from(secret.slice(PREFIX.length), "base64");
   return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
 }

@@ -58,7 +58,7 @@ async function cutShort(survey: Survey, route: Route): Promise<Draft | undefined
   const usual = (valueFor: (cut: Fault) => number | undefined): number => commonest(found.latest, valueFor)?.value ?? 0;
   const [output, sent, cap] = [usual((cut) => cut.output), usual((cut) => cut.cap), usual((cut) => caps.get(cut))];
   const cutAt = `${found.rate} of its replies (${found.counts}) were cut at ${count(output)}`;
-  const others = sibling ? ` that ${sibling.route || "the rest of the service"} sends` : "";
+  const others = sibling ? ` and ${sibling.route || "the rest of the service"} sends that` : "";
   return {
     ...found.timing,
     kind: "cap_not_applied",
@@ -68,7 +68,7 @@ async function cutShort(survey: Survey, route: Route): Promise<Draft | undefined
     title:
       sent >= cap
         ? `${nameOf(scene.site)} sends a cap of ${count(sent)} tokens, but ${cutAt}.`
-        : `${nameOf(scene.site)} sends ${sent ? `a cap of ${count(sent)}` : "no cap"} in place of the declared ${count(cap)} tokens${others}, and ${cutAt}.`,
+        : `${nameOf(scene.site)} sends ${sent ? `a cap of ${count(sent)}` : "no cap"}, though ${count(cap)} tokens are declared${others}: ${cutAt}.`,
     advice:
       sent >= cap
         ? "The cap is lost or lowered after it is logged. Check that the SDK sends it under the name that this model reads (max_tokens or max_completion_tokens), and any limit in the gateway or the model itself."

@@ -87,7 +87,7 @@ async function tolls(data: Dataset, claims: readonly AnyClaim[], rows: Sql, meet
 }
 
 /** The reader's filters, narrowed to the values that these sites have. */
-export function narrowedTo(sites: readonly SitePulse[], filters: Filters): Filters {
+function narrowedTo(sites: readonly SitePulse[], filters: Filters): Filters {
   const values = SITE_FIELDS.map((name) => [name, [...new Set(sites.map(({ site }) => site[name]))]]);
   return { ...filters, ...Object.fromEntries(values) };
 }
