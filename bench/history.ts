@@ -7,11 +7,13 @@ import { during, sql } from "@/lib/store/sql";
 import { openStore } from "@/lib/store/store";
 import { DAY, HOUR, type Span } from "@/lib/time/units";
 import { ndjson, TestServer } from "@/tests/support/server";
+import { copyForward } from "./copy-forward";
 import { postAll, secondsOf, type Timing, timed, watchMemory } from "./measure";
 import { report } from "./report";
 import { type TrafficShape, traffic } from "./traffic";
 
 const DAYS = 30;
+const LARGE = 10_000_000;
 const RECORDS_PER_POST = 5000;
 
 /** A server that holds 30 days of traffic, all rolled up. */
@@ -29,7 +31,7 @@ export interface History extends TrafficShape {
 }
 
 function targetsAt(turns: number): History["targets"] {
-  return turns > 10_000_000 ? { read: 300, page: 300, memory: 2000 } : { read: 80, page: 100, memory: 1000 };
+  return turns > LARGE ? { read: 300, page: 300, memory: 2000 } : { read: 80, page: 100, memory: 1000 };
 }
 
 type Loaded = TrafficShape & { span: Span };
@@ -40,18 +42,33 @@ export function* bodiesOf(records: Iterable<unknown>, size: number): Generator<s
   if (batch.length > 0) yield ndjson(batch);
 }
 
-async function load(dataDir: string, shape: TrafficShape): Promise<Loaded> {
-  const span = { from: Date.now() - DAYS * DAY, to: Date.now() };
+async function post(dataDir: string, span: Span, shape: TrafficShape): Promise<void> {
   const server = await TestServer.start({ dataDir });
   try {
     const peak = watchMemory(server);
     const seconds = await secondsOf(() => postAll(server, bodiesOf(traffic(span, shape), RECORDS_PER_POST), 2));
-    report(`Making and loading ${shape.turns.toLocaleString("en")} turns`, seconds, "s");
-    report("Peak memory while loading", peak(), "MB", { atMost: targetsAt(shape.turns).memory });
+    report(`Making and posting ${shape.turns.toLocaleString("en")} turns`, seconds, "s");
+    report("Peak memory while posting", peak(), "MB", { atMost: 1000 });
   } finally {
     await server.close();
   }
-  return { ...shape, span };
+}
+
+/** Posting a very large history would take an hour, so its first two days are posted and then copied. */
+async function load(dataDir: string, shape: TrafficShape): Promise<Loaded> {
+  const span = { from: Date.now() - DAYS * DAY, to: Date.now() };
+  const parts = shape.turns > LARGE ? DAYS / 2 : 1;
+  const [length, turns] = [(DAYS * DAY) / parts, Math.ceil(shape.turns / parts)];
+  await post(dataDir, { from: span.from, to: span.from + length }, { ...shape, turns });
+
+  const { engine } = await openStore(openEmbeddedEngine(join(dataDir, "records")));
+  await copyForward(engine, span.from, length, parts - 1);
+  // As the engine would by itself, in the middle of the measurements.
+  await engine.run(
+    sql`OPTIMIZE TABLE turns FINAL SETTINGS optimize_skip_merged_partitions = 1, max_execution_time = 0`,
+  );
+  await engine.close();
+  return { ...shape, turns: parts * turns, span };
 }
 
 function freshSpan({ to }: Span, length: number): Span {
@@ -74,6 +91,8 @@ export async function openHistory(dataDir: string, shape: TrafficShape): Promise
   console.log(`  ${loaded.turns.toLocaleString("en")} turns over ${DAYS} days, from ${loaded.pods} pods at a time`);
 
   const store = await openStore(openEmbeddedEngine(join(dataDir, "records")));
+  const stored = (await store.snapshot()).days.reduce((rows, day) => rows + day.rows, 0);
+  if (stored !== loaded.turns) throw new Error(`${dataDir} holds ${stored} turns, not ${loaded.turns}`);
   report("Finishing the rollups", await secondsOf(() => new RollupBuilder(store).buildAll()), "s");
   const scan = await timed(() => plainScan(store.engine, freshSpan(loaded.span, DAYS * DAY)), 5);
   const ids = await store.engine.query<{ bytes: number }>(sql`
