@@ -29,9 +29,10 @@ export async function timed(work: () => Promise<unknown>, runs = 11): Promise<Ti
 /** Fetches a route or page to its last byte. Anything but a 200 fails the run. */
 export async function fetchWhole(server: TestServer, path: string): Promise<void> {
   const response = await server.request(path);
-  const body = await response.text();
   if (response.status !== 200)
-    throw new Error(`${path} answered ${response.status}: ${body.slice(0, 500)}\n${server.output}`);
+    throw new Error(`${path} answered ${response.status}: ${await response.text()}\n${server.output}`);
+  // An export can be longer than any string.
+  await response.body?.pipeTo(new WritableStream());
 }
 
 /** Not `fetch`, which would take a good part of the two cores from the server. */
