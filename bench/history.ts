@@ -30,8 +30,9 @@ export interface History extends TrafficShape {
   freshRange(length?: number): string;
 }
 
-function targetsAt(turns: number): History["targets"] {
-  return turns > LARGE ? { read: 300, page: 300, memory: 2000 } : { read: 80, page: 100, memory: 1000 };
+function targetsAt(turns: number, scan: Timing): History["targets"] {
+  if (turns > LARGE) return { read: 300, page: 300, memory: 2000 };
+  return { read: turns === LARGE ? Math.min(80, scan.median / 3) : 80, page: 100, memory: 1000 };
 }
 
 type Loaded = TrafficShape & { span: Span };
@@ -107,7 +108,7 @@ export async function openHistory(dataDir: string, shape: TrafficShape): Promise
   return {
     ...loaded,
     scan,
-    targets: targetsAt(loaded.turns),
+    targets: targetsAt(loaded.turns, scan),
     idBytes: ids.data[0]?.bytes ?? 0,
     freshRange,
     server: await TestServer.start({ dataDir }),

@@ -19,7 +19,7 @@ export function report(what: string, value: number, unit: string, { atMost, atLe
   const cells = [what.padEnd(62), written(value).padStart(10), unit.padEnd(8), verdict.padEnd(15), note];
   const line = `  ${cells.join(" ").trimEnd()}`;
   console.log(line);
-  if (missed && bound) misses.push({ line, factor: Math.max(value / bound, bound / value) });
+  if (missed && bound !== undefined) misses.push({ line, factor: Math.max(value / bound, bound / value) });
 }
 
 export function rankMisses(): void {
