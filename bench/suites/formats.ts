@@ -3,6 +3,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 import snappy from "snappyjs";
 import { HOUR, iso } from "@/lib/time/units";
 import * as examples from "@/tests/formats/examples";
+import * as otlp from "@/tests/formats/otlp-exports";
 import { INGEST_KEY, ndjson, type TestServer } from "@/tests/support/server";
 import { secondsOf } from "../measure";
 import { report } from "../report";
@@ -26,10 +27,8 @@ const lines = (write: (call: Call) => object): Shape => ({ write: (calls) => ndj
 const nativeLines = (calls: Call[]): Buffer => Buffer.from(ndjson(calls.map(examples.native)));
 const line = (call: Call): string => JSON.stringify(examples.native(call));
 const spansOf = (calls: Call[]): object =>
-  examples.traces(
-    calls.map((call) => examples.span(call.ts, examples.genAi(call), { trace: call.nth, id: 2, parent: 1 })),
-  );
-const logsOf = (calls: Call[]): object => examples.logs(calls.map((call) => ({ ts: call.ts, body: line(call) })));
+  otlp.traces(calls.map((call) => otlp.span(call.ts, examples.genAi(call), { trace: call.nth, id: 2, parent: 1 })));
+const logsOf = (calls: Call[]): object => otlp.logs(calls.map((call) => ({ ts: call.ts, body: line(call) })));
 const PROTOBUF = { "content-type": "application/x-protobuf" };
 
 /** Node 20 cannot write zstd, but a frame may hold its blocks as they are. */
@@ -81,12 +80,12 @@ const SHAPES: Record<string, Shape> = {
   "OTLP traces, protobuf": {
     path: "/v1/traces",
     headers: PROTOBUF,
-    write: (calls) => examples.asProtobuf("traces", spansOf(calls)),
+    write: (calls) => otlp.asProtobuf("traces", spansOf(calls)),
   },
   "OTLP logs, protobuf": {
     path: "/v1/logs",
     headers: PROTOBUF,
-    write: (calls) => examples.asProtobuf("logs", logsOf(calls)),
+    write: (calls) => otlp.asProtobuf("logs", logsOf(calls)),
   },
 };
 

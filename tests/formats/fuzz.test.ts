@@ -8,6 +8,7 @@ import { decodeExport } from "@/lib/formats/otlp/protobuf";
 import { decompressed, UnreadableBody } from "@/lib/ingest/decompress";
 import { ZSTD_SAMPLE } from "../ingest/zstd-sample";
 import * as examples from "./examples";
+import * as otlp from "./otlp-exports";
 import { read, T0 } from "./read";
 
 /** `FUZZ=100 npx vitest run tests/formats/fuzz` goes a hundred times as far. */
@@ -15,10 +16,10 @@ const settings = (numRuns: number) => ({ seed: 5, numRuns: numRuns * Number(proc
 
 const call = { id: "call-1", ts: T0, text: "PRIVATE words here" };
 const turn = examples.native(call);
-const spans = examples.traces(
+const spans = otlp.traces(
   [
-    examples.span(T0, examples.genAi(call), { id: 2, parent: 1 }),
-    examples.span(T0, { "ai.operationId": "a.doStream", "ai.model.id": "m", "ai.usage.inputTokens": 1 }),
+    otlp.span(T0, examples.genAi(call), { id: 2, parent: 1 }),
+    otlp.span(T0, { "ai.operationId": "a.doStream", "ai.model.id": "m", "ai.usage.inputTokens": 1 }),
   ],
   { "service.name": "s" },
 );
@@ -45,7 +46,7 @@ const SEEDS: Record<string, unknown> = {
     agent: "w",
   },
   "OTLP traces": spans,
-  "OTLP logs": examples.logs([
+  "OTLP logs": otlp.logs([
     { ts: T0, body: turn },
     { ts: T0, attributes: examples.genAi(call), spanId: "01" },
   ]),
@@ -171,7 +172,7 @@ test.each([
 test("damaged protobuf that still decodes is read without a crash", () => {
   let decoded = 0;
   fc.assert(
-    fc.property(damaged(examples.asProtobuf("traces", spans)), (bytes) => {
+    fc.property(damaged(otlp.asProtobuf("traces", spans)), (bytes) => {
       let body: object;
       try {
         body = decodeExport("traces", Buffer.from(bytes));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { genAi, logs, openAiChat, span, traces } from "./examples";
+import { genAi, openAiChat } from "./examples";
+import { logs, span, traces } from "./otlp-exports";
 import { iso, read, recordOf, recordsOf, T0 } from "./read";
 
 const call = { id: "call-1", ts: T0, text: "Hi" };

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, describe, expect, test } from "vitest";
 import { CONFIGURATIONS } from "@/lib/sources/configurations";
-import { asProtobuf, codexModel, codexUsage, csv, genAi, JSON_FORMATS, logs, span, traces } from "../formats/examples";
+import { codexModel, codexUsage, csv, genAi, JSON_FORMATS } from "../formats/examples";
+import { asProtobuf, logs, span, traces } from "../formats/otlp-exports";
 import { T0 } from "../formats/read";
 import { COMMAND, INGEST_KEY, ndjson, TestServer } from "../support/server";
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { codexModel, codexUsage, genAi, logs, span, traces } from "../formats/examples";
+import { codexModel, codexUsage, genAi } from "../formats/examples";
+import { logs, span, traces } from "../formats/otlp-exports";
 import { iso, T0 } from "../formats/read";
 import { openTestApp } from "../support/app";
 import { post, turnsOf } from "./posting";
