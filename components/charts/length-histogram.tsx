@@ -7,6 +7,7 @@ import { outcomeColor } from "@/components/ui/badge";
 import type { LengthBar } from "@/lib/queries/output-lengths";
 import { compact, count } from "@/lib/text/figures";
 import { AXIS, GRID, Legend, Tip, TOOLTIP, valueScale } from "./chart-parts";
+import { lastBarNote } from "./length-note";
 
 const SERIES = [
   { label: "not cut", color: outcomeColor("complete"), of: (bar: LengthBar) => bar.turns - bar.cut },
@@ -23,6 +24,7 @@ interface HistogramProps {
 
 export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): ReactNode {
   const router = useRouter();
+  const note = lastBarNote(bars);
   // A bar includes its upper end: 1,251 to 1,500 is drawn from 1,250 to 1,500.
   const width = (bars[0]?.to ?? 2) - 1;
   const reach = (bars.length - 1) * width;
@@ -101,9 +103,7 @@ export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): Reac
         </ResponsiveContainer>
       </div>
       <figcaption>
-        <Legend series={SERIES}>
-          {!!bars.at(-1)?.turns && <span className="ml-auto">The last bar holds all longer replies</span>}
-        </Legend>
+        <Legend series={SERIES}>{note && <span className="ml-auto">{note}</span>}</Legend>
       </figcaption>
     </figure>
   );

@@ -57,14 +57,11 @@ async function ingestExport(
   const held = new HeldBytes();
   try {
     const chunks = decompressed(bodyOf(request), request.headers.get("content-encoding") ?? "");
-    const sources = await sourcesOf(app, caller);
     const value = exportOf(signal, await wholeOf(chunks, held), isJson);
     const isEmpty = Object.keys(value).length === 0;
     const frames = isOtlpExport(value) ? [[{ kind: "json", line: 1, value } as const]] : [];
-    const isForeign = frames.length === 0 && !isEmpty;
-    // Handed over, not kept: a decoded export that outlived the write would cost more to collect than to read.
-    const report = await ingestFrames(app.store, () => frames.splice(0), query, sources);
-    if (isForeign) report.warn("the body has no resourceSpans or resourceLogs");
+    const report = await ingestFrames(app.store, () => frames, query, await sourcesOf(app, caller));
+    if (frames.length === 0 && !isEmpty) report.warn("the body has no resourceSpans or resourceLogs");
     return report;
   } catch (error) {
     throw error instanceof UnreadableBody ? new Failure(400, error.message) : error;

@@ -33,3 +33,11 @@ export function isDimension(name: string): name is Dimension {
 export function entriesOf(filters: Filters): [Dimension, readonly string[]][] {
   return Object.entries(filters).filter((entry): entry is [Dimension, string[]] => entry[1] !== undefined);
 }
+
+/** The narrowest filters on these fields that let every one of the items through. */
+export function filtersCovering<Field extends Dimension>(
+  items: readonly Record<Field, string>[],
+  fields: readonly Field[],
+): Filters {
+  return Object.fromEntries(fields.map((field) => [field, [...new Set(items.map((item) => item[field]))]]));
+}

@@ -42,7 +42,7 @@ export const ENGINE_SETTINGS: Readonly<Record<string, number | string>> = {
   compile_expressions: 0,
   compile_aggregate_expressions: 0,
   compile_sort_description: 0,
-  // Planning takes most of a small read's time, and these searches find nothing: each join has its small side last.
+  // Planning takes most of a small read's time, and these searches for a better plan cost more than they save.
   join_algorithm: "hash",
   enable_join_runtime_filters: 0,
   query_plan_optimize_join_order_limit: 0,

@@ -1,3 +1,4 @@
+import { lastBarNote } from "@/components/charts/length-note";
 import { positionOf, runsOf, timeTicks } from "@/components/charts/time-axis";
 import { outcomeColor } from "@/components/ui/badge";
 import type { LengthChart, RateChart } from "@/lib/incidents/report/report";
@@ -75,6 +76,7 @@ export function ratesSvg({ caption, axis, series }: RateChart): Markup {
 }
 
 export function lengthsSvg({ caption, bars, caps }: LengthChart): Markup {
+  const note = lastBarNote(bars);
   const width = (bars[0]?.to ?? 2) - 1;
   const stride = [1, 2, 5].find((step) => bars.length / step <= 8) ?? 10;
   return barChart({
@@ -89,6 +91,6 @@ export function lengthsSvg({ caption, bars, caps }: LengthChart): Markup {
     lines: caps
       .filter((cap) => cap / width < bars.length)
       .map((cap) => ({ position: cap / width, label: `cap ${count(cap)}` })),
-    notes: bars.at(-1)?.turns ? ["The last bar holds all longer replies"] : [],
+    notes: note ? [note] : [],
   });
 }

@@ -1,4 +1,4 @@
-import type { Filters } from "@/lib/records/dimensions";
+import { type Filters, filtersCovering } from "@/lib/records/dimensions";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { FAULTS, SITE } from "@/lib/store/rollups/symptoms";
@@ -86,12 +86,6 @@ async function tolls(data: Dataset, claims: readonly AnyClaim[], rows: Sql, meet
   return claims.map((_, claim) => found.get(claim) ?? NO_TOLL);
 }
 
-/** The reader's filters, narrowed to the values that these sites have. */
-function narrowedTo(sites: readonly SitePulse[], filters: Filters): Filters {
-  const values = SITE_FIELDS.map((name) => [name, [...new Set(sites.map(({ site }) => site[name]))]]);
-  return { ...filters, ...Object.fromEntries(values) };
-}
-
 const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "turns", "outcome", "billing", "purpose"];
 
 export async function faultTolls(
@@ -133,10 +127,8 @@ export async function turnTolls(
   const all = union(claims.flatMap((claim) => claim.spans));
   const since = earliestAffordable(data, all);
   const spans = all.filter(({ to }) => to > since).map(({ from, to }) => ({ from: Math.max(from, since), to }));
-  const filters = narrowedTo(
-    claims.flatMap((claim) => claim.sites),
-    timeline.filters,
-  );
+  const sites = claims.flatMap((claim) => claim.sites).map(({ site }) => site);
+  const filters = { ...timeline.filters, ...filtersCovering(sites, SITE_FIELDS) };
   const names = new Set([
     ...COUNTED,
     ...SITE_FIELDS,

@@ -25,10 +25,14 @@ export type SignLimits = Record<
 
 export type Sign = "clipped" | "heavy_start" | "growing" | "busy" | "costly";
 
+function withLookBack({ from, to }: Span): Span {
+  return { from: floorTo(from - LOOK_BACK, HOUR), to };
+}
+
 /** One row for each session that was active in the range. Its `site` is where it began. */
 function sessionsIn(data: Dataset, range: Span, filters: Filters): Sql {
   const sums = ["turns", "last_ts", "reported_usd", ...Object.keys(SESSION_SIGNS)];
-  const scope = { from: floorTo(range.from - LOOK_BACK, HOUR), to: range.to, filters };
+  const scope = { ...withLookBack(range), filters };
   const rows = rowsOf(data, SESSIONS, scope, [...SITE_FIELDS, "session", "input_sum", "output_sum", ...sums]);
   return sql`(
     SELECT ${chainHash(sql`session`)} AS chain, argMin(${SITE}, opening) AS site, sum(input_sum + output_sum) AS tokens,
@@ -104,8 +108,7 @@ export async function sessionLeads(
 ): Promise<SignLead[]> {
   const leads = new Map<string, SignLead>();
   for (const portion of portions(data, range)) {
-    const read = { from: portion.from - 2 * LOOK_BACK, to: portion.to };
-    const found = await whileUnchanged(data, read, ["leads", filters, limits], () =>
+    const found = await whileUnchanged(data, withLookBack(portion), ["leads", portion, filters, limits], () =>
       leadsIn(data, portion, filters, limits),
     );
     for (const lead of found) {

@@ -1,8 +1,9 @@
 import type { Place } from "@/lib/records/declarations";
+import { filtersCovering } from "@/lib/records/dimensions";
 import { NO_LIMIT } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
-import { INSTANCE_WINDOWS, WINDOW_MEASURES, WINDOWS } from "@/lib/store/rollups/windows";
+import { INSTANCE_WINDOWS, WINDOWS } from "@/lib/store/rollups/windows";
 import { aliased, columns, isAmong, type Sql, sql } from "@/lib/store/sql";
 import { bucketOf } from "../breakdown";
 import type { Dataset, Selection } from "../dataset";
@@ -42,7 +43,7 @@ export interface CellQuery {
 }
 
 function instanceRows(data: Dataset, scope: Selection, buckets?: readonly number[]): Sql {
-  return rowsOf(data, INSTANCE_WINDOWS, scope, [...FINE, ...Object.keys(WINDOW_MEASURES)], { buckets });
+  return rowsOf(data, INSTANCE_WINDOWS, scope, [...FINE, ...Object.keys(INSTANCE_WINDOWS.measures)], { buckets });
 }
 
 function fleetRows(data: Dataset, scope: Selection): Sql {
@@ -60,8 +61,7 @@ export async function readCells(
   // A reading with no model may yet get the wanted one from a startup.
   const model = selection.filters.model && [...selection.filters.model, ""];
   // One field at a time rules out most rows far more cheaply than the test of whole cells below.
-  const narrowed =
-    among && Object.fromEntries(ROW.map((key) => [key, [...new Set(among.cells.map((cell) => cell[key]))]]));
+  const narrowed = among && filtersCovering(among.cells, ROW);
   const buckets = cuts && [...new Set([selection.from, ...cuts])].sort((a, b) => a - b);
   const scope = { ...selection, filters: { ...selection.filters, model, ...narrowed } };
   const pooled = !keys.includes("instance");

@@ -10,7 +10,7 @@ const KEYS = {
   own_declared: sql`ifNull(toInt32(declared_window), ${NO_LIMIT})`,
 };
 
-export const WINDOW_MEASURES = {
+const WINDOW_MEASURES = {
   turns: sum(sql`1`),
   ...PROOF_MEASURES,
   first_ts: min(EPOCH_MS),
