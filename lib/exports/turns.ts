@@ -1,4 +1,6 @@
-import { LISTED_FIELDS } from "@/lib/queries/listed-turn";
+import { SHOWN_FIELDS } from "@/lib/records/field-table";
 
-/** The columns of every CSV of turns. */
-export const TURN_COLUMNS: readonly string[] = [...LISTED_FIELDS, "cost_usd", "cost_source"];
+/** The columns of every CSV of turns. A new field comes last, so that the others keep their places. */
+export const TURN_COLUMNS: readonly string[] = SHOWN_FIELDS.flatMap((field) =>
+  field === "cost_usd" ? [field, "cost_source"] : [field],
+);

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { hermesLogLine } from "./agents/hermes";
+import { writtenAs } from "./as-written";
 import { around, carriedLine, type Envelope, withMetadata, withoutShipperTime } from "./envelope";
 import { withNestedTags } from "./flat";
 import type { Format } from "./format";
@@ -63,7 +64,7 @@ export class Unwrapper {
     const prefix = layer < MOST_LAYERS ? CONTAINER_PREFIX.exec(text) : null;
     if (prefix) return this.#entryOfText(text.slice(prefix[0].length), { ...envelope, ts: prefix[1] }, layer + 1);
     const call = text.includes("API call #") ? hermesLogLine(text) : undefined;
-    if (call) return { line: call, syntax: "Hermes Agent", envelope };
+    if (call) return { line: writtenAs(call, text), syntax: "Hermes Agent", envelope };
     const plain = text.includes("\x1b") ? stripVTControlCharacters(text) : text;
     const pairs = parseLogfmt(plain);
     if (!pairs) return { line: text, syntax: "text", envelope };

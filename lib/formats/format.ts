@@ -21,6 +21,8 @@ export interface Reading {
 
 export interface Format {
   name: string;
+  /** For a format whose lines may have no nested value: keys, of which each such line has one. */
+  signs?: readonly string[];
   recognises(line: JsonObject): boolean;
   read(line: JsonObject, state?: JsonObject): Reading;
   /** For a format that needs earlier lines: names the run of lines that this one belongs to. */

@@ -1,19 +1,15 @@
 import { draftOf, type Field, isAbsent } from "@/lib/records/fields";
 import { namedType } from "@/lib/records/read-record";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
-import { ainovelLog, ainovelMessage } from "./agents/ainovel";
-import { claudeCode } from "./agents/claude-code";
-import { codex } from "./agents/codex";
-import { hermes } from "./agents/hermes";
-import { openCode } from "./agents/opencode";
+import { AGENT_LOGS } from "./agents/list";
 import type { Format } from "./format";
 import { objectOf } from "./json";
 import { otelSpan } from "./otlp/span";
 import { aiSdk } from "./providers/ai-sdk";
-import { liteLlm } from "./providers/litellm";
+import { PROVIDER_LOGS } from "./providers/list";
 import { RESPONSES } from "./response";
 
-const NESTED_FIELDS: readonly Field[] = ["tags", "error", "tool_calls", "tools_offered"];
+const NESTED_FIELDS: readonly Field[] = ["tags", "error", "tool_calls", "tools_offered", "extra_usage"];
 
 /** Keeps out a provider's structures that only share a name with a native field, such as `billing` or `text`. */
 function isNativeValue(field: Field, value: unknown): boolean {
@@ -82,9 +78,7 @@ export const SPAN = withNativeFields(otelSpan, "format");
 
 /** Lines that a program writes whole come first, since several of them hold a response. */
 const LOGS: readonly Format[] = [
-  ...[liteLlm, claudeCode, codex, openCode, hermes, ainovelLog, ainovelMessage].map((format) =>
-    withNativeFields(format, "format"),
-  ),
+  ...[...PROVIDER_LOGS, ...AGENT_LOGS].map((format) => withNativeFields(format, "format")),
   SPAN,
 ];
 const WRAPPED: readonly Format[] = [...RESPONSES.map(wrapped), failedCall];
@@ -93,11 +87,14 @@ const BARE: readonly Format[] = RESPONSES.map((format) =>
   withNativeFields(format, format === aiSdk ? "format" : "native"),
 );
 
-/** Every format has a nested value or one of these keys, which spares a flat native record all the tests. */
+const SIGNS = new Set([...LOGS, ...BARE].flatMap((format) => format.signs ?? []));
+
+/** Spares a flat native record the tests of all the formats. */
 function mayBeForeign(line: JsonObject): boolean {
-  const sign = line.module ?? line.api_mode ?? line.call_type ?? line.done ?? line.done_reason ?? line.eval_count;
-  if (sign !== undefined || (line.generation_id ?? line.generation_token_count) !== undefined) return true;
-  for (const key in line) if (typeof line[key] === "object" && line[key] !== null && key !== "tags") return true;
+  for (const key in line) {
+    const value = line[key];
+    if (typeof value === "object" ? value !== null && key !== "tags" : SIGNS.has(key)) return true;
+  }
   return false;
 }
 

@@ -3,6 +3,7 @@ import { parse } from "csv-parse/sync";
 import { type Field, spellingOf } from "@/lib/records/fields";
 import { NUMBER_KINDS } from "@/lib/records/schemas";
 import type { JsonObject } from "@/lib/records/types";
+import { writtenAs } from "./as-written";
 import { withNestedTags } from "./flat";
 
 export const HEADER_SEARCH_LINES = 20;
@@ -90,6 +91,7 @@ export class RowReader {
       return `the row has ${cells.length} cells and the header ${names.length}: quote the cells that hold a ${JSON.stringify(this.header.delimiter)}`;
     }
     const row: JsonObject = {};
+    const written: JsonObject = {};
     for (const [index, name] of names.entries()) {
       const cell = cells[index];
       if (cell === undefined) break;
@@ -100,8 +102,9 @@ export class RowReader {
         return `two columns are named ${name}, and they differ: rename one`;
       }
       row[name] = value;
+      written[name] = cell.trim() || undefined;
     }
-    return withNestedTags(row);
+    return writtenAs(withNestedTags(row), written);
   }
 
   #valueOf(field: Field | undefined, cell: string): string | Ambiguous {

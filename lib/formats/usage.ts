@@ -1,32 +1,103 @@
 import type { Draft } from "@/lib/records/fields";
-import type { JsonObject } from "@/lib/records/types";
-import { countOf, objectOf, plus } from "./json";
+import { fold, remembered } from "@/lib/records/spelling";
+import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { countOf, objectOf, objectsOf, plus, textOf } from "./json";
+import { EXTRA_SPELLINGS, TOKEN_SPELLINGS } from "./usage-spellings";
 
-export interface Counts {
-  input: unknown;
-  output: unknown;
-  cacheRead?: unknown;
-  cacheWrite?: unknown;
-  reasoning?: unknown;
-  audioInput?: unknown;
-  total?: unknown;
+type Extra = keyof typeof EXTRA_SPELLINGS;
+type Count = keyof typeof TOKEN_SPELLINGS | Extra;
+
+/** A call's counts as its sender gave them, not yet checked. */
+export type Counts = Partial<Record<Count, unknown>>;
+
+/** What a sender is known to count beside its input or output, and not inside. */
+export interface Apart {
+  cache?: boolean;
+  reasoning?: boolean;
+}
+
+const EXTRAS = Object.keys(EXTRA_SPELLINGS) as Extra[];
+const DEEPEST = 3;
+
+const SPELLINGS = new Map(
+  Object.entries<readonly string[]>({ ...TOKEN_SPELLINGS, ...EXTRA_SPELLINGS }).flatMap(([count, paths]) =>
+    paths.map((path, rank) => [fold(path), { count: count as Count, rank }]),
+  ),
+);
+const spellingAt = remembered((path) => SPELLINGS.get(fold(path)) ?? null);
+
+/** Keeps, for each count, the value under its strongest spelling. A zero gives way to a count under any other. */
+class Gathered {
+  readonly counts: Counts = {};
+  readonly #ranks: Partial<Record<Count, number>> = {};
+
+  take(path: string, value: unknown): void {
+    const spelling = value === undefined || value === null || value === "" ? null : spellingAt(path);
+    if (spelling === null) return;
+    const rank = value === 0 || value === "0" ? Number.MAX_VALUE : spelling.rank;
+    if (rank >= (this.#ranks[spelling.count] ?? Number.POSITIVE_INFINITY)) return;
+    this.#ranks[spelling.count] = rank;
+    this.counts[spelling.count] = value;
+  }
+
+  takeAll(usage: JsonObject, prefix: string, depth: number): void {
+    for (const key in usage) {
+      const value = usage[key];
+      if (typeof value !== "object") this.take(prefix === "" ? key : prefix + key, value);
+      else if (isJsonObject(value) && depth < DEEPEST) this.takeAll(value, `${prefix}${key}.`, depth + 1);
+      // Gemini lists its counts by modality, and Bedrock its cache writes by how long they are kept.
+      for (const item of objectsOf(value)) {
+        const kind = textOf(item.modality ?? item.ttl);
+        if (kind) this.take(`${prefix}${key}.${kind}`, item.tokenCount ?? item.token_count ?? item.inputTokens);
+      }
+    }
+  }
+}
+
+/** Finds the counts in any sender's usage object. */
+export function countsIn(usage: unknown): Counts {
+  const gathered = new Gathered();
+  gathered.takeAll(objectOf(usage), "", 1);
+  return gathered.counts;
+}
+
+/** Finds the counts among flat attributes whose names begin with one of `prefixes`, such as `gen_ai.usage.`. */
+export function countsUnder(attributes: JsonObject, prefixes: readonly string[]): Counts {
+  const gathered = new Gathered();
+  for (const key in attributes) {
+    for (const prefix of prefixes) if (key.startsWith(prefix)) gathered.take(key.slice(prefix.length), attributes[key]);
+  }
+  return gathered.counts;
+}
+
+/** Some senders give only the split by how long a write is kept, and leave its total out or at zero. */
+function cacheWrites({ cacheWrite, cacheWrite5m, cacheWrite1h }: Counts): number | undefined {
+  const whole = countOf(cacheWrite);
+  const parts = (countOf(cacheWrite5m) ?? 0) + (countOf(cacheWrite1h) ?? 0);
+  return parts > (whole ?? 0) ? parts : whole;
+}
+
+function extraUsage(counts: Counts): JsonObject | undefined {
+  let extra: JsonObject | undefined;
+  for (const name of EXTRAS) if (counts[name]) extra = { ...extra, [name]: counts[name] };
+  return extra;
 }
 
 /**
- * For senders whose input should include the cache and whose output the reasoning. Not all keep to that,
- * and those that do not give themselves away by a total above input plus output.
+ * The fields of a turn, whose input includes the cache and whose output the reasoning. A sender that should count them
+ * so and does not gives itself away by a total above input plus output.
  */
-export function inclusiveUsage(counts: Counts): Draft {
-  let input = countOf(counts.input);
-  let output = countOf(counts.output);
-  let reasoning = countOf(counts.reasoning);
+export function usageFields(counts: Counts, apart: Apart = {}): Draft {
   const cacheRead = countOf(counts.cacheRead);
-  const cacheWrite = countOf(counts.cacheWrite);
+  const cacheWrite = cacheWrites(counts);
+  const cache = (cacheRead ?? 0) + (cacheWrite ?? 0);
+  let reasoning = countOf(counts.reasoning);
+  let input = plus(counts.input, counts.toolInput, apart.cache ? cache : 0);
+  let output = plus(counts.output, apart.reasoning ? reasoning : 0);
   if (input !== undefined && output !== undefined) {
     const gap = (countOf(counts.total) ?? Number.NaN) - input - output;
-    const cache = (cacheRead ?? 0) + (cacheWrite ?? 0);
     if (gap > 0 && gap === reasoning) output += gap;
-    else if (gap > 0 && (gap === cache || gap === countOf(counts.audioInput))) input += gap;
+    else if (gap > 0 && (gap === cache || gap === countOf(counts.input_audio_tokens))) input += gap;
     // Some hosts only estimate the reasoning, at times above the output that the total confirms.
     else if (gap === 0 && reasoning !== undefined) reasoning = Math.min(reasoning, output);
     else if (gap > 0 && !reasoning) {
@@ -39,13 +110,15 @@ export function inclusiveUsage(counts: Counts): Draft {
     output_tokens: output,
     cache_read_tokens: cacheRead,
     cache_write_tokens: cacheWrite,
+    cache_write_1h_tokens: countOf(counts.cacheWrite1h),
     reasoning_tokens: reasoning,
+    extra_usage: extraUsage(counts),
   };
 }
 
-/** For senders whose input leaves the cache out. */
-export function cacheApartUsage({ input, output, cacheRead, cacheWrite, reasoning }: Counts): Draft {
-  return inclusiveUsage({ input: plus(input, cacheRead, cacheWrite), output, cacheRead, cacheWrite, reasoning });
+/** The one way from a sender's usage object to a turn's counts. */
+export function readUsage(usage: unknown, apart?: Apart): Draft {
+  return usageFields(countsIn(usage), apart);
 }
 
 const XAI_TICKS_PER_DOLLAR = 1e10;

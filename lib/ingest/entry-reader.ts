@@ -19,6 +19,8 @@ export interface Arrival {
   /** It has an id of its own but no time. */
   untimed: boolean;
   piece: Piece | undefined;
+  /** Its id is made up, or a reader or mapping found it. An earlier release may have given it another. */
+  idIsOurs: boolean;
 }
 
 /** What became of one entry. */
@@ -28,10 +30,19 @@ export type Verdict = { service: string; format: string } & (
   | { kind: "rejected"; reason: string; field?: string }
 );
 
+/** Where a draft came from. */
+interface Origin {
+  line: JsonObject;
+  envelope: Envelope;
+  piece: Piece | undefined;
+  isNative: boolean;
+}
+
 /** What a side call shares with the call that it served. */
 const SHARED: readonly Field[] = [
   ...(["ts", "service", "env", "instance", "route", "version", "provider", "model"] as const),
   ...(["session", "user", "trace_id", "request_id", "attempt", "billing", "context_window", "tags"] as const),
+  "service_tier",
 ];
 
 const NOT_A_RECORD = "has no field that marks a turn, such as stop_reason or output_tokens, and no known type";
@@ -79,8 +90,9 @@ export class EntryReader {
     if (type === null) return { service, format: name, kind: "skipped", reason: NOT_A_RECORD };
     fillFrom(fillFrom(draft, this.context.defaults), envelope.fields);
     const arrivals: Arrival[] = [];
+    const origin = { line, envelope, piece: reading?.piece, isNative: !format && !isMapped };
     for (const each of reading?.sideCalls?.length ? withSideCalls(draft, reading.sideCalls) : [draft]) {
-      const arrival = this.#arrivalOf(each, type, line, envelope, reading?.piece);
+      const arrival = this.#arrivalOf(each, type, origin);
       if (arrival instanceof Rejection) {
         const why = each.model === undefined && arrival.field === "model" ? reading?.whyNoModel : undefined;
         return { service, format: name, kind: "rejected", field: arrival.field, reason: why ?? arrival.message };
@@ -101,24 +113,21 @@ export class EntryReader {
     return true;
   }
 
-  #arrivalOf(
-    draft: Draft,
-    type: RecordType,
-    line: JsonObject,
-    envelope: Envelope,
-    piece: Piece | undefined,
-  ): Arrival | Rejection {
+  #arrivalOf(draft: Draft, type: RecordType, { line, envelope, piece, isNative }: Origin): Arrival | Rejection {
     const hasOwnTime = draft.ts !== undefined;
     // A shipper's time that cannot be read is no fault of the record.
-    const readAt = hasOwnTime || stampOf(envelope.ts) === undefined ? undefined : envelope.ts;
-    draft.ts ??= readAt;
+    if (!hasOwnTime && stampOf(envelope.ts) !== undefined) draft.ts = envelope.ts;
     const record = readRecord(draft, type, this.context);
     if (record instanceof Rejection) return record;
-    const { onlyService = record.service } = this.context;
+    const { onlyService = record.service, defaults: query, defaultTags: queryTags } = this.context;
     if (record.service !== onlyService) return new Rejection("service", otherService(onlyService));
-    if (record.id !== "") return { record, untimed: !hasOwnTime, piece };
-    record.id = draft.ts === undefined ? this.#ids.unique() : this.#ids.fromContent(record, line, readAt);
-    return { record, untimed: false, piece: piece?.within === undefined ? undefined : piece };
+    if (record.id !== "") return { record, untimed: !hasOwnTime, piece, idIsOurs: !isNative };
+    const { ts } = draft;
+    record.id =
+      ts === undefined
+        ? this.#ids.unique()
+        : this.#ids.fromLine(line, { query, queryTags, shipper: envelope.fields, ts });
+    return { record, untimed: false, piece: piece?.within === undefined ? undefined : piece, idIsOurs: true };
   }
 }
 

@@ -1,8 +1,38 @@
 import { hash, randomBytes } from "node:crypto";
-import { spellingOf } from "@/lib/records/fields";
-import type { JsonObject, StoredRecord } from "@/lib/records/types";
+import { AS_WRITTEN } from "@/lib/formats/as-written";
+import { type Draft, spellingOf } from "@/lib/records/fields";
+import { MADE_UP } from "@/lib/records/ids";
+import { isJsonObject, type JsonObject, type Tag } from "@/lib/records/types";
 
-/** Gives ids to one request's records that came without. They start with `~`. */
+// Stored ids were made by these rules, so any change to them makes resent lines count twice.
+
+/** Two senders can write the very same line at the same moment. Then only what they say around it tells them apart. */
+const TELLING = ["env", "instance", "route", "version", "provider", "model", "session", "user"] as const;
+
+/** What is said about a line from outside it. */
+export interface Surroundings {
+  query: Draft;
+  queryTags: readonly Tag[];
+  shipper: Draft;
+  /** The time that the record got, as it was written. */
+  ts: unknown;
+}
+
+/** JSON with its keys in order, since shippers reorder them. */
+function sortedJson(value: unknown, keeps?: (key: string) => boolean): string {
+  if (Array.isArray(value)) return `[${value.map((item) => sortedJson(item))}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value) ?? "null";
+  let text = "{";
+  for (const key of Object.keys(value).sort()) {
+    if (value[key] !== undefined && keeps?.(key) !== false) text += `${JSON.stringify(key)}:${sortedJson(value[key])},`;
+  }
+  return `${text}}`;
+}
+
+/** A shipper may add its own time of reading, which differs when it reads the file again. */
+const isNoTime = (key: string): boolean => spellingOf(key)?.field !== "ts";
+
+/** Gives ids to one request's records that came without. */
 export class MadeUpIds {
   readonly #copies = new Map<string, number>();
   readonly #random = randomBytes(9).toString("base64url");
@@ -10,26 +40,20 @@ export class MadeUpIds {
 
   /** For a record with no time either, which nothing can be a resend of. */
   unique(): string {
-    return `~${this.#random}${(this.#count++).toString(36)}`;
+    return `${MADE_UP}${this.#random}${(this.#count++).toString(36)}`;
   }
 
   /**
-   * The same for every resend, however it is spelled or framed. Fields that are not stored count too,
-   * since they may be all that tells two calls apart. Identical lines are numbered, and so stay separate.
-   * `readAt` is a shipper's time at its full precision, for a record that has no other.
+   * A hash of the line as it came, so it stays the same when a release or a mapping reads more from that line.
+   * Identical lines are numbered, and so stay separate.
    */
-  fromContent(record: StoredRecord, raw: JsonObject, readAt?: unknown): string {
-    const unknown = Object.keys(raw).filter((key) => spellingOf(key) === null);
-    const tags =
-      "tags" in record && record.tags && record.tags.length > 1 ? { tags: record.tags.toSorted() } : undefined;
-    const content = JSON.stringify([
-      tags ? { ...record, ...tags } : record,
-      unknown.sort().map((key) => [key, raw[key]]),
-      readAt,
-    ]);
+  fromLine(line: JsonObject, { query, queryTags, shipper, ts }: Surroundings): string {
+    const written = (line as { [AS_WRITTEN]?: unknown })[AS_WRITTEN] ?? line;
+    const outside = TELLING.map((field) => query[field] ?? shipper[field]);
+    const content = sortedJson(written, isNoTime) + JSON.stringify([ts, outside, queryTags.toSorted()]);
     const digest = hash("sha256", content, "base64url").slice(0, 16);
     const copy = this.#copies.get(digest) ?? 0;
     this.#copies.set(digest, copy + 1);
-    return copy === 0 ? `~${digest}` : `~${digest}.${copy}`;
+    return copy === 0 ? `${MADE_UP}${digest}` : `${MADE_UP}${digest}.${copy}`;
   }
 }

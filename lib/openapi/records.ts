@@ -1,15 +1,15 @@
 import { z } from "zod";
 import type { LineError } from "@/lib/ingest/report";
-import type { ListedTurn } from "@/lib/queries/listed-turn";
 import { EXACT_FIELDS, RANGED_FIELDS, TURN_KINDS } from "@/lib/queries/turn-search";
-import { OUTCOMES } from "@/lib/records/outcome";
+import { FIELDS } from "@/lib/records/fields";
 import { ANY_FIELDS } from "@/lib/records/schemas";
-import { BILLINGS, RECORD_TYPES } from "@/lib/records/types";
+import { RECORD_TYPES } from "@/lib/records/types";
 import { mappingSchema } from "@/lib/sources/mappings";
 import { type Preview, previewSchema } from "@/lib/sources/preview";
 import type { Source, SourceDetail } from "@/lib/sources/sources";
 import { bytes, each, flag, number, type Operation, type Operations, optionals, text, time, whole } from "./operation";
 import { readQueryWith } from "./read-query";
+import { turn } from "./turn";
 
 const record = ANY_FIELDS.extend(
   optionals({
@@ -17,6 +17,7 @@ const record = ANY_FIELDS.extend(
     ts: z.union([text, number]).describe("ISO 8601, or an epoch in s, ms, µs or ns."),
     text: text.describe("The reply. It is measured and dropped."),
     error: z.unknown(),
+    http_status: whole.describe("Of a failed call. It tells a rejected request, and is dropped."),
     tags: z.record(text, z.union([text, number, flag])),
   }).shape,
 );
@@ -24,35 +25,6 @@ const record = ANY_FIELDS.extend(
 const counts = each(whole, "accepted", "skipped", "rejected");
 const lineError = z.object({ line: whole, field: text.nullable(), message: text }) satisfies z.ZodType<LineError>;
 const report = z.object({ ...counts, warnings: z.array(text), errors: z.array(lineError) });
-
-export const turn = z.object({
-  ts: time,
-  ...each(text, "id", "service"),
-  type: z.enum(["turn", "context"]),
-  ...each(text.nullable(), "env", "instance", "route", "version", "provider", "model", "session", "user"),
-  ...each(text.nullable(), "trace_id", "request_id", "purpose", "stop_reason", "error"),
-  attempt: whole,
-  billing: z.enum(BILLINGS).nullable(),
-  outcome: z.enum(OUTCOMES),
-  judged: flag,
-  ...each(
-    whole.nullable(),
-    "input_tokens",
-    "cache_read_tokens",
-    "cache_write_tokens",
-    "output_tokens",
-    "reasoning_tokens",
-  ),
-  ...each(whole.nullable(), "max_output_tokens", "text_length", "tool_calls", "context_window", "declared_window"),
-  ...each(whole.nullable(), "request_bytes", "overhead_bytes", "tools_offered", "duration_ms"),
-  ...each(number.nullable(), "cost_usd", "charged"),
-  tags: z.record(text, text),
-  cost_source: z.enum(["reported", "own_price", "catalogue"]).nullable(),
-  cost_partial: flag,
-  price: z
-    .object({ ...each(number, "input", "output", "cache_read", "cache_write"), catalogue_name: text.nullable() })
-    .nullable(),
-}) satisfies z.ZodType<ListedTurn>;
 
 const keyShapes = z.array(z.object(each(text, "path", "value")));
 
@@ -70,7 +42,7 @@ const sourceDetail = source.extend({
   ...each(whole, "turns_looked_at", "startups", "context_readings"),
   fields: z.array(
     z.object({
-      field: ANY_FIELDS.keyof().or(z.enum(["ts", "error", "tags"])),
+      field: z.enum(FIELDS),
       essential: flag.optional(),
       unlocks: text,
       turns: whole,

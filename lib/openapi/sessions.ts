@@ -6,7 +6,7 @@ import type { WhatIf } from "@/lib/queries/what-if";
 import { outcomes, spend } from "./audits";
 import { each, flag, number, type Operations, optionals, text, time, whole } from "./operation";
 import { limit, READ_QUERY, readQueryWith } from "./read-query";
-import { turn } from "./records";
+import { turn } from "./turn";
 
 const listed = spend.extend({
   ...each(text, "service", "session"),

@@ -1,7 +1,7 @@
 import type { Engine } from "@/lib/store/engine";
+import { REFUNDED } from "@/lib/store/revision";
 import { askEachShard } from "@/lib/store/shards";
 import { EPOCH_MS, sql } from "@/lib/store/sql";
-import { REFUNDED } from "@/lib/store/table-writer";
 import { iso, MINUTE } from "@/lib/time/units";
 
 const MOST_SERVICES = 100;

@@ -1,57 +1,21 @@
 import type { Rates } from "@/lib/pricing/rate-table";
+import { SHOWN_FIELDS, type ShownField } from "@/lib/records/field-table";
 import type { Turn } from "@/lib/records/types";
 import { aliased, columns, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
 import { iso } from "@/lib/time/units";
 import { DOLLARS, IS_PARTIAL, IS_REPORTED, IS_UNPRICED, tidy } from "./priced";
 
-/** The stored fields, in the order in which they are listed and exported. */
-export const LISTED_FIELDS = [
-  "ts",
-  "id",
-  "type",
-  "env",
-  "service",
-  "instance",
-  "route",
-  "version",
-  "provider",
-  "model",
-  "session",
-  "user",
-  "trace_id",
-  "request_id",
-  "attempt",
-  "purpose",
-  "billing",
-  "outcome",
-  "judged",
-  "stop_reason",
-  "error",
-  "input_tokens",
-  "cache_read_tokens",
-  "cache_write_tokens",
-  "output_tokens",
-  "reasoning_tokens",
-  "max_output_tokens",
-  "text_length",
-  "tool_calls",
-  "context_window",
-  "declared_window",
-  "request_bytes",
-  "overhead_bytes",
-  "tools_offered",
-  "duration_ms",
-  "charged",
-  "tags",
-] as const satisfies (keyof Turn)[];
+/** The fields that are listed as they are stored. The cost is worked out. */
+export const LISTED_FIELDS = SHOWN_FIELDS.filter((field) => field !== "cost_usd");
 
 type Stored = {
-  [Field in keyof Turn]-?: undefined extends Turn[Field] ? NonNullable<Turn[Field]> | null : Turn[Field];
+  [Field in ShownField]: undefined extends Turn[Field] ? NonNullable<Turn[Field]> | null : Turn[Field];
 };
 
-export interface ListedTurn extends Omit<Stored, "ts" | "tags" | "rejected_tokens" | "pieces"> {
+export interface ListedTurn extends Omit<Stored, "ts" | "tags" | "extra_usage"> {
   ts: string;
   tags: Record<string, string>;
+  extra_usage: Record<string, number>;
   cost_source: "reported" | "own_price" | "catalogue" | null;
   /** Priced on only one of input and output. */
   cost_partial: boolean;

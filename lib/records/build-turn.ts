@@ -1,8 +1,10 @@
 import { errorMessageOf, maskError } from "./error-text";
+import type { Draft } from "./fields";
 import { classify, whyUnjudged } from "./outcome";
 import { rejectedSize } from "./overflow";
 import { normalPurpose } from "./purpose";
-import type { TurnFields } from "./schemas";
+import { wasRejected } from "./rejection";
+import type { CheckedTurn } from "./schemas";
 import { DEFAULT_SERVICE, type Tag, type Turn } from "./types";
 
 /** Parts that exceed their whole were evidently left out of it. */
@@ -16,51 +18,29 @@ export function judge(turn: Turn): Turn {
   return turn;
 }
 
-/** Completes checked fields into a classified turn. Each field is named, as spreading would halve the ingest rate. */
-export function buildTurn(fields: TurnFields, ts: number, tags: readonly Tag[], error: unknown): Turn {
-  const cap = fields.max_output_tokens;
-  const input = including(fields.input_tokens, (fields.cache_read_tokens ?? 0) + (fields.cache_write_tokens ?? 0));
+function addError(turn: Turn, { error, http_status }: Draft): void {
   const message = error === undefined ? undefined : errorMessageOf(error);
-  const defaultPurpose = cap !== undefined && cap <= 1 ? "probe" : undefined;
-  return judge({
-    type: "turn",
-    ts,
-    id: fields.id ?? "",
-    service: fields.service ?? DEFAULT_SERVICE,
-    env: fields.env,
-    instance: fields.instance,
-    route: fields.route,
-    version: fields.version,
-    provider: fields.provider,
-    model: fields.model,
-    session: fields.session,
-    user: fields.user,
-    trace_id: fields.trace_id,
-    request_id: fields.request_id,
-    attempt: fields.attempt ?? 1,
-    purpose: fields.purpose === undefined ? defaultPurpose : normalPurpose(fields.purpose),
-    billing: fields.billing,
-    stop_reason: fields.stop_reason,
-    error: message === undefined ? undefined : maskError(message),
-    input_tokens: input,
-    output_tokens: including(fields.output_tokens, fields.reasoning_tokens ?? 0),
-    cache_read_tokens: fields.cache_read_tokens,
-    cache_write_tokens: fields.cache_write_tokens,
-    reasoning_tokens: fields.reasoning_tokens,
-    max_output_tokens: cap,
-    text_length: fields.text_length,
-    tool_calls: fields.tool_calls,
-    context_window: fields.context_window,
-    declared_window: fields.declared_window,
-    request_bytes: fields.request_bytes,
-    overhead_bytes: fields.overhead_bytes,
-    tools_offered: fields.tools_offered,
-    duration_ms: fields.duration_ms,
-    cost_usd: fields.cost_usd,
-    charged: fields.charged,
-    tags,
-    rejected_tokens: fields.rejected_tokens ?? (message === undefined ? undefined : rejectedSize(message, input)),
-    outcome: "unknown",
-    judged: false,
-  });
+  if (message === undefined) return;
+  turn.error = maskError(message);
+  turn.rejected = wasRejected(error, message, http_status);
+  turn.rejected_tokens ??= rejectedSize(message, turn.input_tokens);
+}
+
+/** Completes a draft's checked fields into a classified turn. It works in place, since a copy would slow ingest. */
+export function buildTurn(checked: CheckedTurn, draft: Draft, ts: number, tags: readonly Tag[]): Turn {
+  const turn = checked as Turn;
+  turn.type = "turn";
+  turn.ts = ts;
+  turn.tags = tags;
+  turn.id ??= "";
+  turn.service ??= DEFAULT_SERVICE;
+  turn.attempt ??= 1;
+  if (turn.purpose !== undefined) turn.purpose = normalPurpose(turn.purpose);
+  else if (turn.max_output_tokens !== undefined && turn.max_output_tokens <= 1) turn.purpose = "probe";
+  const hourLong = turn.cache_write_1h_tokens;
+  if (hourLong) turn.cache_write_tokens = including(turn.cache_write_tokens ?? 0, hourLong);
+  turn.input_tokens = including(turn.input_tokens, (turn.cache_read_tokens ?? 0) + (turn.cache_write_tokens ?? 0));
+  turn.output_tokens = including(turn.output_tokens, turn.reasoning_tokens ?? 0);
+  addError(turn, draft);
+  return judge(turn);
 }

@@ -1,22 +1,20 @@
+import type { FieldDefinition } from "./field-kinds";
+import { EVENT_FIELDS, TURN_FIELDS } from "./field-table";
 import { ANY_FIELDS } from "./schemas";
 import { fold, remembered } from "./spelling";
 import type { JsonObject } from "./types";
 
-export type Field = keyof typeof ANY_FIELDS.shape | "type" | "ts" | "text" | "error" | "tags";
+/** What a sender may give besides the checked fields. `text` and `http_status` are only read, and never stored. */
+const READ_APART = ["type", "ts", "text", "error", "http_status", "tags"] as const;
 
-export const FIELDS = [...Object.keys(ANY_FIELDS.shape), "type", "ts", "text", "error", "tags"] as Field[];
+export type Field = keyof typeof ANY_FIELDS.shape | (typeof READ_APART)[number];
 
-/** Fields with more than one spelling, strongest first. */
-const SPELLINGS: Partial<Record<Field, string[]>> = {
-  stop_reason: ["finish_reason", "stop_reason"],
-  output_tokens: ["output_tokens", "completion_tokens"],
-  input_tokens: ["input_tokens", "prompt_tokens"],
-  text_length: ["text_length", "text_len", "text_chars"],
-  context_window: ["context_window", "window", "context_limit"],
-  max_output_tokens: ["max_output_tokens", "max_tokens", "max_completion_tokens"],
-  ts: ["ts", "timestamp", "time", "@timestamp", "date"],
-  session: ["session", "session_id"],
-  user: ["user", "user_id"],
+export const FIELDS = [...Object.keys(ANY_FIELDS.shape), ...READ_APART] as Field[];
+
+const DEFINITIONS: Partial<Record<Field, Pick<FieldDefinition, "spellings">>> = {
+  ...(TURN_FIELDS as Record<string, FieldDefinition>),
+  ...(EVENT_FIELDS as Record<string, FieldDefinition>),
+  http_status: { spellings: ["http_status", "status_code"] },
 };
 
 interface Spelling {
@@ -27,7 +25,7 @@ interface Spelling {
 
 const BY_FOLDED = new Map(
   FIELDS.flatMap((field) =>
-    (SPELLINGS[field] ?? [field]).map((exact, order) => [fold(exact), { field, exact, order }]),
+    (DEFINITIONS[field]?.spellings ?? [field]).map((exact, order) => [fold(exact), { field, exact, order }]),
   ),
 );
 

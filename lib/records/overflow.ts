@@ -35,9 +35,13 @@ const OVERFLOW = pattern(
   ].join("|"),
 );
 
+export function isOverflow(message: string): boolean {
+  return OVERFLOW.test(message);
+}
+
 /** For a context-overflow error, the input size that was refused: the turn's own count, else the message's. */
 export function rejectedSize(message: string, inputTokens: number | undefined): number | undefined {
-  if (!OVERFLOW.test(message)) return undefined;
+  if (!isOverflow(message)) return undefined;
   // Failed calls are often logged with zero usage, which says nothing about their size.
   if (inputTokens) return inputTokens;
   for (const wording of SIZED) {

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from "@/lib/time/units";
+import { DAY, HOUR, NO_END, type Span } from "@/lib/time/units";
 import { judge } from "./build-turn";
 import { MOST_TAGS } from "./tags";
 import type { Turn } from "./types";
@@ -14,6 +14,8 @@ export interface Piece {
   adds?: boolean;
   /** Later lines only repeat the first. */
   repeats?: boolean;
+  /** Its other lines may be dated any time from this on, as when a fork replays its parent. */
+  since?: number;
 }
 
 export interface TurnPiece {
@@ -21,9 +23,13 @@ export interface TurnPiece {
   piece: Piece;
 }
 
-/** How far apart in time two lines of one call can be. A short reach spares each export a search of the whole day. */
-export function reachOf({ turn, piece }: TurnPiece): number {
-  return turn.trace_id === undefined || piece.repeats ? DAY : HOUR;
+/** When the call's other lines can be dated. A short reach spares each export a search of the whole day. */
+export function reachOf({ turn, piece }: TurnPiece): Span {
+  const reach = turn.trace_id === undefined || piece.repeats ? DAY : HOUR;
+  const from = turn.ts - reach;
+  return piece.since === undefined
+    ? { from, to: turn.ts + reach + 1 }
+    : { from: Math.min(from, piece.since), to: NO_END };
 }
 
 interface Call {
@@ -38,6 +44,8 @@ const GROWING = [
   "output_tokens",
   "cache_read_tokens",
   "cache_write_tokens",
+  "cache_write_1h_tokens",
+  "context_tokens",
   "reasoning_tokens",
 ] as const;
 
@@ -123,7 +131,8 @@ class Calls {
 
   #sameCall(line: TurnPiece, key: string, inner: Call[]): Call | undefined {
     const { turn, piece } = line;
-    const same = this.#byId.get(turn, turn.id).find((call) => Math.abs(call.turn.ts - turn.ts) <= reachOf(line));
+    const { from, to } = reachOf(line);
+    const same = this.#byId.get(turn, turn.id).find((call) => from <= call.turn.ts && call.turn.ts < to);
     if (same || turn.trace_id === undefined) return same;
     const fits = (call: Call): boolean => sameUsage(call.turn, turn) || nothingDiffers(call.turn, turn);
     const [resent] = this.#byLine.get(turn, `${turn.trace_id}\0${key}`);

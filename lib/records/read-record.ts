@@ -63,9 +63,10 @@ function readTurn(draft: Draft, ts: number, context: ReadContext): StoredRecord 
   const checked = SCHEMAS.turn.safeParse(draft);
   if (!checked.success) return firstIssue(checked.error);
 
-  const turn = buildTurn(checked.data, ts, readTags(draft.tags, context.defaultTags, context.warn), draft.error);
+  const turn = buildTurn(checked.data, draft, ts, readTags(draft.tags, context.defaultTags, context.warn));
   if (turn.attempt === 0) context.warn("attempt: counts from 1, so neither 0 nor 1 is read as a retry");
   if ((turn.input_tokens ?? 0) > LARGEST_COUNT) return tooLargeWithParts("input_tokens");
+  if ((turn.cache_write_tokens ?? 0) > LARGEST_COUNT) return tooLargeWithParts("cache_write_tokens");
   return (turn.output_tokens ?? 0) > LARGEST_COUNT ? tooLargeWithParts("output_tokens") : turn;
 }
 
@@ -94,5 +95,5 @@ function readOther(draft: Draft, type: Exclude<RecordType, "turn">, ts: number):
   const origin = { ...fields, ts, service, id: id === undefined ? "" : `${type}:${id}` };
   if (type !== "context") return { ...origin, type };
   const input_tokens = "context_tokens" in fields ? fields.context_tokens : undefined;
-  return { ...origin, type, input_tokens, attempt: 1, outcome: "unknown", judged: false };
+  return { ...origin, type, input_tokens, context_tokens: undefined, attempt: 1, outcome: "unknown", judged: false };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { codePoints } from "./reply-text";
 import { matcherOf } from "./spelling";
-import { BILLINGS } from "./types";
+import { BILLINGS, SERVICE_TIERS } from "./types";
 
 export const LARGEST_COUNT = 2 ** 31 - 1;
 export const LONGEST_NAME = 256;
@@ -75,3 +75,35 @@ export const billing = z.preprocess(
   (value) => (typeof value === "string" ? (billingOf(value) ?? value) : value),
   z.enum(BILLINGS, expected("paid, free or refunded")),
 );
+
+const knownTier = matcherOf([...SERVICE_TIERS, "fast"]);
+
+/** Providers have many words for the standard tier, so anything unknown is that. */
+export const serviceTier = z.preprocess((value) => {
+  const tier = typeof value === "string" ? knownTier(value) : null;
+  return tier === "fast" ? "priority" : (tier ?? undefined);
+}, z.enum(SERVICE_TIERS).optional());
+
+const MOST_NAMED_COUNTS = 32;
+const COUNT_NAME = /^[a-z][a-z0-9_]{0,63}$/;
+
+function fromJsonText(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** Counts by name. A table holds them as JSON text. Zeros say nothing, and are dropped. */
+export const namedCounts = z
+  .preprocess(
+    fromJsonText,
+    z
+      .record(z.string().regex(COUNT_NAME), count.nullish(), expected('counts by name, such as {"web_searches": 2}'))
+      .refine((counts) => Object.keys(counts).length <= MOST_NAMED_COUNTS, `has over ${MOST_NAMED_COUNTS} counts`),
+  )
+  .transform((counts) => {
+    const kept = Object.entries(counts).filter((entry): entry is [string, number] => Boolean(entry[1]));
+    return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  });

@@ -5,6 +5,7 @@ import { framesOf, framingOf } from "@/lib/ingest/frames";
 import { readContextOf } from "@/lib/ingest/read-context";
 import { IngestReport } from "@/lib/ingest/report";
 import { isAbsent } from "@/lib/records/fields";
+import { isMadeUp } from "@/lib/records/ids";
 import { classify } from "@/lib/records/outcome";
 import { DEFAULT_SERVICE, type JsonObject, type StoredRecord } from "@/lib/records/types";
 import { iso } from "@/lib/time/units";
@@ -44,10 +45,10 @@ export interface Preview {
   lines: PreviewedLine[];
 }
 
-/** Made-up ids start with `~`, and would only puzzle here. */
+/** A made-up id would only puzzle here. */
 function shown({ ts, id, ...record }: StoredRecord): JsonObject {
   const tags = "tags" in record && record.tags?.length ? Object.fromEntries(record.tags) : undefined;
-  const fields = { ts: iso(ts), id: id.startsWith("~") ? undefined : id, ...record, tags };
+  const fields = { ts: iso(ts), id: isMadeUp(id) ? undefined : id, ...record, tags };
   const reading = record.type === "context" && {
     context_tokens: record.input_tokens,
     input_tokens: null,
@@ -55,7 +56,7 @@ function shown({ ts, id, ...record }: StoredRecord): JsonObject {
     outcome: null,
   };
   return Object.fromEntries(
-    Object.entries({ ...fields, ...reading, judged: null }).filter(([, value]) => !isAbsent(value)),
+    Object.entries({ ...fields, ...reading, judged: null, rejected: null }).filter(([, value]) => !isAbsent(value)),
   );
 }
 

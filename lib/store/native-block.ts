@@ -77,6 +77,22 @@ function pairs(out: ByteWriter, values: readonly (readonly Tag[] | undefined)[])
   dictionary(out, texts);
 }
 
+function namedCounts(out: ByteWriter, values: readonly (Record<string, number> | undefined)[]): void {
+  const names: string[] = [];
+  const counts: number[] = [];
+  const ends = values.map((named) => {
+    for (const name in named) {
+      names.push(name);
+      counts.push(named[name] ?? 0);
+    }
+    return names.length;
+  });
+  out.uint64(DICTIONARY_VERSION);
+  uint64s(out, ends);
+  dictionary(out, names);
+  out.array(new Uint32Array(counts));
+}
+
 const ENCODERS: Record<string, Encoder> = {
   String: strings,
   Bool: (out, values) => out.array(new Uint8Array(values)),
@@ -90,6 +106,7 @@ const ENCODERS: Record<string, Encoder> = {
     dictionary(out, values);
   },
   "Map(LowCardinality(String), LowCardinality(String))": pairs,
+  "Map(LowCardinality(String), UInt32)": namedCounts,
 };
 
 /** One block of ClickHouse's Native format, which the engine loads without parsing. */

@@ -1,20 +1,19 @@
 import { Failure, messageOf } from "@/lib/failure";
-import { isAbsent } from "@/lib/records/fields";
-import { mergePieces, reachOf, type TurnPiece } from "@/lib/records/pieces";
+import { mergePieces, type TurnPiece } from "@/lib/records/pieces";
 import { remembered } from "@/lib/records/spelling";
-import type { StoredRecord, Turn } from "@/lib/records/types";
-import { DAY, floorTo, type Span } from "@/lib/time/units";
-import { catchUpWith, nextMicrosecond } from "./clock";
+import type { StoredRecord } from "@/lib/records/types";
+import { DAY } from "@/lib/time/units";
+import { nextMicrosecond } from "./clock";
 import type { Engine } from "./engine";
 import { GroupCommit } from "./group-commit";
 import type { Locks } from "./locks";
+import { ofSameService, within } from "./look-up";
 import { type Column, nativeBlock } from "./native-block";
-import { anyOf, columns, during, EPOCH_MS, identifier, manyTexts, type Sql, sql } from "./sql";
+import { turnsRelatedTo } from "./related-turns";
+import { REFUNDED } from "./revision";
+import { EPOCH_MS, identifier, manyTexts, sql } from "./sql";
 
 const MOST_WAITING_RECORDS = 100_000;
-
-/** Added to a refunded turn's revision, so that only another refund can replace it. Above any arrival time. */
-export const REFUNDED = 2 ** 52;
 
 /** A function for each column, since V8 reads a field by its name several times faster than by a variable. */
 const columnReader = remembered(
@@ -30,7 +29,9 @@ export class TableWriter {
   written = 0;
   readonly #timed = new GroupCommit<StoredRecord>((records) => this.#insert(records), MOST_WAITING_RECORDS);
   readonly #untimed = this.#afterLookUp<StoredRecord>((records) => this.#adoptEarlierTimes(records));
-  readonly #pieces = this.#afterLookUp<TurnPiece>(async (lines) => mergePieces(await this.#relatedTo(lines), lines));
+  readonly #pieces = this.#afterLookUp<TurnPiece>(async (lines) =>
+    mergePieces(await turnsRelatedTo(this.engine, lines).catch(unavailable), lines),
+  );
 
   private constructor(
     private readonly engine: Engine,
@@ -84,7 +85,7 @@ export class TableWriter {
     const { data } = await this.engine
       .query<{ service: string; id: string; at: number }>(sql`
         SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(this.table)}
-        WHERE ${near(records, DAY)} AND ${ofSameService(records)} AND id IN ${manyTexts(records.map((record) => record.id))}
+        WHERE ${within(records.map(({ ts }) => ({ from: ts - DAY, to: ts + DAY + 1 })))} AND ${ofSameService(records)} AND id IN ${manyTexts(records.map((record) => record.id))}
         GROUP BY service, id`)
       .catch(unavailable);
     const times = new Map(data.map((row) => [keyOf(row), row.at]));
@@ -96,45 +97,6 @@ export class TableWriter {
     }
     return records;
   }
-
-  /** The stored turns that the lines may belong to: by id, or as spans of the same trace. */
-  async #relatedTo(lines: readonly TurnPiece[]): Promise<Turn[]> {
-    const turns = lines.map(({ turn }) => turn);
-    const reach = lines.reduce((longest, line) => Math.max(longest, reachOf(line)), 0);
-    const traces = new Set(turns.flatMap((turn) => turn.trace_id ?? []));
-    const names = this.columns.map(({ name }) => name).filter((name) => name !== "ts");
-    const { data } = await this.engine
-      .query<Record<string, unknown>>(sql`
-        SELECT ${EPOCH_MS} AS at, ${columns(names)} FROM ${identifier(this.table)}
-        PREWHERE ${ofSameService(turns)} AND (id IN ${manyTexts(new Set(turns.map((turn) => turn.id)))}
-          ${traces.size > 0 ? sql`OR (pieces != '' AND trace_id IN ${manyTexts(traces)})` : sql``})
-        WHERE ${near(turns, reach)}
-        ORDER BY revision DESC LIMIT 1 BY ts, service, id`)
-      .catch(unavailable);
-    return data.map(({ at, revision, tags, ...row }) => {
-      // The merged row must replace this one, though another replica's clock may be ahead.
-      catchUpWith(Number(revision) % REFUNDED);
-      const present = Object.entries(row).filter(([, value]) => !isAbsent(value));
-      return { ...Object.fromEntries(present), ts: at, tags: Object.entries(tags as object) } as unknown as Turn;
-    });
-  }
-}
-
-function ofSameService(records: readonly StoredRecord[]): Sql {
-  return sql`service IN ${[...new Set(records.map((record) => record.service))]}`;
-}
-
-/** By whole days, so that one stray old record does not widen the look-up to all that lies between. */
-function near(records: readonly StoredRecord[], reach: number): Sql {
-  const days = new Map<number, Span>();
-  for (const { ts } of records) {
-    const span = days.get(floorTo(ts, DAY));
-    days.set(floorTo(ts, DAY), {
-      from: Math.min(span?.from ?? ts, ts - reach),
-      to: Math.max(span?.to ?? ts, ts + reach + 1),
-    });
-  }
-  return anyOf([...days.values()].map(during));
 }
 
 function keyOf({ service, id }: { service: string; id: string }): string {

@@ -49,7 +49,7 @@ describe("a resend counts once", () => {
     const lines = [turn({ ts: T0 }), turn({ ts: T0 }), turn({ ts: T0, note: "another call" })];
     expect(
       await turnsAfter(lines, JSON.stringify(lines.toReversed()), [
-        { finishReason: "stop", Model: "m", completion_tokens: "100", time: iso(T0) },
+        Object.fromEntries(Object.entries(lines[0]).toReversed()),
       ]),
     ).toHaveLength(3);
   });

@@ -2,7 +2,7 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType } from "../content";
 import { type Format, type Reading, skip } from "../format";
 import { countOf, objectOf, plus, textOf } from "../json";
-import { inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 const READING = /^(\S+) 上下文 [\d.]+% \((\d+)\/(\d+)\)/;
 
@@ -23,6 +23,7 @@ function readStartup(line: JsonObject, declared: JsonObject): Reading {
 /** `tui.log` or `headless.log`. A reading names no model: it gets that of the startup of its session and role. */
 export const ainovelLog: Format = {
   name: "ainovel-cli",
+  signs: ["module"],
   recognises: (line) =>
     (line.module === "context" || line.module === "event") &&
     line.session !== undefined &&
@@ -54,7 +55,7 @@ export const ainovelMessage: Format = {
   read(line) {
     const usage = objectOf(line.usage);
     const meta = objectOf(line._meta);
-    const fields = inclusiveUsage({
+    const fields = usageFields({
       // Its input holds the cache reads, but not the writes.
       input: plus(usage.input, usage.cache_write),
       output: usage.output,

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { type Format, type Reading, skip } from "../format";
 import { objectOf, stampOf, textOf } from "../json";
-import { inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 const LINE_TYPES: readonly unknown[] = ["session_meta", "turn_context", "response_item", "event_msg", "compacted"];
 const MOST_MODEL_CHANGES = 100;
@@ -61,7 +61,7 @@ function readUsage(info: JsonObject, time: number, rollout: Rollout): Reading {
   const usage = objectOf(info.last_token_usage);
   // Codex marks a full window with usage that has only a total.
   if (!usage.input_tokens && !usage.output_tokens) return skip(NOT_A_CALL);
-  const fields = inclusiveUsage({
+  const fields = usageFields({
     input: usage.input_tokens,
     output: usage.output_tokens,
     cacheRead: usage.cached_input_tokens,

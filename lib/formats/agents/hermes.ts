@@ -1,16 +1,17 @@
 import type { JsonObject } from "@/lib/records/types";
 import type { Format } from "../format";
 import { millisecondsBetween, objectOf, plus, textOf } from "../json";
-import { inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** The payload of Hermes Agent's `post_api_request` hook. */
 export const hermes: Format = {
   name: "Hermes Agent",
+  signs: ["api_mode"],
   recognises: (hook) =>
     hook.api_mode !== undefined && (hook.usage !== undefined || hook.assistant_content_chars !== undefined),
   read(hook) {
     const usage = objectOf(hook.usage);
-    const fields = inclusiveUsage({
+    const fields = usageFields({
       input: usage.prompt_tokens ?? plus(usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens),
       output: usage.output_tokens,
       cacheRead: usage.cache_read_tokens,

@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { lengthOf, ofType } from "../content";
 import { type Format, skip } from "../format";
 import { millisecondsBetween, objectOf, plus, textOf } from "../json";
-import { cacheApartUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** These "errors" are ways for a reply to end. */
 const REASONS = new Map<unknown, string>([
@@ -42,7 +42,8 @@ export const openCode: Format = {
       reasoning: tokens.reasoning,
     };
     // A message starts out with zeros, and keeps them if no usage ever comes.
-    const fields = tokens.input || tokens.output || cache.read || cache.write ? cacheApartUsage(counts) : {};
+    const fields =
+      tokens.input || tokens.output || cache.read || cache.write ? usageFields(counts, { cache: true }) : {};
     fields.id = message.id;
     fields.ts = time.created;
     fields.duration_ms = millisecondsBetween(time.created, time.completed);

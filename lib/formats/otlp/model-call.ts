@@ -4,7 +4,7 @@ import { contentLength, isCut, lengthOf, ofType } from "../content";
 import { objectOf, objectsOf, textOf, unquoted } from "../json";
 import { aiSdkProvider, aiSdkUsage } from "../providers/ai-sdk";
 import { readResponse } from "../response";
-import { cacheApartUsage, inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** Each field's attributes in the GenAI conventions, new then old, OpenInference, OpenLLMetry and the AI SDK. */
 const NAMES = {
@@ -147,7 +147,7 @@ function aiSdkUsageOf(attributes: JsonObject): Draft {
 
 function usageOf(attributes: JsonObject): Draft {
   if (attributes["ai.operationId"] !== undefined) return aiSdkUsageOf(attributes);
-  return inclusiveUsage({
+  return usageFields({
     input: first(attributes, NAMES.input),
     output: first(attributes, NAMES.output),
     total: first(attributes, NAMES.total),
@@ -184,12 +184,15 @@ const CLAUDE_CODE_CALLS = /^(?:claude_code\.)?(api_request|api_error|llm_request
 /** Claude Code's own telemetry, which writes a call both as a log event and as a span. */
 export function readClaudeCodeCall(name: string, attributes: JsonObject): Draft | undefined {
   if (attributes.model === undefined || !CLAUDE_CODE_CALLS.test(name)) return undefined;
-  const fields = cacheApartUsage({
-    input: attributes.input_tokens,
-    output: attributes.output_tokens,
-    cacheRead: attributes.cache_read_tokens,
-    cacheWrite: attributes.cache_creation_tokens,
-  });
+  const fields = usageFields(
+    {
+      input: attributes.input_tokens,
+      output: attributes.output_tokens,
+      cacheRead: attributes.cache_read_tokens,
+      cacheWrite: attributes.cache_creation_tokens,
+    },
+    { cache: true },
+  );
   fields.id = attributes.request_id ?? first(attributes, NAMES.id);
   fields.model = attributes.model;
   fields.stop_reason = attributes.stop_reason ?? reasonOf(first(attributes, NAMES.reason));

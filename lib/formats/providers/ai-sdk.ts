@@ -3,7 +3,7 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType, truerReason } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf, stampOf, textOf } from "../json";
-import { cacheApartUsage, inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** Before version 6 the SDK passed on each provider's own way of counting, and Anthropic and Bedrock leave the cache out. */
 export function aiSdkUsage(usage: JsonObject, providerMetadata: JsonObject, provider = ""): Draft {
@@ -24,7 +24,9 @@ export function aiSdkUsage(usage: JsonObject, providerMetadata: JsonObject, prov
     reasoning: objectOf(usage.outputTokenDetails).reasoningTokens ?? usage.reasoningTokens,
   };
   const leavesCacheOut = providerMetadata.anthropic || providerMetadata.bedrock || /anthropic|bedrock/.test(provider);
-  return leavesCacheOut && usage.inputTokenDetails === undefined ? cacheApartUsage(counts) : inclusiveUsage(counts);
+  return leavesCacheOut && usage.inputTokenDetails === undefined
+    ? usageFields(counts, { cache: true })
+    : usageFields(counts);
 }
 
 /** The SDK names a provider's API too, as in `openai.responses`. */

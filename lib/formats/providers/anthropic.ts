@@ -3,16 +3,19 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf } from "../json";
-import { cacheApartUsage, statedCost } from "../usage";
+import { statedCost, usageFields } from "../usage";
 
 function usageOf(usage: JsonObject): Draft {
-  return cacheApartUsage({
-    input: usage.input_tokens,
-    output: usage.output_tokens,
-    cacheRead: usage.cache_read_input_tokens,
-    cacheWrite: usage.cache_creation_input_tokens,
-    reasoning: objectOf(usage.output_tokens_details).thinking_tokens,
-  });
+  return usageFields(
+    {
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cacheRead: usage.cache_read_input_tokens,
+      cacheWrite: usage.cache_creation_input_tokens,
+      reasoning: objectOf(usage.output_tokens_details).thinking_tokens,
+    },
+    { cache: true },
+  );
 }
 
 /** Compactions and an advisor's answers are billed, but are not in the message's own usage. */

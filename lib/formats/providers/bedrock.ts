@@ -1,7 +1,7 @@
 import { contentLength, lengthOf } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf, textOf } from "../json";
-import { cacheApartUsage } from "../usage";
+import { usageFields } from "../usage";
 
 const NO_MODEL = 'a Bedrock response names no model: send it as {"model": "…", "response": {…}}';
 
@@ -12,12 +12,15 @@ export const bedrockConverse: Format = {
     (objectOf(body.output).message !== undefined || objectOf(body.usage).inputTokens !== undefined),
   read(body) {
     const usage = objectOf(body.usage);
-    const fields = cacheApartUsage({
-      input: usage.inputTokens,
-      output: usage.outputTokens,
-      cacheRead: usage.cacheReadInputTokens ?? usage.cacheReadInputTokenCount,
-      cacheWrite: usage.cacheWriteInputTokens ?? usage.cacheWriteInputTokenCount,
-    });
+    const fields = usageFields(
+      {
+        input: usage.inputTokens,
+        output: usage.outputTokens,
+        cacheRead: usage.cacheReadInputTokens ?? usage.cacheReadInputTokenCount,
+        cacheWrite: usage.cacheWriteInputTokens ?? usage.cacheWriteInputTokenCount,
+      },
+      { cache: true },
+    );
     // The body has no id, but the JavaScript and Python SDKs add the request's.
     fields.id = textOf(objectOf(body.$metadata).requestId ?? objectOf(body.ResponseMetadata).RequestId);
     fields.stop_reason = body.stopReason;
@@ -36,6 +39,7 @@ export const bedrockConverse: Format = {
 /** InvokeModel's bodies for Llama, Titan and Mistral. Anthropic's and OpenAI's models answer there in their makers' shapes. */
 export const bedrockInvoke: Format = {
   name: "Bedrock InvokeModel",
+  signs: ["generation_token_count"],
   recognises: (body) =>
     body.generation_token_count !== undefined ||
     (body.inputTextTokenCount !== undefined && Array.isArray(body.results)) ||

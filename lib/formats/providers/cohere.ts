@@ -2,11 +2,12 @@ import { isJsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf } from "../json";
-import { inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** Chat, version 2, and version 1 with its `meta` and top-level text. */
 export const cohere: Format = {
   name: "Cohere",
+  signs: ["generation_id"],
   recognises(body) {
     const usage = objectOf(body.usage ?? body.meta);
     return (
@@ -17,7 +18,7 @@ export const cohere: Format = {
     const usage = objectOf(body.usage ?? body.meta);
     // `tokens` is what filled the window. The billed units leave out Cohere's own preamble.
     const tokens = objectOf(usage.tokens ?? usage.billed_units);
-    const fields = inclusiveUsage({
+    const fields = usageFields({
       input: tokens.input_tokens,
       output: tokens.output_tokens,
       reasoning: tokens.reasoning_tokens,

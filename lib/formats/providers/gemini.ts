@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { isCut, lengthOf } from "../content";
 import { type Format, skip } from "../format";
 import { objectOf, objectsOf, plus, stampOf, textOf } from "../json";
-import { inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** Vertex can send the reason by its number. Past these, its numbering and the Gemini API's differ. */
 const NUMBERED_REASONS = ["FINISH_REASON_UNSPECIFIED", "STOP", "MAX_TOKENS", "SAFETY", "RECITATION", "OTHER"];
@@ -42,7 +42,7 @@ export const gemini: Format = {
     const thoughts = either(usage, "thoughtsTokenCount", "thoughts_token_count");
     // A count of zero is left out.
     const visible = either(usage, "candidatesTokenCount", "candidates_token_count") ?? (prompt && 0);
-    const fields = inclusiveUsage({
+    const fields = usageFields({
       input: plus(prompt, either(usage, "toolUsePromptTokenCount", "tool_use_prompt_token_count")),
       output: plus(visible, thoughts),
       cacheRead: either(usage, "cachedContentTokenCount", "cached_content_token_count"),

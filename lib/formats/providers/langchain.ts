@@ -2,7 +2,7 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf, textOf } from "../json";
-import { inclusiveUsage } from "../usage";
+import { usageFields } from "../usage";
 
 /** A serialised message keeps its fields under `kwargs`. */
 function messageOf(body: JsonObject): JsonObject {
@@ -17,7 +17,7 @@ export const langChain: Format = {
     const usage = objectOf(message.usage_metadata);
     const input = objectOf(usage.input_token_details);
     const metadata = objectOf(message.response_metadata);
-    const fields = inclusiveUsage({
+    const fields = usageFields({
       input: usage.input_tokens,
       output: usage.output_tokens,
       total: usage.total_tokens,

@@ -21,6 +21,7 @@ function tagsOf(tags: unknown): JsonObject {
 /** The payload of LiteLLM's `generic_api` callback. */
 export const liteLlm: Format = {
   name: "LiteLLM",
+  signs: ["call_type"],
   recognises: (payload) => typeof payload.call_type === "string" && payload.startTime !== undefined,
   read(payload) {
     const callType = String(payload.call_type);

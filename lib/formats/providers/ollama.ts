@@ -4,6 +4,7 @@ import { countOf, objectOf, objectsOf, stampOf, textOf } from "../json";
 
 export const ollama: Format = {
   name: "Ollama",
+  signs: ["done", "done_reason", "eval_count"],
   recognises: (body) =>
     body.done_reason !== undefined ||
     body.eval_count !== undefined ||

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { contentLength, isCut, truerReason } from "../content";
 import { type Format, skip } from "../format";
 import { countOf, objectOf, objectsOf, stampOf, textOf } from "../json";
-import { inclusiveUsage, statedCost } from "../usage";
+import { statedCost, usageFields } from "../usage";
 
 /** Ollama numbers its answers from 0 to 999 at random, which tells no two calls apart. */
 const NO_REAL_ID = /^(?:chat)?cmpl-\d{1,3}$/;
@@ -12,11 +12,11 @@ const MINIMAX_OUTPUT_REJECTED = 1027;
 export function chatUsage(usage: JsonObject): Draft {
   const input = objectOf(usage.prompt_tokens_details ?? usage.prompt_token_details);
   const output = objectOf(usage.completion_tokens_details ?? usage.completion_token_details);
-  return inclusiveUsage({
+  return usageFields({
     input: usage.prompt_tokens,
     output: usage.completion_tokens,
     total: usage.total_tokens,
-    audioInput: input.audio_tokens,
+    input_audio_tokens: input.audio_tokens,
     cacheRead:
       input.cached_tokens ??
       usage.prompt_cache_hit_tokens ??

@@ -1,7 +1,7 @@
 import { lengthOf, ofType } from "../content";
 import { type Format, skip } from "../format";
 import { objectOf, objectsOf, stampOf, textOf } from "../json";
-import { inclusiveUsage, statedCost } from "../usage";
+import { statedCost, usageFields } from "../usage";
 
 export const openAiResponses: Format = {
   name: "OpenAI Responses",
@@ -10,7 +10,7 @@ export const openAiResponses: Format = {
     if (body.status === "queued" || body.status === "in_progress") return skip("the response is not finished yet");
     const usage = objectOf(body.usage);
     const input = objectOf(usage.input_tokens_details);
-    const fields = inclusiveUsage({
+    const fields = usageFields({
       input: usage.input_tokens,
       output: usage.output_tokens,
       total: usage.total_tokens,

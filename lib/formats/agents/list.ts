@@ -1,0 +1,9 @@
+import type { Format } from "../format";
+import { ainovelLog, ainovelMessage } from "./ainovel";
+import { claudeCode } from "./claude-code";
+import { codex } from "./codex";
+import { hermes } from "./hermes";
+import { openCode } from "./opencode";
+
+/** The lines that agents write, in the order in which they are tried. */
+export const AGENT_LOGS: readonly Format[] = [claudeCode, codex, openCode, hermes, ainovelLog, ainovelMessage];

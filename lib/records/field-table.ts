@@ -1,0 +1,123 @@
+import { z } from "zod";
+import {
+  AMOUNT,
+  COUNT,
+  type FieldDefinition,
+  FLAG,
+  LABEL,
+  MILLISECONDS,
+  type NamesWith,
+  SETTING,
+  TEXT,
+} from "./field-kinds";
+import { OUTCOMES } from "./outcome";
+import { BILLINGS, SERVICE_TIERS } from "./types";
+import { billing, cap, countOrList, namedCounts, serviceTier } from "./values";
+
+// Every stored field is declared here, once. Its type, check, column and place in the API and exports all follow.
+
+const IDENTITY = {
+  /** In epoch milliseconds. */
+  ts: {
+    storage: "time",
+    value: z.number(),
+    always: true,
+    spellings: ["ts", "timestamp", "time", "@timestamp", "date"],
+  },
+  id: { ...TEXT, always: true },
+} as const;
+
+const PLACE = {
+  env: LABEL,
+  service: { ...LABEL, always: true },
+  instance: LABEL,
+  route: LABEL,
+  version: LABEL,
+  provider: LABEL,
+  model: LABEL,
+  session: { ...TEXT, spellings: ["session", "session_id"] },
+} as const;
+
+const LIMITS = {
+  max_output_tokens: {
+    ...SETTING,
+    check: cap,
+    spellings: ["max_output_tokens", "max_tokens", "max_completion_tokens"],
+  },
+  context_window: { ...SETTING, spellings: ["context_window", "window", "context_limit"] },
+} as const;
+
+/** On a row that format 1 stored under a made-up id: the id of the resent line that was matched to it. */
+const MATCHED_ID = { storage: "text", value: z.string(), hidden: true } as const;
+
+/** What every record has. */
+export const ORIGIN_FIELDS = { ...IDENTITY, ...PLACE } as const;
+
+/** Of turns and context readings, in the order in which they are listed and exported. */
+export const TURN_FIELDS = {
+  ...IDENTITY,
+  type: { storage: "label", value: z.enum(["turn", "context"]), always: true },
+  ...PLACE,
+  user: { ...TEXT, spellings: ["user", "user_id"] },
+  trace_id: TEXT,
+  request_id: TEXT,
+  attempt: { ...COUNT, storage: "whole", always: true },
+  purpose: LABEL,
+  billing: { storage: "label", value: z.enum(BILLINGS), check: billing },
+  outcome: { storage: "label", value: z.enum(OUTCOMES), always: true },
+  judged: { ...FLAG, always: true },
+  stop_reason: { ...LABEL, spellings: ["finish_reason", "stop_reason"] },
+  error: { storage: "text", value: z.string() },
+  input_tokens: { ...COUNT, spellings: ["input_tokens", "prompt_tokens"] },
+  cache_read_tokens: COUNT,
+  cache_write_tokens: COUNT,
+  output_tokens: { ...COUNT, spellings: ["output_tokens", "completion_tokens"] },
+  reasoning_tokens: COUNT,
+  max_output_tokens: LIMITS.max_output_tokens,
+  text_length: { ...COUNT, spellings: ["text_length", "text_len", "text_chars"] },
+  tool_calls: { ...COUNT, check: countOrList },
+  context_window: LIMITS.context_window,
+  declared_window: SETTING,
+  request_bytes: COUNT,
+  overhead_bytes: SETTING,
+  tools_offered: { ...SETTING, check: countOrList },
+  duration_ms: MILLISECONDS,
+  charged: AMOUNT,
+  tags: { storage: "tags", value: z.array(z.tuple([z.string(), z.string()]).readonly()).readonly() },
+  cost_usd: AMOUNT,
+  /** Absent on the standard tier. */
+  service_tier: { storage: "label", value: z.enum(SERVICE_TIERS), check: serviceTier },
+  /** The part of `cache_write_tokens` that is kept for an hour. */
+  cache_write_1h_tokens: COUNT,
+  ttft_ms: MILLISECONDS,
+  /** The largest single prompt, where `input_tokens` sums several passes. */
+  context_tokens: COUNT,
+  /** Counts of what has a price of its own, such as `web_searches` or `input_audio_tokens`. */
+  extra_usage: { storage: "counts", value: z.record(z.string(), z.int()), check: namedCounts },
+  /** The input size that the upstream refused or silently clipped. */
+  rejected_tokens: { ...COUNT, hidden: true },
+  /** The upstream turned the request down, so no model ran. */
+  rejected: { ...FLAG, hidden: true },
+  /** Which lines were merged into it, for a call that is written as several. */
+  pieces: { storage: "text", value: z.string(), hidden: true },
+  matched_id: MATCHED_ID,
+} as const satisfies Record<string, FieldDefinition>;
+
+/** Of what happens around the turns. */
+export const EVENT_FIELDS = {
+  ...ORIGIN_FIELDS,
+  type: { storage: "label", value: z.enum(["startup", "config", "compaction", "marker"]), always: true },
+  ...LIMITS,
+  compact_at: SETTING,
+  tokens_before: COUNT,
+  tokens_after: COUNT,
+  title: TEXT,
+  matched_id: MATCHED_ID,
+} as const satisfies Record<string, FieldDefinition>;
+
+export type ShownField = Exclude<keyof typeof TURN_FIELDS, NamesWith<typeof TURN_FIELDS, { hidden: true }>>;
+
+/** The fields that lists and exports of turns have. */
+export const SHOWN_FIELDS = Object.entries<FieldDefinition>(TURN_FIELDS).flatMap(([name, { hidden }]) =>
+  hidden ? [] : [name as ShownField],
+);
