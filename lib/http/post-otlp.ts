@@ -3,7 +3,7 @@ import type { Caller } from "@/lib/auth/roles";
 import { Failure } from "@/lib/failure";
 import { hasTooManyValues } from "@/lib/formats/json-scan";
 import { isOtlpExport } from "@/lib/formats/otlp/export";
-import { decodeExport, encodeMessage, type Signal } from "@/lib/formats/otlp/protobuf";
+import { decodeExport, encodeAnswer, type Signal } from "@/lib/formats/otlp/protobuf";
 import { decompressed, UnreadableBody } from "@/lib/ingest/decompress";
 import { ingestFrames } from "@/lib/ingest/ingest";
 import { HeldBytes, TOO_MANY_VALUES, wholeOf } from "@/lib/ingest/limits";
@@ -83,14 +83,12 @@ export async function postOtlp(signal: Signal, call: OpenCall<unknown>): Promise
       return Response.json(
         errorMessage ? { partialSuccess: { [REJECTED[signal]]: String(rejected), errorMessage } } : {},
       );
-    return protobufAnswer(
-      encodeMessage("Response", errorMessage ? { partialSuccess: { rejected, errorMessage } } : {}),
-    );
+    return protobufAnswer(encodeAnswer("Response", errorMessage ? { partialSuccess: { rejected, errorMessage } } : {}));
   } catch (error) {
     const failure = failureOf(app, error);
     const { status, message } = failure;
     const headers = headersFor(failure);
     if (isJson) return Response.json({ message }, { status, headers });
-    return protobufAnswer(encodeMessage("Status", { message }), status, headers);
+    return protobufAnswer(encodeAnswer("Status", { message }), status, headers);
   }
 }

@@ -1,4 +1,4 @@
-import { encodeMessage } from "@/lib/formats/otlp/protobuf";
+import protobuf from "protobufjs";
 
 function anyValue(value: unknown): object {
   if (Array.isArray(value)) return { arrayValue: { values: value.map(anyValue) } };
@@ -49,10 +49,54 @@ export const logs = (
   ],
 });
 
-/** The same export as protobuf, where ids are bytes. */
+/** OTLP's messages, with the fields that Turnlog passes over too. */
+const { root } = protobuf.parse(`
+  syntax = "proto3";
+  message traces { repeated ResourceSpans resource_spans = 1; }
+  message logs { repeated ResourceLogs resource_logs = 1; }
+  message ResourceSpans { Resource resource = 1; repeated ScopeSpans scope_spans = 2; string schema_url = 3; }
+  message ResourceLogs { Resource resource = 1; repeated ScopeLogs scope_logs = 2; string schema_url = 3; }
+  message Resource { repeated KeyValue attributes = 1; uint32 dropped_attributes_count = 2; }
+  message Scope { string name = 1; string version = 2; repeated KeyValue attributes = 3; }
+  message ScopeSpans { Scope scope = 1; repeated Span spans = 2; }
+  message ScopeLogs { Scope scope = 1; repeated LogRecord log_records = 2; }
+  message Span {
+    bytes trace_id = 1; bytes span_id = 2; string trace_state = 3; bytes parent_span_id = 4; string name = 5;
+    int32 kind = 6; fixed64 start_time_unix_nano = 7; fixed64 end_time_unix_nano = 8; repeated KeyValue attributes = 9;
+    uint32 dropped_attributes_count = 10; repeated Event events = 11; Status status = 15; fixed32 flags = 16;
+  }
+  message Event { fixed64 time_unix_nano = 1; string name = 2; repeated KeyValue attributes = 3; }
+  enum StatusCode { STATUS_CODE_UNSET = 0; STATUS_CODE_OK = 1; STATUS_CODE_ERROR = 2; }
+  message Status { string message = 2; StatusCode code = 3; }
+  message LogRecord {
+    fixed64 time_unix_nano = 1; int32 severity_number = 2; string severity_text = 3; AnyValue body = 5;
+    repeated KeyValue attributes = 6; fixed32 flags = 8; bytes trace_id = 9; bytes span_id = 10;
+    fixed64 observed_time_unix_nano = 11; string event_name = 12;
+  }
+  message KeyValue { string key = 1; AnyValue value = 2; }
+  message AnyValue {
+    oneof value {
+      string string_value = 1; bool bool_value = 2; int64 int_value = 3; double double_value = 4;
+      ArrayValue array_value = 5; KeyValueList kvlist_value = 6; bytes bytes_value = 7;
+    }
+  }
+  message ArrayValue { repeated AnyValue values = 1; }
+  message KeyValueList { repeated KeyValue values = 1; }
+`);
+
+/** Text cannot be relied on for a 64-bit number, since protobufjs rounds it where the package `long` is missing. */
+function halves(digits: string | number) {
+  const bits = BigInt.asUintN(64, BigInt(digits));
+  return { low: Number(bits & 0xffffffffn), high: Number(bits >> 32n) };
+}
+
+/** The same export as protobuf, written by protobufjs's own encoder. */
 export function asProtobuf(signal: "traces" | "logs", body: object): Uint8Array {
-  const withBytes = JSON.parse(JSON.stringify(body), (key, value) =>
-    /^(?:trace|span|parentSpan)Id$/.test(key) ? Buffer.from(value, "hex") : value,
-  );
-  return encodeMessage(signal, withBytes);
+  const message = JSON.parse(JSON.stringify(body), (key, value) => {
+    if (/^(?:trace|span|parentSpan)Id$/.test(key)) return Buffer.from(value, "hex");
+    if (key === "doubleValue") return Number(value ?? Number.NaN);
+    if (key === "code" && typeof value === "string") return root.lookupEnum("StatusCode").values[value];
+    return /UnixNano$|^intValue$/.test(key) ? halves(value) : value;
+  });
+  return root.lookupType(signal).encode(message).finish();
 }

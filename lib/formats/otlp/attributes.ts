@@ -1,24 +1,37 @@
-import { type Draft, draftOf } from "@/lib/records/fields";
-import { isJsonObject, type JsonObject } from "@/lib/records/types";
-import { objectOf, objectsOf, unquoted } from "../json";
+import { isUtf8 } from "node:buffer";
+import { type Draft, draftOf, isAbsent } from "@/lib/records/fields";
+import type { JsonObject } from "@/lib/records/types";
+import { objectOf, objectsOf, textOf, unquoted } from "../json";
 
 const DEEPEST = 16;
 
-function plainOf(any: JsonObject, depth: number): unknown {
-  const plain = any.stringValue ?? any.intValue ?? any.doubleValue ?? any.boolValue;
-  if (plain !== undefined && plain !== null) return wholeOf(plain);
-  if (depth > DEEPEST) return undefined;
-  if (any.arrayValue) return objectsOf(objectOf(any.arrayValue).values).map((item) => plainOf(item, depth + 1));
-  return any.kvlistValue ? attributesOf(objectOf(any.kvlistValue).values, depth + 1) : undefined;
+/** JSON may write a 64-bit number as text. Past 2^53 it has to stay so. */
+function readInteger(value: unknown): unknown {
+  const number = typeof value === "string" && value !== "" ? Number(value) : value;
+  return Number.isSafeInteger(number) ? number : value;
 }
 
-/** Decoded protobuf holds a 64-bit number as two halves. Past 2^53 it stays exact as text. */
-export function wholeOf(value: unknown): unknown {
-  if (!isJsonObject(value) || typeof value.low !== "number" || typeof value.high !== "number") return value;
-  const number = value.high * 2 ** 32 + (value.low >>> 0);
-  return Number.isSafeInteger(number) || !Number.isInteger(value.high)
-    ? number
-    : String((BigInt(value.high) << 32n) + BigInt(value.low >>> 0));
+/** NaN is how some SDKs say that a count is unknown, and their JSON has null for it. */
+function readDouble(value: unknown): number | undefined {
+  const number = Number(value);
+  return Number.isFinite(number) ? number : undefined;
+}
+
+function readBytes(base64: string): string {
+  const bytes = Buffer.from(base64, "base64");
+  return bytes.toString(isUtf8(bytes) ? "utf8" : "hex");
+}
+
+/** One plain value for each of the ways in which protobuf and JSON can write it. */
+function plainOf(any: JsonObject, depth: number): unknown {
+  const plain = any.stringValue ?? any.boolValue;
+  if (plain !== undefined && plain !== null) return plain;
+  if (!isAbsent(any.intValue)) return readInteger(any.intValue);
+  if (!isAbsent(any.doubleValue)) return readDouble(any.doubleValue);
+  if (typeof any.bytesValue === "string") return readBytes(any.bytesValue);
+  if (depth > DEEPEST) return undefined;
+  if (any.arrayValue) return objectsOf(objectOf(any.arrayValue).values).map((item) => plainOf(item, depth + 1));
+  return any.kvlistValue ? attributesOf(objectOf(any.kvlistValue).values ?? [], depth + 1) : undefined;
 }
 
 export function anyValueOf(any: unknown): unknown {
@@ -30,18 +43,16 @@ export function attributesOf(pairs: unknown, depth = 0): JsonObject {
   if (!Array.isArray(pairs)) return objectOf(pairs);
   const attributes: JsonObject = Object.create(null);
   for (const pair of pairs) {
-    if (typeof pair?.key === "string") attributes[pair.key] = plainOf(objectOf(pair.value), depth);
+    if (textOf(pair?.key)) attributes[pair.key] = plainOf(objectOf(pair.value), depth);
   }
   return attributes;
 }
 
 /** A trace or span id in lower-case hex. The specification says hex, but many exports have base64. */
 export function hexId(id: unknown): string | undefined {
-  let hex: string;
-  if (id instanceof Uint8Array) hex = Buffer.from(id.buffer, id.byteOffset, id.length).toString("hex");
-  else if (typeof id !== "string") return undefined;
-  else if (/^(?:0x)?[\da-f]*$/i.test(id)) hex = id.replace(/^0x/, "").toLowerCase();
-  else hex = Buffer.from(id, "base64").toString("hex");
+  if (typeof id !== "string") return undefined;
+  const isHex = /^(?:0x)?[\da-f]*$/i.test(id);
+  const hex = isHex ? id.replace(/^0x/, "").toLowerCase() : Buffer.from(id, "base64").toString("hex");
   return /^0*$/.test(hex) ? undefined : hex;
 }
 

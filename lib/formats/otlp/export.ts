@@ -1,6 +1,7 @@
 import { Failure } from "@/lib/failure";
 import { fillFrom } from "@/lib/records/fields";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { writtenAs } from "../as-written";
 import type { Envelope } from "../envelope";
 import { objectOf, objectsOf, textOf } from "../json";
 import { anyValueOf, attributesOf, hexId, makesRecord, ownFieldsOf } from "./attributes";
@@ -78,7 +79,9 @@ function* spansOf(resources: JsonObject[]): Generator<Exported> {
       events,
       attributes,
     };
-    yield { value, isSpan: true, envelope };
+    // A span with no id gets a made-up one, which must depend on neither the encoding nor the batch.
+    const written = { name: textOf(name), traceId: trace, attributes };
+    yield { value: id ? value : writtenAs(value, written), isSpan: true, envelope };
   }
 }
 
@@ -95,8 +98,8 @@ function logOf(record: JsonObject, resource: Envelope): Exported {
     const isMessage = name.startsWith("gen_ai.") && name !== "gen_ai.client.inference.operation.details";
     const value = {
       name,
-      traceId: record.traceId,
-      parentSpanId: record.spanId,
+      traceId: hexId(record.traceId),
+      parentSpanId: hexId(record.spanId),
       startTimeUnixNano: ts,
       attributes: isMessage ? {} : attributes,
     };

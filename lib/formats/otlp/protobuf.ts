@@ -2,63 +2,151 @@ import protobuf from "protobufjs";
 import type { JsonObject } from "@/lib/records/types";
 import { MOST_VALUES } from "../json-scan";
 
+// Exports are decoded field by field into the shape of their JSON. The decoders that protobufjs generates give a 64-bit
+// field that was never sent the value 0, and its type depends on whether the bundler found the package `long`.
+
 export type Signal = "traces" | "logs";
 
-/** The fields that Turnlog reads, under their OTLP numbers. The decoder passes over the rest. */
-const { root } = protobuf.parse(`
-  syntax = "proto3";
-  message traces { repeated ResourceSpans resource_spans = 1; }
-  message logs { repeated ResourceLogs resource_logs = 1; }
-  message ResourceSpans { Resource resource = 1; repeated ScopeSpans scope_spans = 2; }
-  message ResourceLogs { Resource resource = 1; repeated ScopeLogs scope_logs = 2; }
-  message Resource { repeated KeyValue attributes = 1; }
-  message ScopeSpans { repeated Span spans = 2; }
-  message ScopeLogs { repeated LogRecord log_records = 2; }
-  message Span {
-    bytes trace_id = 1; bytes span_id = 2; bytes parent_span_id = 4; string name = 5;
-    fixed64 start_time_unix_nano = 7; fixed64 end_time_unix_nano = 8;
-    repeated KeyValue attributes = 9; repeated Event events = 11; SpanStatus status = 15;
-  }
-  message Event { string name = 2; repeated KeyValue attributes = 3; }
-  message SpanStatus { string message = 2; int32 code = 3; }
-  message LogRecord {
-    fixed64 time_unix_nano = 1; AnyValue body = 5; repeated KeyValue attributes = 6;
-    bytes trace_id = 9; bytes span_id = 10; fixed64 observed_time_unix_nano = 11; string event_name = 12;
-  }
-  message KeyValue { string key = 1; AnyValue value = 2; }
-  message AnyValue {
-    optional string string_value = 1; optional bool bool_value = 2; optional int64 int_value = 3;
-    optional double double_value = 4; ArrayValue array_value = 5; KeyValueList kvlist_value = 6;
-  }
-  message ArrayValue { repeated AnyValue values = 1; }
-  message KeyValueList { repeated KeyValue values = 1; }
-  message Response { PartialSuccess partial_success = 1; }
-  message PartialSuccess { int64 rejected = 1; string error_message = 2; }
-  message Status { string message = 2; }
-`);
+const [VARINT, FIXED_64, SIZED] = [0, 1, 2];
+const DEEPEST = 100;
 
 class TooManyFields extends Error {}
 
-class CountingReader extends protobuf.BufferReader {
-  #fields = 0;
+type ReadValue = (reader: ExportReader) => unknown;
+type Field = { name: string; wire: number; read: ReadValue; repeats?: boolean };
+/** The fields that Turnlog reads, by their OTLP numbers. The rest are passed over. */
+type Message = Record<number, Field>;
 
-  override tag(): number {
-    if (++this.#fields > MOST_VALUES) throw new TooManyFields();
-    return super.tag();
+class ExportReader extends protobuf.BufferReader {
+  #fields = 0;
+  #depth = 0;
+
+  constructor(private readonly bytesRead: Buffer) {
+    super(bytesRead);
+  }
+
+  /** Reads fields up to the end of the enclosing message. */
+  fields(message: Message): JsonObject {
+    const object: JsonObject = {};
+    while (this.pos < this.len) {
+      if (++this.#fields > MOST_VALUES) throw new TooManyFields();
+      const tag = this.tag();
+      const field = message[tag >>> 3];
+      if (field?.wire !== (tag & 7)) this.skipType(tag & 7, 0, tag >>> 3);
+      else if (!field.repeats) object[field.name] = field.read(this);
+      else if (object[field.name]) (object[field.name] as unknown[]).push(field.read(this));
+      else object[field.name] = [field.read(this)];
+    }
+    return object;
+  }
+
+  nested(message: Message): JsonObject {
+    const outerEnd = this.len;
+    const end = this.uint32() + this.pos;
+    if (end > outerEnd || ++this.#depth > DEEPEST) throw new RangeError("The message is cut short or too deep.");
+    this.len = end;
+    const object = this.fields(message);
+    this.len = outerEnd;
+    this.#depth--;
+    return object;
+  }
+
+  encoded(encoding: "hex" | "base64"): string {
+    const size = this.uint32();
+    this.skip(size);
+    return this.bytesRead.toString(encoding, this.pos - size, this.pos);
+  }
+
+  /** The nearest double, which is also what the JSON of a time is read as. */
+  nanoseconds(): number {
+    return this.fixed32() + this.fixed32() * 2 ** 32;
+  }
+
+  /** Past 2^49 it is given as text, which stays exact. */
+  integer(): number | string {
+    const start = this.pos;
+    this.skip();
+    const groups = this.bytesRead.subarray(start, this.pos);
+    if (groups.length <= 7) return groups.reduceRight((sum, group) => sum * 128 + (group & 127), 0);
+    if (groups.length > 10) throw new RangeError("The number has over 64 bits.");
+    const bits = groups.reduceRight((sum, group) => (sum << 7n) | BigInt(group & 127), 0n);
+    return String(BigInt.asIntN(64, bits));
   }
 }
+
+const text = (name: string): Field => ({ name, wire: SIZED, read: (reader) => reader.string() });
+const id = (name: string): Field => ({ name, wire: SIZED, read: (reader) => reader.encoded("hex") });
+const time = (name: string): Field => ({ name, wire: FIXED_64, read: (reader) => reader.nanoseconds() });
+const integer = (name: string): Field => ({ name, wire: VARINT, read: (reader) => reader.integer() });
+const one = (name: string, message: Message): Field => ({
+  name,
+  wire: SIZED,
+  read: (reader) => reader.nested(message),
+});
+const many = (name: string, message: Message): Field => ({ ...one(name, message), repeats: true });
+
+const ANY_VALUE: Message = {
+  1: text("stringValue"),
+  2: { name: "boolValue", wire: VARINT, read: (reader) => reader.bool() },
+  3: integer("intValue"),
+  4: { name: "doubleValue", wire: FIXED_64, read: (reader) => reader.double() },
+  7: { name: "bytesValue", wire: SIZED, read: (reader) => reader.encoded("base64") },
+};
+const KEY_VALUE: Message = { 1: text("key"), 2: one("value", ANY_VALUE) };
+ANY_VALUE[5] = one("arrayValue", { 1: many("values", ANY_VALUE) });
+ANY_VALUE[6] = one("kvlistValue", { 1: many("values", KEY_VALUE) });
+
+const ATTRIBUTES = many("attributes", KEY_VALUE);
+const RESOURCE = one("resource", { 1: ATTRIBUTES });
+const SCOPE = one("scope", { 1: text("name"), 2: text("version") });
+
+const SPAN: Message = {
+  1: id("traceId"),
+  2: id("spanId"),
+  4: id("parentSpanId"),
+  5: text("name"),
+  7: time("startTimeUnixNano"),
+  8: time("endTimeUnixNano"),
+  9: ATTRIBUTES,
+  11: many("events", { 1: time("timeUnixNano"), 2: text("name"), 3: ATTRIBUTES }),
+  15: one("status", { 2: text("message"), 3: integer("code") }),
+};
+
+const LOG_RECORD: Message = {
+  1: time("timeUnixNano"),
+  5: one("body", ANY_VALUE),
+  6: ATTRIBUTES,
+  9: id("traceId"),
+  10: id("spanId"),
+  11: time("observedTimeUnixNano"),
+  12: text("eventName"),
+};
+
+const EXPORTS: Record<Signal, Message> = {
+  traces: { 1: many("resourceSpans", { 1: RESOURCE, 2: many("scopeSpans", { 1: SCOPE, 2: many("spans", SPAN) }) }) },
+  logs: {
+    1: many("resourceLogs", { 1: RESOURCE, 2: many("scopeLogs", { 1: SCOPE, 2: many("logRecords", LOG_RECORD) }) }),
+  },
+};
 
 /** An export in the same shape as its JSON, or undefined if it has too many values. Throws where the bytes are no export. */
 export function decodeExport(signal: Signal, bytes: Buffer): JsonObject | undefined {
   try {
-    return root.lookupType(signal).decode(new CountingReader(bytes)) as unknown as JsonObject;
+    return new ExportReader(bytes).fields(EXPORTS[signal]);
   } catch (error) {
     if (error instanceof TooManyFields) return undefined;
     throw error;
   }
 }
 
-export function encodeMessage(type: Signal | "Response" | "Status", message: JsonObject): Uint8Array {
-  const codec = root.lookupType(type);
+const { root: answers } = protobuf.parse(`
+  syntax = "proto3";
+  message Response { PartialSuccess partial_success = 1; }
+  message PartialSuccess { int64 rejected = 1; string error_message = 2; }
+  message Status { string message = 2; }
+`);
+
+export function encodeAnswer(type: "Response" | "Status", message: JsonObject): Uint8Array {
+  const codec = answers.lookupType(type);
   return codec.encode(codec.fromObject(message)).finish();
 }

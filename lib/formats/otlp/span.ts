@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import { type Format, skip } from "../format";
 import { countOf, millisecondsBetween, objectOf, objectsOf, textOf, unquoted } from "../json";
-import { attributesOf, hexId, makesRecord, ownFieldsOf, wholeOf } from "./attributes";
+import { attributesOf, hexId, makesRecord, ownFieldsOf } from "./attributes";
 import { isModelCall, readClaudeCodeCall, readModelCall } from "./model-call";
 
 const ERROR_CODES: readonly unknown[] = [2, "2", "STATUS_CODE_ERROR", "ERROR"];
@@ -11,8 +11,7 @@ const ERROR_CODES: readonly unknown[] = [2, "2", "STATUS_CODE_ERROR", "ERROR"];
 /** Nanoseconds on the wire, where 0 means none, or seconds and nanoseconds in the JavaScript SDK. */
 export function otlpTime(value: unknown): unknown {
   if (Array.isArray(value)) return (countOf(value[0]) ?? 0) * 1000 + Math.floor((countOf(value[1]) ?? 0) / 1e6);
-  const time = wholeOf(value);
-  return time === 0 || time === "0" || time === null ? undefined : time;
+  return (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value) || undefined;
 }
 
 function eventOf(span: JsonObject, name: string): JsonObject {
