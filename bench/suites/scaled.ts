@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readConfig } from "@/lib/server/config";
 import { openStores } from "@/lib/server/open-stores";
-import { ROLLUPS_LOCK, RollupBuilder, sweepPieces } from "@/lib/store/rollups/builder";
+import { ROLLUPS_LOCK, RollupBuilder } from "@/lib/store/rollups/builder";
+import { sweepPieces } from "@/lib/store/rollups/sweep";
 import type { Store } from "@/lib/store/store";
 import { DAY, HOUR } from "@/lib/time/units";
 import { ROOT, TestServer } from "@/tests/support/server";

@@ -2,10 +2,12 @@ import type { ModelRef } from "@/lib/pricing/catalogue";
 import { MINUTE } from "@/lib/time/units";
 import type { Engine } from "./engine";
 import { PartitionCache, type PartitionVersions } from "./partition-cache";
+import { currentBuild, loadBuilds } from "./rollups/built-pieces";
+import type { Rollup } from "./rollups/rollup";
 import { PIECES_TABLE } from "./rollups/tables";
 import { askEachShard } from "./shards";
 import { daysOf, FINGERPRINT_MODULUS, type SpanNode } from "./span-tree";
-import { identifier, sql } from "./sql";
+import { sql } from "./sql";
 
 export interface Day extends SpanNode {
   models: ModelRef[];
@@ -16,17 +18,7 @@ export interface Snapshot {
   engine: Engine;
   days: readonly Day[];
   /** The build that rolled up exactly the rows that the node holds, if there is one. */
-  buildOf(node: SpanNode): number | undefined;
-}
-
-interface Piece {
-  fingerprint: number;
-  build: number;
-}
-
-/** Spans start on whole minutes, which leaves room to add their length in minutes. */
-function pieceKey(from: number, length: number): number {
-  return from + length / MINUTE;
+  buildOf(rollup: Rollup, node: SpanNode): number | undefined;
 }
 
 async function loadDays(engine: Engine, partitions: string[]): Promise<Map<string, Day>> {
@@ -51,15 +43,6 @@ async function loadDays(engine: Engine, partitions: string[]): Promise<Map<strin
   return days;
 }
 
-async function loadPieces(engine: Engine, partitions: string[]): Promise<Map<string, Map<number, Piece>>> {
-  const { data } = await engine.query<Piece & { partition: string; at: number; span: number }>(sql`
-    SELECT _partition_id AS partition, at, span, argMax(fingerprint, build) AS fingerprint, max(build) AS build
-    FROM ${identifier(PIECES_TABLE)} WHERE _partition_id IN ${partitions} GROUP BY partition, at, span`);
-  const byPartition = new Map(partitions.map((partition) => [partition, new Map<number, Piece>()]));
-  for (const piece of data) byPartition.get(piece.partition)?.set(pieceKey(piece.at, piece.span), piece);
-  return byPartition;
-}
-
 /** One shard's parts of one partition. */
 interface Parts {
   table: string;
@@ -77,7 +60,7 @@ function versionsOf(parts: readonly Parts[], wanted: string): PartitionVersions 
 
 export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
   const dayCache = new PartitionCache((partitions) => loadDays(engine, partitions));
-  const pieceCache = new PartitionCache((partitions) => loadPieces(engine, partitions));
+  const pieceCache = new PartitionCache((partitions) => loadBuilds(engine, partitions));
 
   return async () => {
     const parts = await askEachShard<Parts>(
@@ -94,11 +77,7 @@ export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
     return {
       engine,
       days: days.sort((a, b) => a.from - b.from),
-      buildOf(node) {
-        const key = pieceKey(node.from, node.to - node.from);
-        const piece = pieces.find((month) => month.has(key))?.get(key);
-        return piece?.fingerprint === node.fingerprint ? piece.build : undefined;
-      },
+      buildOf: (rollup, node) => currentBuild(pieces, rollup, node),
     };
   };
 }

@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { closeApp } from "@/lib/server/open-app";
-import { RollupBuilder, sweepPieces } from "@/lib/store/rollups/builder";
+import { RollupBuilder } from "@/lib/store/rollups/builder";
+import { sweepPieces } from "@/lib/store/rollups/sweep";
 import { openServerEngine } from "@/lib/store/servers/server-engine";
 import { onEachShard, shardsOf } from "@/lib/store/shards";
 import { sql } from "@/lib/store/sql";

@@ -1,21 +1,19 @@
-import { HOUR, MINUTE, SECOND, type Span } from "@/lib/time/units";
+import { MINUTE, SECOND, type Span } from "@/lib/time/units";
 import { nextMicrosecond } from "../clock";
-import type { Engine } from "../engine";
-import { deleteRows, onEachShard } from "../shards";
+import { onEachShard } from "../shards";
 import type { Snapshot } from "../snapshot";
 import { type SpanNode, TIERS } from "../span-tree";
-import { identifier, isAmong, joined, sql } from "../sql";
+import { identifier, joined, sql } from "../sql";
 import type { Store } from "../store";
 import { ROLLUPS } from "./list";
-import { hasPieceFor, rawColumnsOf } from "./rollup";
+import { hasPieceFor, type Rollup, rawColumnsOf } from "./rollup";
 import { rowsOf } from "./rows";
-import { dropOtherRollups, PIECES_TABLE, piecesOf, tableOf } from "./tables";
+import { PIECES_TABLE, piecesOf, tableOf } from "./tables";
 
 /** A minute with fewer rows than this is as quick to read raw. */
 const BUSY_MINUTE_ROWS = 10_000;
 const ROWS_PER_BUILD = 400_000;
 const PIECES_PER_BUILD = 400;
-const PIECES_PER_SWEEP = 10_000;
 
 /** Building waits for a span to settle, or for a flood to pass, but no longer than this. */
 const LONGEST_WAIT = MINUTE;
@@ -78,12 +76,17 @@ export class RollupBuilder {
   }
 }
 
-/** The finished spans of one tier that lack an up-to-date piece. */
+/** Whether the rollup should have a piece for the node, and has none that is up to date. */
+function lacksPiece(snapshot: Snapshot, rollup: Rollup, node: SpanNode): boolean {
+  return hasPieceFor(rollup, node) && snapshot.buildOf(rollup, node) === undefined;
+}
+
+/** The finished spans of one tier for which some rollup lacks a piece. */
 export function staleNodes(snapshot: Snapshot, length: number, now: number): SpanNode[] {
   const within = (node: SpanNode): SpanNode[] => {
     if (node.rows < BUSY_MINUTE_ROWS && length === MINUTE) return [];
     if (node.to - node.from > length) return node.children.flatMap(within);
-    return node.to <= now && snapshot.buildOf(node) === undefined ? [node] : [];
+    return node.to <= now && ROLLUPS.some((rollup) => lacksPiece(snapshot, rollup, node)) ? [node] : [];
   };
   return snapshot.days.flatMap(within);
 }
@@ -121,7 +124,7 @@ function joinAdjacent(nodes: readonly Span[]): Span[] {
 async function buildPieces(snapshot: Snapshot, nodes: readonly SpanNode[], length: number): Promise<void> {
   const build = nextMicrosecond();
   for (const rollup of ROLLUPS) {
-    const kept = nodes.filter((node) => hasPieceFor(rollup, node));
+    const kept = nodes.filter((node) => lacksPiece(snapshot, rollup, node));
     if (kept.length === 0) continue;
     const rows = rowsOf(snapshot, rollup, { spans: joinAdjacent(kept) }, Object.keys(rawColumnsOf(rollup)), {
       buckets: kept.map((node) => node.from),
@@ -132,21 +135,10 @@ async function buildPieces(snapshot: Snapshot, nodes: readonly SpanNode[], lengt
       sql`INSERT INTO ${identifier(tableOf(rollup))} ${piecesOf(rollup, rows, length, build)}`,
     );
   }
-  const pieces = nodes.map((node) => sql`(${length}, ${node.from}, ${build}, ${node.fingerprint})`);
-  await snapshot.engine.run(sql`INSERT INTO ${identifier(PIECES_TABLE)} SELECT * FROM values(${joined(pieces)})`);
-}
-
-/** Deletes pieces that were replaced, or never finished, so long ago that no read can still be using them. */
-export async function sweepPieces(engine: Engine, now: number): Promise<void> {
-  await dropOtherRollups(engine, "earlier");
-  const cutoff = (now - HOUR) * 1000;
-  const pieces = identifier(PIECES_TABLE);
-  const obsolete = sql`build < ${cutoff} AND (span, at, build) NOT IN (
-    SELECT span, at, max(build) FROM ${pieces} WHERE build < ${cutoff} GROUP BY span, at)`;
-  for (const table of [...ROLLUPS.map(tableOf), PIECES_TABLE]) {
-    const { data } = await engine.query<{ piece: number[] }>(sql`
-      SELECT DISTINCT (span, at, build) AS piece FROM ${identifier(table)} WHERE ${obsolete} LIMIT ${PIECES_PER_SWEEP}`);
-    const found = data.map(({ piece }) => piece);
-    if (found.length > 0) await deleteRows(engine, table, isAmong(["span", "at", "build"], found));
-  }
+  const pieces = nodes.map((node) => {
+    const tables = ROLLUPS.filter((rollup) => lacksPiece(snapshot, rollup, node)).map(tableOf);
+    return sql`(${length}, ${node.from}, ${build}, ${node.fingerprint}, ${JSON.stringify(tables)})`;
+  });
+  await snapshot.engine.run(sql`INSERT INTO ${identifier(PIECES_TABLE)}
+    SELECT c1, c2, c3, c4, JSONExtract(c5, 'Array(String)') FROM values(${joined(pieces)})`);
 }

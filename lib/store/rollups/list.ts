@@ -7,7 +7,7 @@ import { FAULTS, PULSE } from "./symptoms";
 import { TRAITS } from "./traits";
 import { INSTANCE_WINDOWS, WINDOWS } from "./windows";
 
-/** Changing this list, or anything in it, rebuilds the rollups from the raw rows at the next start. */
+/** A rollup that is new or has changed is built from the raw rows after the next start. The others are kept. */
 export const ROLLUPS: readonly Rollup[] = [
   TOTALS,
   LENGTHS,

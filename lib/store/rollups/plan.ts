@@ -27,7 +27,7 @@ export function planRead(snapshot: Snapshot, rollup: Rollup, spans: readonly Spa
   function visit(node: SpanNode, span: Span): void {
     if (!overlaps(node, span)) return;
     const whole = span.from <= node.from && node.to <= span.to && !isCut(node);
-    const build = whole && hasPieceFor(rollup, node) ? snapshot.buildOf(node) : undefined;
+    const build = whole && hasPieceFor(rollup, node) ? snapshot.buildOf(rollup, node) : undefined;
     if (build !== undefined) {
       plan.pieces.push([node.to - node.from, node.from, build]);
       openRaw = undefined;

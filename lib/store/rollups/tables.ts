@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Engine } from "../engine";
 import { DURABLE } from "../record-tables";
-import { onEachShard, shardsOf } from "../shards";
+import { askEachShard, onEachShard, shardsOf } from "../shards";
 import { aliased, columns, EPOCH_MS, identifier, type Sql, sql, textOf } from "../sql";
 import { ROLLUPS } from "./list";
 import { DENSE_ROWS, merged, type Rollup, rawColumnsOf } from "./rollup";
@@ -25,49 +25,64 @@ function definitionOf(rollup: Rollup): Sql {
     EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
 }
 
-const DEFINITIONS = textOf(ROLLUPS.map((rollup) => [definitionOf(rollup), rollup.finest ?? 0, DENSE_ROWS]));
+const tableNames = new WeakMap<Rollup, string>();
 
-// Bundlers may re-indent a template, so white space must not count.
-const VERSION = hash("sha256", DEFINITIONS.replace(/\s+/g, " ")).slice(0, 8);
-
+/** The name holds a version, which is a hash of the rollup's definition. */
 export function tableOf(rollup: Rollup): string {
-  return `${PREFIX}${VERSION}_${rollup.name}`;
+  let name = tableNames.get(rollup);
+  if (name === undefined) {
+    // Bundlers may re-indent a template, so white space must not count.
+    const definition = textOf([definitionOf(rollup), rollup.finest ?? 0, DENSE_ROWS]).replace(/\s+/g, " ");
+    name = `${PREFIX}${hash("sha256", definition).slice(0, 8)}_${rollup.name}`;
+    tableNames.set(rollup, name);
+  }
+  return name;
 }
 
-/** Lists the finished pieces. A piece is recorded here only after every rollup has its rows. */
-export const PIECES_TABLE = `${PREFIX}${VERSION}_pieces`;
+/** Lists each finished build of a span, with the `tables` that it wrote. Every release shares it. */
+export const PIECES_TABLE = `${PREFIX}pieces`;
 
-/** Creates what is missing of this release's rollups. The list of pieces comes last, so it never names lost rows. */
+/** When each rollup table was made, in epoch seconds. */
+async function storedTables(engine: Engine): Promise<Map<string, number>> {
+  const tables = await askEachShard<{ name: string; made: number }>(
+    engine,
+    sql`SELECT name, toUnixTimestamp(metadata_modification_time) AS made FROM system.tables
+      WHERE database = currentDatabase() AND startsWith(name, ${PREFIX}) AND name != ${PIECES_TABLE}`,
+  );
+  return new Map(tables.map(({ name, made }) => [name, made]));
+}
+
+/** Creates what is missing of this release's rollups. */
 export async function createRollupTables(engine: Engine): Promise<void> {
   for (const shard of shardsOf(engine)) {
-    if ((await rollupTablesOn(shard)).some(({ name }) => name === PIECES_TABLE)) continue;
-    for (const rollup of ROLLUPS) {
+    await shard.run(sql`CREATE TABLE IF NOT EXISTS ${identifier(PIECES_TABLE)}
+      (span UInt32, at Int64, build UInt64, fingerprint UInt64, tables Array(LowCardinality(String)))
+      ENGINE = MergeTree PARTITION BY ${MONTH} ORDER BY (span, at, build) SETTINGS ${DURABLE}`);
+    const stored = await storedTables(shard);
+    for (const rollup of ROLLUPS.filter((each) => !stored.has(tableOf(each)))) {
       await shard.run(sql`CREATE TABLE IF NOT EXISTS ${identifier(tableOf(rollup))} ${definitionOf(rollup)}`);
     }
-    await shard.run(sql`
-      CREATE TABLE IF NOT EXISTS ${identifier(PIECES_TABLE)} (span UInt32, at Int64, build UInt64, fingerprint UInt64)
-      ENGINE = MergeTree PARTITION BY ${MONTH} ORDER BY (span, at, build) SETTINGS ${DURABLE}`);
   }
 }
 
-async function rollupTablesOn(shard: Engine): Promise<{ name: string; made: number }[]> {
-  const { data } = await shard.query<{ name: string; made: number }>(sql`
-    SELECT name, toUnixTimestamp(metadata_modification_time) AS made FROM system.tables
-    WHERE database = currentDatabase() AND startsWith(name, ${PREFIX})`);
-  return data;
-}
-
-/** Drops the rollups of other releases: all, or only those made before this one's, which spares an upgrade under way. */
+/** Drops the versions of other releases: all, or only those made before this one's, which spares an upgrade under way. */
 export async function dropOtherRollups(engine: Engine, which: "all" | "earlier"): Promise<void> {
-  const tables = (await Promise.all(shardsOf(engine).map(rollupTablesOn))).flat();
-  const ours = tables.find(({ name }) => name === PIECES_TABLE)?.made ?? 0;
-  const others = tables.filter(
-    ({ name, made }) => !name.startsWith(PREFIX + VERSION) && (which === "all" || made < ours),
+  const stored = await storedTables(engine);
+  const ours = ROLLUPS.map(tableOf);
+  const newest = Math.max(...ours.map((name) => stored.get(name) ?? 0));
+  const others = [...stored]
+    .filter(([name, made]) => !ours.includes(name) && (which === "all" || made < newest))
+    .map(([name]) => name);
+  if (others.length === 0) return;
+  // The list must never name rows that are gone: a later release may bring the same version back.
+  await onEachShard(
+    engine,
+    sql`ALTER TABLE ${identifier(PIECES_TABLE)} UPDATE tables = arrayFilter(name -> name NOT IN ${others}, tables)
+      WHERE hasAny(tables, ${others}) SETTINGS mutations_sync = 1`,
   );
-  const names = [...new Set(others.map(({ name }) => name))];
-  // The lists of pieces go first, on every shard, so that none names rows that are gone.
-  for (const name of names.sort((a, b) => Number(b.endsWith("_pieces")) - Number(a.endsWith("_pieces")))) {
+  // For the same reason, format 1's own list of pieces goes first.
+  for (const name of others.sort((a, b) => Number(b.endsWith("_pieces")) - Number(a.endsWith("_pieces")))) {
     await onEachShard(engine, sql`DROP TABLE IF EXISTS ${identifier(name)} SYNC`);
   }
-  if (names.length > 0) await engine.cluster?.distributeTables();
+  await engine.cluster?.distributeTables();
 }

@@ -1,0 +1,48 @@
+import type { Span } from "@/lib/time/units";
+import type { Engine } from "../engine";
+import type { SpanNode } from "../span-tree";
+import { identifier, sql } from "../sql";
+import { ROLLUPS } from "./list";
+import type { Rollup } from "./rollup";
+import { PIECES_TABLE, tableOf } from "./tables";
+
+interface Build {
+  build: number;
+  fingerprint: number;
+  /** Which of `ROLLUPS` it wrote: bit 0 stands for the first. */
+  rollups: number;
+}
+
+/** The builds of one month, latest first, by the length of their span and then by its start. */
+export type MonthOfBuilds = Map<number, Map<number, Build[]>>;
+
+export async function loadBuilds(engine: Engine, months: string[]): Promise<Map<string, MonthOfBuilds>> {
+  const { data } = await engine.query<Build & { month: string; at: number; span: number }>(sql`
+    SELECT _partition_id AS month, at, span, build, fingerprint,
+      arraySum((name, place) -> has(tables, name) * bitShiftLeft(toUInt32(1), place),
+        ${ROLLUPS.map(tableOf)}, range(${ROLLUPS.length})) AS rollups
+    FROM ${identifier(PIECES_TABLE)} WHERE _partition_id IN ${months} ORDER BY build DESC`);
+  const byMonth = new Map<string, MonthOfBuilds>(months.map((month) => [month, new Map()]));
+  for (const build of data) {
+    const month = byMonth.get(build.month);
+    const byStart = month?.get(build.span) ?? new Map<number, Build[]>();
+    month?.set(build.span, byStart);
+    if (!byStart.get(build.at)?.push(build)) byStart.set(build.at, [build]);
+  }
+  return byMonth;
+}
+
+function buildsFor(months: readonly MonthOfBuilds[], { from, to }: Span): Build[] {
+  for (const month of months) {
+    const builds = month.get(to - from)?.get(from);
+    if (builds) return builds;
+  }
+  return [];
+}
+
+/** The rollup's latest build of the node, if that summed exactly the rows that the node holds now. */
+export function currentBuild(months: readonly MonthOfBuilds[], rollup: Rollup, node: SpanNode): number | undefined {
+  const place = ROLLUPS.findIndex(({ name }) => name === rollup.name);
+  const latest = buildsFor(months, node).find(({ rollups }) => rollups & (1 << place));
+  return latest?.fingerprint === node.fingerprint ? latest.build : undefined;
+}
