@@ -1,3 +1,4 @@
+import { TURN_COLUMNS } from "@/lib/exports/turns";
 import { Failure } from "@/lib/failure";
 import { dropTurnList, tallyTurnList } from "@/lib/queries/incidents/turn-lists";
 import { expectation, single } from "@/lib/queries/parameters";
@@ -25,7 +26,7 @@ async function frozen(
   app: App,
   incidentId: string,
   number: number,
-): Promise<Record<"report" | "figures" | "turnList", string>> {
+): Promise<Record<"report" | "figures" | "turnList", string> & { turnColumns: number }> {
   const revision = await app.settings.incidentRevision.findFirst({ where: { incidentId, number } });
   if (!revision) throw new Failure(404, `This incident has no revision ${number}.`);
   return revision;
@@ -47,6 +48,12 @@ export async function reportOf(
 /** How many of a revision's `counted` turns have left its list, which only erasing a user brings about. */
 export async function erasedSince(app: App, id: string, number: number, counted: number): Promise<number> {
   return counted - (await tallyTurnList(app.store.engine, (await frozen(app, id, number)).turnList)).turns;
+}
+
+/** The columns of an edition's `turns.csv`. */
+export async function listColumns(app: App, incident: Incident, edition: Edition): Promise<string[]> {
+  const count = edition === "draft" ? TURN_COLUMNS.length : (await frozen(app, incident.id, edition)).turnColumns;
+  return [...TURN_COLUMNS.slice(0, count), "fate"];
 }
 
 /** Reads an edition's list of turns. A draft's is copied first, so that a long download shows one moment. */

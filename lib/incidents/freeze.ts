@@ -1,3 +1,4 @@
+import { TURN_COLUMNS } from "@/lib/exports/turns";
 import { Failure } from "@/lib/failure";
 import { dropTurnList, type ListTally, tallyTurnList } from "@/lib/queries/incidents/turn-lists";
 import { type App, datasetOf } from "@/lib/server/app";
@@ -31,7 +32,16 @@ async function saveRevision(app: App, figures: Figures, turnList: string, by: st
     const json = { report: JSON.stringify(report), figures: JSON.stringify(figures) };
     try {
       await app.settings.incidentRevision.create({
-        data: { incidentId, number, frozenAt: frozen_at, by, turnList, verdict, ...json },
+        data: {
+          incidentId,
+          number,
+          frozenAt: frozen_at,
+          by,
+          turnList,
+          turnColumns: TURN_COLUMNS.length,
+          verdict,
+          ...json,
+        },
       });
       return { number, frozen_at, by, verdict };
     } catch (error) {

@@ -1,10 +1,9 @@
 import { printableReport } from "@/components/incidents/printable/page";
 import { csvOf } from "@/lib/exports/tables";
-import { TURN_COLUMNS } from "@/lib/exports/turns";
 import { Failure } from "@/lib/failure";
 import { download } from "@/lib/http/download";
 import { route } from "@/lib/http/route";
-import { fromTurnList, readEdition, reportOf } from "@/lib/incidents/editions";
+import { fromTurnList, listColumns, readEdition, reportOf } from "@/lib/incidents/editions";
 import { findIncident } from "@/lib/incidents/incident";
 import { markdownOf } from "@/lib/incidents/report/markdown";
 import { listedRefunds, listedTurns, REFUND_COLUMNS } from "@/lib/queries/incidents/list-pages";
@@ -28,7 +27,7 @@ export const GET = route<{ id: string; file: string }>("read", async ({ app, que
       return download(
         name,
         "text/csv",
-        csvOf([...TURN_COLUMNS, "fate"], fromTurnList(app, incident, edition, listedTurns)),
+        csvOf(await listColumns(app, incident, edition), fromTurnList(app, incident, edition, listedTurns)),
       );
     case "refunds.csv":
       return download(name, "text/csv", csvOf(REFUND_COLUMNS, fromTurnList(app, incident, edition, listedRefunds)));

@@ -1,0 +1,1 @@
+ALTER TABLE "IncidentRevision" ADD COLUMN "turnColumns" INTEGER NOT NULL DEFAULT 39;
