@@ -8,16 +8,23 @@ export class Batch {
   readonly #turns = { timed: [] as StoredRecord[], untimed: [] as StoredRecord[] };
   readonly #events = { timed: [] as StoredRecord[], untimed: [] as StoredRecord[] };
   readonly #pieces: TurnPiece[] = [];
+  readonly #withOurIds: StoredRecord[] = [];
   size = 0;
 
-  add({ record, untimed, piece }: Arrival): void {
+  add({ record, untimed, piece, idIsOurs }: Arrival): void {
     const table = isTurn(record) ? this.#turns : this.#events;
     if (piece && record.type === "turn") this.#pieces.push({ turn: record, piece });
     else (untimed ? table.untimed : table.timed).push(record);
+    if (idIsOurs && !untimed) this.#withOurIds.push(record);
     this.size++;
   }
 
-  async writeTo(store: Store): Promise<void> {
+  writeTo(store: Store): Promise<void> {
+    const old = this.#withOurIds.filter((record) => store.format1Resends.mayInclude(record));
+    return store.format1Resends.matchBefore(old, () => this.#write(store));
+  }
+
+  async #write(store: Store): Promise<void> {
     await Promise.all([store.turns.write(this.#turns.timed), store.events.write(this.#events.timed)]);
     // Afterwards, so that the look-ups find a timed copy from this same batch.
     await Promise.all([store.turns.writeUntimed(this.#turns.untimed), store.events.writeUntimed(this.#events.untimed)]);

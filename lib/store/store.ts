@@ -1,4 +1,5 @@
 import type { Engine } from "./engine";
+import { Format1Resends } from "./format-1/resends";
 import { type Locks, ONLY_REPLICA } from "./locks";
 import { migrateStore } from "./migrations";
 import { createRollupTables, dropOtherRollups } from "./rollups/tables";
@@ -12,6 +13,7 @@ export interface Store {
   locks: Locks;
   turns: TableWriter;
   events: TableWriter;
+  format1Resends: Format1Resends;
   snapshot(): Promise<Snapshot>;
 }
 
@@ -21,15 +23,18 @@ export const TABLES_LOCK = "tables";
 /** The caller holds `TABLES_LOCK`. */
 export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Promise<Store> {
   for (const shard of shardsOf(engine)) await migrateStore(shard);
+  await createRollupTables(engine);
   // During an upgrade, other replicas still read the rollups of their own release. The sweep drops those later.
   if (locks === ONLY_REPLICA) await dropOtherRollups(engine, "all");
-  await createRollupTables(engine);
   await engine.cluster?.distributeTables();
+  const format1Resends = new Format1Resends(engine, locks);
+  await format1Resends.loadLastTimes();
   return {
     engine,
     locks,
     turns: await TableWriter.open(engine, locks, "turns"),
     events: await TableWriter.open(engine, locks, "events"),
+    format1Resends,
     snapshot: snapshotTaker(engine),
   };
 }

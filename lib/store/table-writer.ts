@@ -103,7 +103,7 @@ function keyOf({ service, id }: { service: string; id: string }): string {
   return `${service.length}:${service}${id}`.toWellFormed();
 }
 
-function unavailable(cause: unknown): never {
+export function unavailable(cause: unknown): never {
   const full = /ENOSPC|NOT_ENOUGH_SPACE|No space left/.test(messageOf(cause));
   throw new Failure(503, `${full ? "The disk is full" : "The records could not be stored"}. Send them again.`, {
     cause,

@@ -5,8 +5,8 @@ import { recordTables } from "@/lib/store/table-list";
 import { version } from "@/package.json";
 import { HEADER, unpacked } from "./archive";
 
-/** Goes up when the layout of the archive changes. */
-const FORMAT = 1;
+/** Goes up when the layout of the archive changes, or what its rows mean. */
+const FORMAT = 2;
 
 const SHAPE = z.record(z.string(), z.array(z.string()));
 

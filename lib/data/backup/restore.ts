@@ -2,6 +2,8 @@ import { gunzipSync } from "node:zlib";
 import type { App } from "@/lib/server/app";
 import { resumeCounters } from "@/lib/settings/counters";
 import { modelsOf, rowsIn, tableOf } from "@/lib/settings/models";
+import { upgradeFormat1Rows } from "@/lib/store/format-1/upgrade";
+import { shardsOf } from "@/lib/store/shards";
 import { countRows, emptyTable, recordTables } from "@/lib/store/table-list";
 import { counted, listed } from "@/lib/text/figures";
 import { mark, timeOf, unmark } from "../milestones";
@@ -74,6 +76,7 @@ async function restoreAlone(app: App, file: string, onProgress?: (bytes: number)
     await load(app, header, entry);
     onProgress?.(entry.content.length);
   }
+  if (header.format === 1) for (const shard of shardsOf(app.store.engine)) await upgradeFormat1Rows(shard);
   if (app.config.databaseUrl) await resumeCounters(settings);
   // Left on, it would remove the old turns that an old backup is opened for.
   const { days: retentionDays } = await readRetention(settings, Date.now());

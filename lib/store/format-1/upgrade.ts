@@ -2,15 +2,15 @@ import { MADE_UP } from "@/lib/records/ids";
 import { wasRejected } from "@/lib/records/rejection";
 import type { Engine } from "../engine";
 import { DURABLE } from "../record-tables";
+import { shardsOf } from "../shards";
 import { EPOCH_MS, identifier, manyTexts, type Sql, sql } from "../sql";
 
 /** Format 1 made an id from the record that it had read, which no later release can work out again. */
 export const HAS_FORMAT_1_ID = sql`(startsWith(id, '~') AND NOT startsWith(id, ${MADE_UP}))`;
 
-/** For each table and service, the time of the last record with such an id. Later lines need no look-up. */
-export const CREATE_FORMAT_1_IDS: Sql = sql`CREATE TABLE IF NOT EXISTS format_1_ids (
-    records LowCardinality(String), service String, last_ts Int64)
-  ENGINE = ReplacingMergeTree(last_ts) ORDER BY (records, service) SETTINGS ${DURABLE}`;
+/** For each service, the time of its last record with such an id. Later lines need no look-up. */
+export const CREATE_FORMAT_1_IDS: Sql = sql`CREATE TABLE IF NOT EXISTS format_1_ids (service String, last_ts Int64)
+  ENGINE = ReplacingMergeTree(last_ts) ORDER BY service SETTINGS ${DURABLE}`;
 
 const UNHURRIED = sql`SETTINGS max_execution_time = 0`;
 const ERRORS_AT_ONCE = 20_000;
@@ -18,7 +18,7 @@ const ERRORS_AT_ONCE = 20_000;
 /** Writes changed copies that replace their rows. The new revision is what outdates the rollups. */
 function rewriteTurns(engine: Engine, changes: Sql, where: Sql): Promise<void> {
   return engine.run(sql`INSERT INTO turns SELECT * REPLACE (${changes}, revision + 1 AS revision)
-    FROM turns FINAL WHERE ${where} ${UNHURRIED}`);
+    FROM (SELECT * FROM turns FINAL WHERE ${where}) ${UNHURRIED}`);
 }
 
 /** It read every list and fraction in OTLP protobuf as 0. */
@@ -46,7 +46,16 @@ export async function upgradeFormat1Rows(engine: Engine): Promise<void> {
   await forgetFalseZeros(engine);
   await markRejections(engine);
   for (const table of ["turns", "events"]) {
-    await engine.run(sql`INSERT INTO format_1_ids SELECT ${table}, service, max(${EPOCH_MS})
+    await engine.run(sql`INSERT INTO format_1_ids SELECT service, max(${EPOCH_MS})
       FROM ${identifier(table)} WHERE ${HAS_FORMAT_1_ID} GROUP BY service ${UNHURRIED}`);
+  }
+}
+
+/** Replicas of format 1 write on while they are being replaced. Their rollups, until swept, show that there were any. */
+export async function upgradeLateRows(engine: Engine): Promise<void> {
+  for (const shard of shardsOf(engine)) {
+    const { data } = await shard.query(sql`SELECT name FROM system.tables
+      WHERE database = currentDatabase() AND match(name, '^rollup_.+_pieces$')`);
+    if (data.length > 0) await upgradeFormat1Rows(shard);
   }
 }
