@@ -140,7 +140,7 @@ test("a backup from a newer release, or with a column that this one lacks, is re
     });
   const refusals = [
     [{ release: "10.0.0" }, "written by a newer Turnlog (10.0.0;"],
-    [{ format: 2, records: "in another form" }, "written by a newer Turnlog"],
+    [{ format: 3, records: "in another form" }, "written by a newer Turnlog"],
     [{ records: { turns: ["ts", "mood"] } }, "holds turns.mood, which this Turnlog does not know"],
     [{ settings: { Team: ["id"] } }, "holds Team.id"],
   ];
