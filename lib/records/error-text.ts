@@ -1,7 +1,8 @@
 import { isJsonObject } from "./types";
 
 const KEPT_LENGTH = 300;
-const READ_LENGTH = 4000;
+export const READ_LENGTH = 4000;
+const DEEPEST = 4;
 
 /** A quotation that never closes runs to the end. An apostrophe inside a word neither opens nor closes one. */
 const QUOTED =
@@ -32,16 +33,26 @@ function withoutBody(text: string): string {
   return body ? text.slice(0, body.index) + (body[1] ?? body[2] ?? "").replace(/\\(["'])/g, "$1") : text;
 }
 
+/** An error and those inside it, outermost first. An SDK's error holds the body, which holds the provider's error. */
+export function errorLayers(error: unknown): unknown[] {
+  const layers: unknown[] = [];
+  for (let layer = error; layer !== undefined && layer !== null && layers.length < DEEPEST; ) {
+    layers.push(layer);
+    layer = Array.isArray(layer) ? layer[0] : isJsonObject(layer) ? layer.error : undefined;
+  }
+  return layers;
+}
+
 /** The message in whatever a sender put under `error`, or undefined where that means "no error". */
 export function errorMessageOf(error: unknown): string | undefined {
   if (error === false || error === 0 || (typeof error === "string" && /^false$/i.test(error))) return undefined;
   if (typeof error === "string") return withoutBody(error.slice(0, READ_LENGTH));
   if (typeof error === "number") return String(error);
   if (Array.isArray(error) && error.length === 0) return undefined;
-  if (!isJsonObject(error)) return "error";
-  const inner = isJsonObject(error.error) ? error.error : error;
-  const message = [inner.message, inner.code, inner.type].find((part) => typeof part === "string" && part !== "");
-  return errorMessageOf(message) ?? "error";
+  const objects = errorLayers(error).filter(isJsonObject).reverse();
+  const parts = [...objects.flatMap((layer) => [layer.message, layer.error]), objects[0]?.code, objects[0]?.type];
+  const message = parts.find((part) => typeof part === "string" && part !== "");
+  return message === undefined ? "error" : (errorMessageOf(message) ?? "error");
 }
 
 /** Error messages quote prompts and keys, and neither may be stored. */

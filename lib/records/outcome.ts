@@ -18,7 +18,7 @@ export const CUT_OUTCOMES: readonly Outcome[] = ["truncated", "starved"];
 export const BROKEN_OUTCOMES: readonly Outcome[] = [...CUT_OUTCOMES, "empty"];
 export const DELIVERED_OUTCOMES: readonly Outcome[] = ["complete", "tool_call"];
 export const UNANSWERED_OUTCOMES: readonly Outcome[] = ["error", "aborted"];
-export const UNRATED_PURPOSES: readonly string[] = ["probe", "embedding"];
+export const UNRATED_PURPOSES: readonly string[] = ["probe", "embedding", "remainder"];
 
 export interface OutcomeFacts {
   stop_reason?: string;
@@ -76,6 +76,7 @@ export function classify(facts: OutcomeFacts): OutcomeRule {
 export function whyUnjudged(facts: OutcomeFacts, outcome: Outcome): string | null {
   if (UNANSWERED_OUTCOMES.includes(outcome)) return "the call did not run to its end";
   if (kindOf(facts) === null) return "it has no recognised stop reason";
-  if (facts.purpose !== undefined && UNRATED_PURPOSES.includes(facts.purpose)) return "it is a probe or an embedding";
+  if (facts.purpose !== undefined && UNRATED_PURPOSES.includes(facts.purpose))
+    return "it is a probe, an embedding, or what an agent's totals hold beyond its logged replies";
   return null;
 }

@@ -2,8 +2,8 @@ import { fold, remembered } from "./spelling";
 
 const SPELLINGS = {
   natural: ["stop", "end_turn", "completed", "complete", "eos", "eos_token"],
-  /** The reply was stopped on purpose, so it may well be blank. */
-  deliberate: ["stop_sequence", "pause_turn", "compaction", "continuation"],
+  /** The reply was stopped on purpose, or paused for the client to resume, so it may well be blank. */
+  deliberate: ["stop_sequence", "pause_turn", "compaction", "continuation", "server_timeout", "stop_criteria_met"],
   cut: [
     "length",
     "max_tokens",
@@ -13,8 +13,10 @@ const SPELLINGS = {
     "context_exceeded",
     "repetition",
     "incomplete",
+    "max_messages",
+    "reasoning_deadline_exceeded",
   ],
-  tool: ["tool_calls", "tool_call", "tool_use", "function_call"],
+  tool: ["tool_calls", "tool_call", "tool_use", "function_call", "requires_action"],
   filter: [
     "content_filter",
     "content_filtered",

@@ -21,7 +21,7 @@ describe("outcomes", () => {
     ["truncated", { stop_reason: "Max Tokens", text_length: null }],
     ["suspect", { max_output_tokens: 100 }],
     ["suspect", { stop_reason: null, max_output_tokens: 99 }],
-    ["unknown", { stop_reason: "server_timeout" }],
+    ["unknown", { stop_reason: "brand_new" }],
     ["tool_call", { stop_reason: "toolUse", text_length: 0 }],
     ["tool_call", { tool_calls: 2 }],
     ["empty", { text_length: null, text: "<think>hm</think> " }],

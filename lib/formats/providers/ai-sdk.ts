@@ -1,32 +1,53 @@
 import type { Draft } from "@/lib/records/fields";
+import { withSideCalls } from "@/lib/records/side-calls";
 import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType, truerReason } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf, stampOf, textOf } from "../json";
-import { usageFields } from "../usage";
+import { countsIn, statedCost, usageFields } from "../usage";
+import { addServerTools } from "./anthropic";
+import { anthropicTier, largestPrompt, readAnthropicUsage } from "./anthropic-usage";
+import { addGrounding, readGeminiUsage } from "./gemini-usage";
+import { addHostedTools } from "./hosted-tools";
+
+function findTier(providerMetadata: JsonObject): unknown {
+  const named = Object.values(providerMetadata)
+    .map((own) => objectOf(own).serviceTier)
+    .find(Boolean);
+  return anthropicTier(objectOf(objectOf(providerMetadata.anthropic).usage)) ?? objectOf(named).type ?? named;
+}
 
 /** Before version 6 the SDK passed on each provider's own way of counting, and Anthropic and Bedrock leave the cache out. */
+function readCounts(usage: JsonObject, providerMetadata: JsonObject, provider: string): Draft {
+  const { anthropic, bedrock, openai, google, vertex } = providerMetadata;
+  const gemini = readGeminiUsage(objectOf(objectOf(google ?? vertex).usageMetadata));
+  if (gemini.input_tokens !== undefined) return gemini;
+  // The providers' own figures fill in the details that the SDK has no name for.
+  const sources = [openai, objectOf(bedrock).usage, objectOf(anthropic).usage, anthropic, usage.raw];
+  const details = Object.assign({}, ...sources.map(countsIn), {
+    input: undefined,
+    output: undefined,
+    total: undefined,
+  });
+  const leavesCacheOut = Boolean(anthropic ?? bedrock) || /anthropic|bedrock/.test(provider);
+  return usageFields(
+    { ...details, ...countsIn(usage) },
+    { cache: leavesCacheOut && usage.inputTokenDetails === undefined },
+  );
+}
+
+/** The counts, tier and stated cost of one call, from a result or from a span. */
 export function aiSdkUsage(usage: JsonObject, providerMetadata: JsonObject, provider = ""): Draft {
-  const input = objectOf(usage.inputTokenDetails);
-  const anthropic = objectOf(providerMetadata.anthropic);
-  const bedrock = objectOf(objectOf(providerMetadata.bedrock).usage);
-  const counts = {
-    input: usage.inputTokens ?? usage.promptTokens,
-    output: usage.outputTokens ?? usage.completionTokens,
-    total: usage.totalTokens,
-    cacheRead:
-      input.cacheReadTokens ??
-      usage.cachedInputTokens ??
-      anthropic.cacheReadInputTokens ??
-      bedrock.cacheReadInputTokens ??
-      objectOf(providerMetadata.openai).cachedPromptTokens,
-    cacheWrite: input.cacheWriteTokens ?? anthropic.cacheCreationInputTokens ?? bedrock.cacheWriteInputTokens,
-    reasoning: objectOf(usage.outputTokenDetails).reasoningTokens ?? usage.reasoningTokens,
-  };
-  const leavesCacheOut = providerMetadata.anthropic || providerMetadata.bedrock || /anthropic|bedrock/.test(provider);
-  return leavesCacheOut && usage.inputTokenDetails === undefined
-    ? usageFields(counts, { cache: true })
-    : usageFields(counts);
+  const fields = readCounts(usage, providerMetadata, provider);
+  const { iterations } = objectOf(objectOf(providerMetadata.anthropic).usage);
+  // The SDK's input sums Anthropic's passes and compactions, unless a fallback answered.
+  if (ofType(iterations, "fallback_message").length === 0) {
+    fields.context_tokens = largestPrompt(ofType(iterations, "message", "compaction"));
+  }
+  fields.service_tier ??= findTier(providerMetadata);
+  fields.cost_usd =
+    statedCost(objectOf(usage.raw)) ?? statedCost(objectOf(objectOf(providerMetadata.openrouter).usage));
+  return fields;
 }
 
 /** The SDK names a provider's API too, as in `openai.responses`. */
@@ -34,25 +55,49 @@ export function aiSdkProvider(name: unknown): string | undefined {
   return textOf(name)?.split(".")[0];
 }
 
-function readStep(step: JsonObject): Draft {
+function addReply(fields: Draft, step: JsonObject, metadata: JsonObject): void {
+  const length = contentLength(step.text ?? step.content);
+  const hasFiles = ofType(step.content, "file").length + objectsOf(step.files).length > 0;
+  fields.text_length = length === 0 && hasFiles ? undefined : length;
+  if (!Array.isArray(step.toolCalls ?? step.content)) return;
+  const calls = Array.isArray(step.toolCalls) ? objectsOf(step.toolCalls) : ofType(step.content, "tool-call");
+  const awaitingApproval = new Set(
+    ofType(step.content, "tool-approval-request").map((request) => objectOf(request.toolCall).toolCallId),
+  );
+  const hosted = calls.filter((call) => call.providerExecuted === true && !awaitingApproval.has(call.toolCallId));
+  const names = hosted.map((call) => call.toolName);
+  fields.tool_calls = calls.length - hosted.length;
+  if (metadata.anthropic) addServerTools(fields, names);
+  // Gemini bills its own tools by their tokens, and its searches as grounding.
+  else if (!(metadata.google ?? metadata.vertex)) addHostedTools(fields, names);
+}
+
+/** A step's own call, and then those that Anthropic made on the way to it. */
+function readStep(step: JsonObject): [Draft, ...Draft[]] {
   const response = objectOf(step.response);
   const model = objectOf(step.model);
   const metadata = objectOf(step.providerMetadata ?? step.experimental_providerMetadata);
-  const fields = aiSdkUsage(objectOf(step.usage), metadata, textOf(model.provider));
+  const anthropic = objectOf(objectOf(metadata.anthropic).usage);
+  const { fields, sideCalls } =
+    objectsOf(anthropic.iterations).length > 0
+      ? readAnthropicUsage(anthropic)
+      : { fields: aiSdkUsage(objectOf(step.usage), metadata, textOf(model.provider)), sideCalls: [] };
   fields.id = response.id;
   fields.ts = stampOf(response.timestamp);
   fields.model = response.modelId ?? model.modelId;
   fields.provider = aiSdkProvider(model.provider);
   fields.stop_reason = truerReason(textOf(step.finishReason), textOf(step.rawFinishReason));
-  fields.text_length = contentLength(step.text ?? step.content);
-  if (Array.isArray(step.toolCalls)) fields.tool_calls = step.toolCalls.length;
-  else if (Array.isArray(step.content)) fields.tool_calls = ofType(step.content, "tool-call").length;
-  return fields;
+  addReply(fields, step, metadata);
+  addGrounding(fields, objectOf(metadata.google ?? metadata.vertex).groundingMetadata, fields.model);
+  return [fields, ...withSideCalls(fields, sideCalls).slice(1)];
 }
 
 function isStep(step: JsonObject): boolean {
   const usage = objectOf(step.usage);
-  return step.finishReason !== undefined && ("inputTokens" in usage || "promptTokens" in usage);
+  return (
+    step.finishReason !== undefined &&
+    ("inputTokens" in usage || "promptTokens" in usage || "inputTokenDetails" in usage)
+  );
 }
 
 /** A result of `generateText` or `streamText`, or one of its steps. */
@@ -62,6 +107,7 @@ export const aiSdk: Format = {
   read(result) {
     // Each step is a model call. The result's own usage is their sum in some versions, and the last one's in others.
     const steps = objectsOf(result.steps).filter(isStep).map(readStep);
-    return { fields: steps.pop() ?? readStep(result), sideCalls: steps };
+    const [fields, ...sideCalls] = steps.pop() ?? readStep(result);
+    return { fields, sideCalls: [...steps.flat(), ...sideCalls] };
   },
 };

@@ -1,28 +1,14 @@
 import type { Draft } from "@/lib/records/fields";
-import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType } from "../content";
 import type { Format } from "../format";
-import { objectOf, objectsOf } from "../json";
-import { statedCost, usageFields } from "../usage";
+import { objectOf } from "../json";
+import { statedCost } from "../usage";
+import { readAnthropicUsage } from "./anthropic-usage";
+import { addHostedTools } from "./hosted-tools";
 
-function usageOf(usage: JsonObject): Draft {
-  return usageFields(
-    {
-      input: usage.input_tokens,
-      output: usage.output_tokens,
-      cacheRead: usage.cache_read_input_tokens,
-      cacheWrite: usage.cache_creation_input_tokens,
-      reasoning: objectOf(usage.output_tokens_details).thinking_tokens,
-    },
-    { cache: true },
-  );
-}
-
-/** Compactions and an advisor's answers are billed, but are not in the message's own usage. */
-function sideCallsOf(usage: JsonObject): Draft[] {
-  return objectsOf(usage.iterations)
-    .filter((step) => typeof step.type === "string" && step.type !== "message")
-    .map((step) => ({ ...usageOf(step), model: step.model, purpose: step.type }));
+/** Searches are counted in the usage, which leaves out those that failed. Code runs free beside a search or a fetch. */
+export function addServerTools(fields: Draft, names: readonly unknown[]): void {
+  if (!names.includes("web_search") && !names.includes("web_fetch")) addHostedTools(fields, names);
 }
 
 export const anthropic: Format = {
@@ -31,15 +17,17 @@ export const anthropic: Format = {
     (body.type === "message" && "stop_reason" in body) || objectOf(body.usage).output_tokens !== undefined,
   read(body) {
     const usage = objectOf(body.usage);
-    const fields = usageOf(usage);
+    const { fields, sideCalls } = readAnthropicUsage(usage, body.content);
     fields.id = body.id;
     fields.model = body.model;
     fields.stop_reason = body.stop_reason;
     fields.cost_usd = statedCost(usage);
     fields.text_length = contentLength(body.content);
-    if (Array.isArray(body.content)) {
-      fields.tool_calls = ofType(body.content, "tool_use", "server_tool_use", "mcp_tool_use").length;
-    }
-    return { fields, sideCalls: sideCallsOf(usage) };
+    if (Array.isArray(body.content)) fields.tool_calls = ofType(body.content, "tool_use").length;
+    addServerTools(
+      fields,
+      ofType(body.content, "server_tool_use").map((block) => block.name),
+    );
+    return { fields, sideCalls };
   },
 };

@@ -2,7 +2,7 @@ import { isJsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf } from "../json";
-import { usageFields } from "../usage";
+import { readUsage } from "../usage";
 
 /** Chat, version 2, and version 1 with its `meta` and top-level text. */
 export const cohere: Format = {
@@ -17,13 +17,7 @@ export const cohere: Format = {
   read(body) {
     const usage = objectOf(body.usage ?? body.meta);
     // `tokens` is what filled the window. The billed units leave out Cohere's own preamble.
-    const tokens = objectOf(usage.tokens ?? usage.billed_units);
-    const fields = usageFields({
-      input: tokens.input_tokens,
-      output: tokens.output_tokens,
-      reasoning: tokens.reasoning_tokens,
-      cacheRead: usage.tokens ? usage.cached_tokens : undefined,
-    });
+    const fields = readUsage(usage.tokens ? { ...usage, ...objectOf(usage.tokens) } : usage.billed_units);
     const message = isJsonObject(body.message) ? body.message : undefined;
     fields.id = body.id ?? body.generation_id;
     fields.model = body.model;

@@ -1,6 +1,24 @@
+import type { Draft } from "@/lib/records/fields";
+import type { JsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import { type Format, skip } from "../format";
-import { countOf, objectOf, objectsOf, stampOf, textOf } from "../json";
+import { countOf, objectOf, objectsOf, plus, stampOf, textOf } from "../json";
+import { usageFields } from "../usage";
+import { FROM_OLLAMA } from "./assumed";
+
+function toMilliseconds(nanoseconds: number | undefined): number | undefined {
+  return nanoseconds === undefined ? undefined : nanoseconds / 1e6;
+}
+
+/** The counts and times that end a response. */
+export function readOllamaFigures(body: JsonObject): Draft {
+  const fields = usageFields({ input: body.prompt_eval_count, output: body.eval_count });
+  // Counts of zero are left out.
+  if (fields.input_tokens !== undefined) fields.output_tokens ??= 0;
+  fields.duration_ms = toMilliseconds(countOf(body.total_duration));
+  fields.ttft_ms = toMilliseconds(plus(body.prompt_eval_duration, body.load_duration));
+  return fields;
+}
 
 export const ollama: Format = {
   name: "Ollama",
@@ -15,23 +33,15 @@ export const ollama: Format = {
     const message = objectOf(body.message);
     const reply = message.content ?? body.response;
     const toolCalls = objectsOf(message.tool_calls).length;
-    // Counts of zero are left out.
-    const output = countOf(body.eval_count) ?? (body.prompt_eval_count === undefined ? undefined : 0);
+    const fields = readOllamaFigures(body);
     // The last chunk of a stream has the counts, while what was generated went in the chunks before it.
     const endsStream =
-      reply === "" && toolCalls === 0 && !textOf(message.thinking ?? body.thinking) && (output ?? 0) > 1;
-    const nanoseconds = countOf(body.total_duration);
-    return {
-      fields: {
-        ts: stampOf(body.created_at),
-        model: body.model,
-        stop_reason: body.done_reason,
-        input_tokens: body.prompt_eval_count,
-        output_tokens: output,
-        text_length: endsStream ? undefined : contentLength(reply),
-        tool_calls: endsStream ? undefined : toolCalls,
-        duration_ms: nanoseconds === undefined ? undefined : nanoseconds / 1e6,
-      },
-    };
+      reply === "" && toolCalls === 0 && !textOf(message.thinking ?? body.thinking) && Number(fields.output_tokens) > 1;
+    fields.ts = stampOf(body.created_at);
+    fields.model = body.model;
+    fields.stop_reason = body.done_reason;
+    fields.text_length = endsStream ? undefined : contentLength(reply);
+    fields.tool_calls = endsStream ? undefined : toolCalls;
+    return { fields, ...FROM_OLLAMA };
   },
 };

@@ -2,30 +2,27 @@ import type { Draft } from "@/lib/records/fields";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { contentLength, isCut, truerReason } from "../content";
 import { type Format, skip } from "../format";
-import { countOf, objectOf, objectsOf, stampOf, textOf } from "../json";
-import { statedCost, usageFields } from "../usage";
+import { countOf, objectOf, objectsOf, plus, stampOf, textOf } from "../json";
+import { readUsage, statedCost } from "../usage";
+import { FROM_OLLAMA } from "./assumed";
+import { addExtraUsage } from "./hosted-tools";
 
 /** Ollama numbers its answers from 0 to 999 at random, which tells no two calls apart. */
 const NO_REAL_ID = /^(?:chat)?cmpl-\d{1,3}$/;
 const MINIMAX_OUTPUT_REJECTED = 1027;
 
-export function chatUsage(usage: JsonObject): Draft {
-  const input = objectOf(usage.prompt_tokens_details ?? usage.prompt_token_details);
-  const output = objectOf(usage.completion_tokens_details ?? usage.completion_token_details);
-  return usageFields({
-    input: usage.prompt_tokens,
-    output: usage.completion_tokens,
-    total: usage.total_tokens,
-    input_audio_tokens: input.audio_tokens,
-    cacheRead:
-      input.cached_tokens ??
-      usage.prompt_cache_hit_tokens ??
-      usage.num_cached_tokens ??
-      usage.cached_tokens ??
-      usage.cache_read_input_tokens,
-    cacheWrite: input.cache_write_tokens ?? usage.cache_creation_input_tokens,
-    reasoning: output.reasoning_tokens ?? usage.reasoning_tokens,
-  });
+/** These search before each reply, and the usage does not show it. */
+const SEARCH_MODEL = /^gpt-[\w.-]+-search-(?:preview|api)/;
+
+/** llama.cpp, Groq and Cerebras time the wait and the reading of the prompt, after which the first token comes. */
+function timeToFirstToken(body: JsonObject, usage: JsonObject): number | undefined {
+  const { prompt_time, queue_time } = objectOf(body.time_info ?? usage);
+  const times = [
+    usage.time_to_first_token_ms,
+    objectOf(body.timings).prompt_ms,
+    1000 * Number(plus(prompt_time, queue_time)),
+  ];
+  return times.find((time): time is number => typeof time === "number" && time > 0);
 }
 
 /** vLLM's `stop_reason` on a choice is the token that matched, so it is never read. */
@@ -71,26 +68,33 @@ export const openAiChat: Format = {
     const choices = objectsOf(body.choices);
     // The usage covers all choices, so they are one turn, which is cut if any of them is.
     const choice = choices.find((each) => isCut(reasonOf(each))) ?? choices[0] ?? {};
-    const usage = objectOf(body.usage);
+    const usage = objectOf(body.usage ?? objectOf(body.x_groq).usage);
     const id = textOf(body.id);
-    const fields = chatUsage(usage);
+    const fields = readUsage(usage);
     fields.id = id !== undefined && NO_REAL_ID.test(id) ? null : id;
     fields.ts = stampOf(body.created);
     fields.model = body.model;
     fields.provider = textOf(body.provider);
+    fields.service_tier = body.service_tier ?? usage.service_tier;
+    fields.ttft_ms = timeToFirstToken(body, usage);
     fields.stop_reason = reasonOf(choice);
     fields.error = choice.error ?? body.error;
     fields.cost_usd = statedCost(usage) ?? countOf(objectOf(body.cost).usd);
     if (body.object === "list") fields.purpose = "embedding";
     addReply(fields, choice);
     addMiniMaxStatus(fields, body);
+    addExtraUsage(fields, {
+      web_searches: SEARCH_MODEL.test(textOf(body.model) ?? "") && fields.output_tokens ? 1 : 0,
+      hosted_tool_calls: objectsOf(objectOf(choice.message).executed_tools).length,
+    });
+    const reading = { fields, ...(body.system_fingerprint === "fp_ollama" && FROM_OLLAMA) };
 
     const isChunk = body.object === "chat.completion.chunk" || ("delta" in choice && !choice.message);
-    if (!isChunk) return { fields };
+    if (!isChunk) return reading;
     if ((fields.stop_reason ?? fields.output_tokens ?? fields.error ?? null) === null) {
       return skip("a chunk from the middle of a stream");
     }
     // The stop reason and the usage come in separate chunks.
-    return { fields, piece: {} };
+    return { ...reading, piece: {} };
   },
 };
