@@ -41,6 +41,8 @@ export const TOKEN_SPELLINGS = {
     "details.cached_content_tokens",
     "cache_read",
     "cached",
+    "input_tokens.cache_read",
+    "input_cache_read_tokens",
   ],
   cacheWrite: [
     "prompt_tokens_details.cache_write_tokens",
@@ -61,6 +63,8 @@ export const TOKEN_SPELLINGS = {
     "details.cache_write_tokens",
     "details.cache_creation_input_tokens",
     "cache_write",
+    "input_tokens.cache_creation",
+    "input_cache_write",
   ],
   cacheWrite5m: [
     "cache_creation.ephemeral_5m_input_tokens",
@@ -77,6 +81,7 @@ export const TOKEN_SPELLINGS = {
     "input_cache_creation_1h",
     "cache_write_1h_tokens",
     "cache_write_1h",
+    "details.ephemeral_1h_input_tokens",
   ],
   reasoning: [
     "completion_tokens_details.reasoning_tokens",
@@ -97,9 +102,13 @@ export const TOKEN_SPELLINGS = {
     "details.thoughts_tokens",
     "reasoning",
     "thoughts",
+    "output_tokens.reasoning",
+    "experimental.reasoning_tokens",
+    "details.thinking_tokens",
+    "thinking_tokens",
   ],
   /** What Gemini's own tools read. It is billed as input, and counted beside it. */
-  toolInput: ["tool_use_prompt_token_count", "tool"],
+  toolInput: ["tool_use_prompt_token_count", "tool", "tool_token_count"],
 } as const;
 
 /** The same for what has a price of its own, under the catalogue's name for each. They become `extra_usage`. */
@@ -114,6 +123,8 @@ export const EXTRA_SPELLINGS = {
     "audio.input_tokens",
     "input_audio_tokens",
     "details.input_audio_tokens",
+    "input_audio",
+    "details.audio_prompt_tokens",
   ],
   input_image_tokens: [
     "prompt_tokens_details.image_tokens",
@@ -145,6 +156,7 @@ export const EXTRA_SPELLINGS = {
     "audio.output_tokens",
     "output_audio_tokens",
     "details.output_audio_tokens",
+    "output_audio",
   ],
   output_image_tokens: [
     "completion_tokens_details.image_tokens",
@@ -152,6 +164,7 @@ export const EXTRA_SPELLINGS = {
     "output_token_details.image",
     "candidates_tokens_details.image",
     "image.output_tokens",
+    "image_output",
   ],
   output_video_tokens: ["candidates_tokens_details.video"],
   output_citation_tokens: ["citation_tokens"],
@@ -161,5 +174,6 @@ export const EXTRA_SPELLINGS = {
     "prompt_tokens_details.web_search_requests",
     "web_search_requests",
     "num_search_queries",
+    "details.web_search_requests",
   ],
 } as const;

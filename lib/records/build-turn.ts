@@ -1,9 +1,8 @@
 import { errorMessageOf, maskError } from "./error-text";
 import type { Draft } from "./fields";
 import { classify, whyUnjudged } from "./outcome";
-import { rejectedSize } from "./overflow";
 import { normalPurpose } from "./purpose";
-import { wasRejected } from "./rejection";
+import { readRejection } from "./rejection";
 import type { CheckedTurn } from "./schemas";
 import { DEFAULT_SERVICE, type Tag, type Turn } from "./types";
 
@@ -20,10 +19,11 @@ export function judge(turn: Turn): Turn {
 
 function addError(turn: Turn, { error, http_status }: Draft): void {
   const message = error === undefined ? undefined : errorMessageOf(error);
-  if (message === undefined) return;
-  turn.error = maskError(message);
-  turn.rejected = wasRejected(error, message, http_status);
-  turn.rejected_tokens ??= rejectedSize(message, turn.input_tokens);
+  if (message === undefined && http_status === undefined) return;
+  if (message !== undefined) turn.error = maskError(message);
+  const rejection = readRejection(error, http_status, turn.input_tokens);
+  turn.rejected = rejection !== undefined;
+  turn.rejected_tokens ??= rejection?.tokens;
 }
 
 /** Completes a draft's checked fields into a classified turn. It works in place, since a copy would slow ingest. */

@@ -40,15 +40,15 @@ async function countCompactions(engine: Engine, before: number): Promise<number>
 
 export async function countExpired(engine: Engine, before: number): Promise<Expired> {
   const [{ data }, compactions, days] = await Promise.all([
-    engine.query<{ rows: number; turns: number; oldest: number }>(sql`
-      SELECT count() AS rows, countIf(${IS_TURN}) AS turns, min(${EPOCH_MS}) AS oldest
+    engine.query<{ readings: number; turns: number; oldest: number }>(sql`
+      SELECT countIf(type = 'context') AS readings, countIf(${IS_TURN}) AS turns, min(${EPOCH_MS}) AS oldest
       FROM turns FINAL WHERE ts < ${instant(before)}`),
     countCompactions(engine, before),
     daysBefore(engine, before),
   ]);
-  const { rows = 0, turns = 0, oldest = 0 } = data[0] ?? {};
+  const { readings = 0, turns = 0, oldest = 0 } = data[0] ?? {};
   const bytes = days.reduce((sum, day) => sum + day.bytes, 0);
-  return { turns, context_readings: rows - turns, compactions, oldest: rows > 0 ? iso(oldest) : null, bytes };
+  return { turns, context_readings: readings, compactions, oldest: turns + readings > 0 ? iso(oldest) : null, bytes };
 }
 
 /** Removes what `countExpired` counts. Days of turns go whole, which rewrites nothing and so needs no free space. */

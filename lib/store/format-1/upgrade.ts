@@ -1,5 +1,5 @@
 import { MADE_UP } from "@/lib/records/ids";
-import { wasRejected } from "@/lib/records/rejection";
+import { readRejection } from "@/lib/records/rejection";
 import type { Engine } from "../engine";
 import { DURABLE } from "../record-tables";
 import { shardsOf } from "../shards";
@@ -32,7 +32,7 @@ async function markRejections(engine: Engine): Promise<void> {
     const { data } = await engine.query<{ error: string }>(sql`
       SELECT error FROM turns WHERE error > ${after} GROUP BY error ORDER BY error LIMIT ${ERRORS_AT_ONCE} ${UNHURRIED}`);
     const errors = data.map(({ error }) => error);
-    const rejections = errors.filter((error) => wasRejected(error, error));
+    const rejections = errors.filter((error) => readRejection(error) !== undefined);
     if (rejections.length > 0) {
       await rewriteTurns(engine, sql`true AS rejected`, sql`NOT rejected AND error IN ${manyTexts(rejections)}`);
     }
