@@ -3,8 +3,9 @@ import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 
-/** Rotated logs gain a number or a date. */
-const LOG_NAME = /\.(?:jsonl?|ndjson|log|out|txt|[ct]sv)(?:[._-][\d._-]+)?(?:\.gz|\.zst)?$|\.gz$|\.zst$/i;
+/** Rotated logs gain a number or a date, and OpenClaw's archived sessions a word before it. */
+const LOG_NAME =
+  /\.(?:jsonl?|ndjson|log|out|txt|[ct]sv)(?:\.reset|\.deleted)?(?:[._-]\d[\dTZ._-]*)?(?:\.gz|\.zst)?$|\.gz$|\.zst$/i;
 
 export interface Input {
   name: string;

@@ -1,8 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
+import { draftOf } from "@/lib/records/fields";
+import { typeOf } from "@/lib/records/read-record";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { hermesLogLine } from "./agents/hermes";
 import { writtenAs } from "./as-written";
-import { around, carriedLine, type Envelope, withMetadata, withoutShipperTime } from "./envelope";
+import { around, carryingKey, type Envelope, withMetadata, withoutShipperTime, withServiceName } from "./envelope";
 import { withNestedTags } from "./flat";
 import type { Format } from "./format";
 import { unquoted } from "./json";
@@ -16,6 +18,16 @@ const MOST_LAYERS = 4;
 /** What Kubernetes writes in front of each line of a container's log. */
 const CONTAINER_PREFIX = /^(\d{4}-\d\d-\d\dT\S+) std(?:out|err) [FP] /;
 
+/** An object that carries a line under one of its keys. */
+export interface Layer {
+  object: JsonObject;
+  key: string;
+  /** What is said about the object itself. */
+  envelope: Envelope;
+  /** A shipper copied the line's fields out beside it. */
+  isCopy: boolean;
+}
+
 /** One line as its program wrote it, out of whatever carried it. */
 export interface Entry {
   /** Text that has no fields stays a string. */
@@ -25,14 +37,21 @@ export interface Entry {
   /** Undefined for a native record or an ordinary log line. */
   format?: Format;
   envelope: Envelope;
+  /** What carried it, from the outside in. */
+  layers?: readonly Layer[];
   /** It began like a JSON object and was none. */
   broken?: boolean;
 }
 
-/** Takes lines out of OTLP exports and shippers' envelopes. */
+/** Whether an entry needs no mapping to be read. */
+export function holdsRecord({ line, format }: Entry): boolean {
+  return typeof line !== "string" && (format !== undefined || typeOf(draftOf(line)) !== null);
+}
+
+/** Takes lines out of OTLP exports and shippers' envelopes. Mappings have no say here, so that ids outlast them. */
 export class Unwrapper {
-  /** `isRecord` says whether a line in no foreign format is a record, natively or by a saved mapping. */
-  constructor(private readonly isRecord: (line: JsonObject, envelope: Envelope) => boolean) {}
+  // biome-ignore lint/complexity/noUselessConstructor: its callers still pass a test
+  constructor(_isRecord?: (line: JsonObject, envelope: Envelope) => boolean) {}
 
   *entriesOfExport(body: JsonObject): Generator<Entry> {
     for (const { value, isSpan, envelope } of exportedBy(body)) {
@@ -45,14 +64,20 @@ export class Unwrapper {
     if (typeof value === "string") return this.#entryOfText(value.trim(), envelope, layer);
     if (!isJsonObject(value)) return { line: "", syntax, envelope };
     const format = formatOf(value);
-    const own = { line: withoutShipperTime(value), syntax, format, envelope: withMetadata(value, envelope) };
-    const carried = format || layer >= MOST_LAYERS ? undefined : carriedLine(value);
-    if (!mayHoldFields(carried)) return own;
+    const said = withMetadata(value, envelope);
+    const isBare = format !== undefined && value.response === undefined;
+    const line = withoutShipperTime(value);
+    const own = { line, syntax, format, envelope: isBare ? said : withServiceName(value, said) };
+    const key = format || layer >= MOST_LAYERS ? undefined : carryingKey(value);
+    if (key === undefined || !mayHoldFields(value[key])) return own;
 
-    const inner = this.entryOf(carried, around(value, envelope), "JSON", layer + 1);
+    const inner = this.entryOf(value[key], around(value, envelope), "JSON", layer + 1);
+    const isCopy = isLiftedFrom(inner, value);
     // A shipper that lifts the fields out keeps the line too. Otherwise a record's message is only its text.
-    if (this.#holdsRecord(own)) return isLiftedFrom(inner, value) && this.#holdsRecord(inner) ? inner : own;
-    return typeof inner.line === "string" && !inner.broken ? own : inner;
+    const isInside = holdsRecord(own) ? isCopy && holdsRecord(inner) : typeof inner.line !== "string" || inner.broken;
+    if (!isInside) return own;
+    inner.layers = [{ object: line, key, envelope: own.envelope, isCopy }, ...(inner.layers ?? [])];
+    return inner;
   }
 
   #entryOfText(text: string, envelope: Envelope, layer: number): Entry {
@@ -70,11 +95,6 @@ export class Unwrapper {
     if (!pairs) return { line: text, syntax: "text", envelope };
     const ts = leadingTime(plain);
     return this.entryOf(withNestedTags(pairs), ts ? { ...envelope, ts } : envelope, "logfmt", layer + 1);
-  }
-
-  #holdsRecord({ line, format, envelope }: Entry): boolean {
-    if (typeof line === "string") return false;
-    return format !== undefined || this.isRecord(line, envelope);
   }
 }
 

@@ -16,8 +16,17 @@ export const NO_ENVELOPE: Envelope = { fields: {} };
 const LENT: readonly Field[] = ["service", "env", "instance", "route", "version", "provider", "billing"];
 
 /** Where the line sits in what Fluent Bit and Docker, Vector, Fluentd, Logstash and winston, and pino send. */
-export function carriedLine(object: JsonObject): unknown {
-  return textOf(object.log) ?? object.message ?? object.msg ?? object.MESSAGE;
+export function carryingKey({ log, message, msg, MESSAGE }: JsonObject): string | undefined {
+  if (textOf(log)) return "log";
+  if (message !== undefined && message !== null) return "message";
+  if (msg !== undefined && msg !== null) return "msg";
+  return MESSAGE === undefined ? undefined : "MESSAGE";
+}
+
+/** The Elastic Common Schema writes `"service": {"name": …}`. */
+export function withServiceName({ service }: JsonObject, envelope: Envelope): Envelope {
+  const name = textOf(objectOf(service).name);
+  return name === undefined ? envelope : { ...envelope, fields: { ...envelope.fields, service: name } };
 }
 
 /** Where Vector merges a line's fields into its own, its `timestamp` would outrank the line's time. */

@@ -5,6 +5,7 @@ import { NUMBER_KINDS } from "@/lib/records/schemas";
 import type { JsonObject } from "@/lib/records/types";
 import { writtenAs } from "./as-written";
 import { withNestedTags } from "./flat";
+import { OPENROUTER_COLUMNS } from "./providers/openrouter-activity";
 
 export const HEADER_SEARCH_LINES = 20;
 const LONGEST_HEADER = 20_000;
@@ -20,6 +21,11 @@ export interface Header {
   index: number;
   delimiter: string;
   names: string[];
+}
+
+/** The field that a column holds, where its name says so. */
+function fieldInColumn(name: string): Field | undefined {
+  return spellingOf(name)?.field ?? OPENROUTER_COLUMNS.get(name);
 }
 
 function cellsOf(line: string, delimiter: string): string[] {
@@ -38,7 +44,8 @@ function cellsOf(line: string, delimiter: string): string[] {
 /** The line among the first few that names the most known columns. Titles and notes may stand above it. */
 export function findHeader(lines: readonly string[], mapped: ReadonlySet<string>): Header | undefined {
   const candidates = lines.slice(0, HEADER_SEARCH_LINES);
-  const hasJson = candidates.some((line) => line.startsWith('{"'));
+  // JSON in a cell has its quotes doubled.
+  const hasJson = candidates.some((line) => /^\{"(?!")/.test(line));
   let best: Header | undefined;
   let mostKnown = -1;
   for (const [index, line] of candidates.entries()) {
@@ -46,7 +53,7 @@ export function findHeader(lines: readonly string[], mapped: ReadonlySet<string>
     for (const delimiter of DELIMITERS.filter((each) => line.includes(each))) {
       const names = cellsOf(line, delimiter);
       const filled = names.filter((name) => name !== "");
-      const known = filled.filter((name) => spellingOf(name) !== null || mapped.has(name)).length;
+      const known = filled.filter((name) => fieldInColumn(name) !== undefined || mapped.has(name)).length;
       if (known <= mostKnown || filled.length < 2) continue;
       const allNames = filled.every((name) => COLUMN_NAME.test(name));
       // Few known names may be prose with commas, unless a row of the same width follows. A table of unknown names
@@ -61,13 +68,25 @@ export function findHeader(lines: readonly string[], mapped: ReadonlySet<string>
 }
 
 const NO_VALUE = /^(?:null|none|nan|n\/a|#n\/a|\\n|[-–—])$/i;
+const NO_TEXT = /^(?:NULL|\\N|#N\/A)$/;
+/** Exports, Turnlog's too, put an apostrophe before text that a spreadsheet would run as a formula. */
+const FORMULA_GUARD = /^'(?=[=+\-@\t\r＝＋－＠])/;
 const GROUPED = /^[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*$/;
 const DAY_AND_MONTH = /^(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?:,? (.+))?$/;
 const TWELVE_HOURS = /^(.*?)(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([ap])m$/i;
 
 /** A cell that could be read in two ways. */
-class Ambiguous {
+export class Ambiguous {
   constructor(readonly problem: string) {}
+}
+
+const READER = Symbol.for("turnlog.rowReader");
+
+/** Reads a value as `field`, if it is a cell that a mapping found under a column's own name. */
+export function readMappedCell(line: JsonObject, column: string, field: Field, value: unknown): unknown {
+  const reader = (line as { [READER]?: RowReader })[READER];
+  const isUnread = typeof value === "string" && Object.hasOwn(line, column) && fieldInColumn(column) === undefined;
+  return reader && isUnread ? reader.readCell(field, value) : value;
 }
 
 /** Reads rows as a spreadsheet saves them, with numbers and dates in its user's locale. */
@@ -78,7 +97,7 @@ export class RowReader {
     private readonly header: Header,
     private readonly dates: DateOrder | undefined,
   ) {
-    this.#fields = header.names.map((name) => spellingOf(name)?.field);
+    this.#fields = header.names.map(fieldInColumn);
   }
 
   /** The row's cells by name; what is wrong with it; or undefined for an empty row or the header again. */
@@ -96,7 +115,7 @@ export class RowReader {
       const cell = cells[index];
       if (cell === undefined) break;
       if (name === "" || name === "__proto__") continue;
-      const value = this.#valueOf(this.#fields[index], cell.trim());
+      const value = this.readCell(this.#fields[index], cell.trim());
       if (value instanceof Ambiguous) return `${name}: ${value.problem}`;
       if (Object.hasOwn(row, name) && row[name] !== value && this.#fields[index]) {
         return `two columns are named ${name}, and they differ: rename one`;
@@ -104,13 +123,13 @@ export class RowReader {
       row[name] = value;
       written[name] = cell.trim() || undefined;
     }
-    return writtenAs(withNestedTags(row), written);
+    return writtenAs(Object.defineProperty(withNestedTags(row), READER, { value: this }), written);
   }
 
-  #valueOf(field: Field | undefined, cell: string): string | Ambiguous {
+  readCell(field: Field | undefined, cell: string): string | Ambiguous {
     if (field === undefined || field === "text") return cell;
     const kind = NUMBER_KINDS[field];
-    if (kind === undefined && field !== "ts") return /^(?:NULL|\\N|#N\/A)$/.test(cell) ? "" : cell;
+    if (kind === undefined && field !== "ts") return NO_TEXT.test(cell) ? "" : cell.replace(FORMULA_GUARD, "");
     if (NO_VALUE.test(cell)) return "";
     if (field === "ts") return this.#time(cell);
     return kind === "whole" ? this.#whole(cell) : this.#fraction(cell);

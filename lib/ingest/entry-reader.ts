@@ -1,17 +1,21 @@
 import type { Entry } from "@/lib/formats/entries";
 import type { Envelope } from "@/lib/formats/envelope";
 import type { Reading } from "@/lib/formats/format";
-import { objectOf, stampOf } from "@/lib/formats/json";
-import { applyMapping, type MappingRule } from "@/lib/formats/mapping";
-import { type Draft, draftOf, type Field, fillFrom } from "@/lib/records/fields";
+import { stampOf } from "@/lib/formats/json";
+import { findEssentialStructures, readNativeFields, withholdsCounts } from "@/lib/formats/native-fields";
+import { holdsTotals, TOTALS_REFUSAL } from "@/lib/formats/totals";
+import { findSkippedCounts, findUnreadCounts, type UnreadCount } from "@/lib/formats/unread-counts";
+import { findWrittenLine } from "@/lib/formats/written-line";
+import { type Draft, fillFrom } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
-import { Rejection, readRecord, typeOf } from "@/lib/records/read-record";
-import { DEFAULT_SERVICE, type JsonObject, type RecordType, type StoredRecord } from "@/lib/records/types";
-import { fitsName } from "@/lib/records/values";
+import { namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
+import { withSideCalls } from "@/lib/records/side-calls";
+import type { JsonObject, RecordType, StoredRecord } from "@/lib/records/types";
+import { EntryMapper, type Mappings } from "./entry-mapper";
 import { MadeUpIds } from "./made-up-ids";
-import { otherService, type RequestContext } from "./read-context";
+import { findService, otherService, type RequestContext } from "./read-context";
 
-export type Mappings = ReadonlyMap<string, readonly MappingRule[]>;
+export type { Mappings };
 
 /** A record, with what decides how its resends are known. */
 export interface Arrival {
@@ -23,97 +27,111 @@ export interface Arrival {
   idIsOurs: boolean;
 }
 
-/** What became of one entry. */
-export type Verdict = { service: string; format: string } & (
-  | { kind: "accepted"; arrivals: Arrival[] }
-  | { kind: "skipped"; reason: string }
-  | { kind: "rejected"; reason: string; field?: string }
-);
+type Decision =
+  | { kind: "accepted"; arrivals: Arrival[]; unread?: UnreadCount[] }
+  | { kind: "skipped"; reason: string; unread?: UnreadCount[] }
+  | { kind: "rejected"; reason: string; field?: string; unread?: undefined };
 
-/** Where a draft came from. */
-interface Origin {
-  line: JsonObject;
+/** What became of one entry. */
+export type Verdict = Decision & {
+  service: string;
+  format: string;
+  /** What was read from what, where a mapping could add to it. Both may hold a prompt. */
+  read?: Drafted;
+};
+
+/** An entry with its fields, not yet checked. */
+export interface Drafted {
+  entry: Entry;
+  draft: Draft;
   envelope: Envelope;
-  piece: Piece | undefined;
+  /** What a format, or the response that a rule points at, made of it. */
+  reading: Reading | undefined;
   isNative: boolean;
 }
 
-/** What a side call shares with the call that it served. */
-const SHARED: readonly Field[] = [
-  ...(["ts", "service", "env", "instance", "route", "version", "provider", "model"] as const),
-  ...(["session", "user", "trace_id", "request_id", "attempt", "billing", "context_window", "tags"] as const),
-  "service_tier",
-];
-
 const NOT_A_RECORD = "has no field that marks a turn, such as stop_reason or output_tokens, and no known type";
+
+function reject({ field, message }: Rejection): Decision {
+  return { kind: "rejected", field, reason: message };
+}
+
+function decideWithoutFields({ broken }: Entry, reading: Reading | undefined): Decision {
+  if (broken) return { kind: "rejected", reason: "the line inside is not valid JSON: it may be cut short" };
+  return { kind: "skipped", reason: reading ? (reading.skipped ?? "") : "an ordinary log line" };
+}
 
 /** Turns one request's entries into checked records. */
 export class EntryReader {
   readonly #ids = new MadeUpIds();
+  readonly #mapper: EntryMapper;
 
   constructor(
     private readonly context: RequestContext,
-    private readonly mappings: Mappings,
-  ) {}
+    mappings: Mappings,
+  ) {
+    this.#mapper = new EntryMapper(context, mappings);
+  }
 
-  /** Whose line it is, so far as that is known before reading it. */
   serviceOf(draft: Draft | undefined, envelope: Envelope): string {
-    if (this.context.onlyService !== undefined) return this.context.onlyService;
-    const service = draft?.service ?? this.context.defaults.service ?? envelope.fields.service;
-    if (typeof service === "number") return String(service);
-    return typeof service === "string" && fitsName(service) ? service : DEFAULT_SERVICE;
+    return findService(this.context, draft, envelope);
   }
 
-  isRecord(line: JsonObject, envelope: Envelope): boolean {
-    const draft = draftOf(line);
-    this.#map(draft, line, envelope);
-    return typeOf(draft) !== null;
+  isRecord(line: JsonObject, _envelope: Envelope): boolean {
+    return typeOf(readNativeFields(line)) !== null;
   }
 
-  /** `reading` is what the entry's format made of it, if it has one. */
-  read({ line, syntax, format, envelope, broken }: Entry, reading: Reading | undefined): Verdict {
-    if (typeof line === "string") {
-      const origin = { service: this.serviceOf(undefined, envelope), format: syntax };
-      if (broken)
-        return { ...origin, kind: "rejected", reason: "the line inside is not valid JSON: it may be cut short" };
-      return { ...origin, kind: "skipped", reason: "an ordinary log line" };
-    }
-    if (reading?.warning) this.context.warn(reading.warning);
-    const draft = reading ? reading.fields : draftOf(line);
-    const isMapped = draft !== undefined && this.#map(draft, line, envelope);
+  /** `ownReading` is what the entry's format made of it, if it has one. */
+  read(entry: Entry, ownReading: Reading | undefined): Verdict {
+    const { line, syntax, format } = entry;
+    if (ownReading?.warning) this.context.warn(ownReading.warning);
+    const own = typeof line === "string" ? undefined : ownReading ? ownReading.fields : readNativeFields(line);
+    const mapped = this.#mapper.map(entry, own);
+    const { draft = own, envelope = entry.envelope } = mapped ?? {};
+    const reading = mapped?.reading ?? (draft === own ? ownReading : undefined);
     const service = this.serviceOf(draft, envelope);
-    const name = format?.name ?? (isMapped ? `${syntax}, mapped` : syntax);
-    if (!draft) return { service, format: name, kind: "skipped", reason: reading?.skipped ?? "" };
+    const name = format?.name ?? (mapped ? `${syntax}, mapped` : syntax);
+    if (mapped?.rejection) return { service, format: name, ...reject(mapped.rejection) };
+    if (!draft || reading?.skipped) return { service, format: name, ...decideWithoutFields(entry, reading) };
 
+    const isTyped = !reading && typeof draft.type === "string" && namedType(draft.type) !== null;
+    if (!isTyped && typeof line !== "string" && holdsTotals(line, draft)) {
+      return { service, format: "totals", kind: "rejected", reason: TOTALS_REFUSAL };
+    }
+    const read = { entry, draft, envelope, reading, isNative: !format && !mapped };
+    const verdict = this.#decide(read) as Verdict;
+    verdict.service = service;
+    verdict.format = name;
+    verdict.read = read;
+    return verdict;
+  }
+
+  #decide(read: Drafted): Decision {
+    const { entry, draft, envelope, reading } = read;
+    const structures = reading || typeof entry.line === "string" ? undefined : findEssentialStructures(entry.line);
     draft.type ??= this.context.defaultType;
-    const type = typeOf(draft);
-    if (type === null) return { service, format: name, kind: "skipped", reason: NOT_A_RECORD };
-    fillFrom(fillFrom(draft, this.context.defaults), envelope.fields);
+    const type = typeOf(draft) ?? (structures ? typeOf(fillFrom({ ...draft }, structures)) : null);
+    if (type === null) return { kind: "skipped", reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
+    fillFrom(
+      fillFrom(fillFrom(draft, this.context.defaults), envelope.fields),
+      (reading as { assumed?: Draft } | undefined)?.assumed,
+    );
+    if (structures) fillFrom(draft, stampOf(envelope.ts) === undefined ? structures : { ...structures, ts: undefined });
+
     const arrivals: Arrival[] = [];
-    const origin = { line, envelope, piece: reading?.piece, isNative: !format && !isMapped };
     for (const each of reading?.sideCalls?.length ? withSideCalls(draft, reading.sideCalls) : [draft]) {
-      const arrival = this.#arrivalOf(each, type, origin);
+      const arrival = this.#checkDraft(each, type, read);
       if (arrival instanceof Rejection) {
         const why = each.model === undefined && arrival.field === "model" ? reading?.whyNoModel : undefined;
-        return { service, format: name, kind: "rejected", field: arrival.field, reason: why ?? arrival.message };
+        return { kind: "rejected", field: arrival.field, reason: why ?? arrival.message };
       }
       arrivals.push(arrival);
     }
-    return { service, format: name, kind: "accepted", arrivals };
+    const unread = type === "turn" && !withholdsCounts(reading) ? findUnreadCounts(entry, draft) : undefined;
+    return { kind: "accepted", arrivals, unread };
   }
 
-  /** A mapping is the user's own word on their line, so it outranks all else. */
-  #map(draft: Draft, line: JsonObject, envelope: Envelope): boolean {
-    const rules = this.mappings.size === 0 ? undefined : this.mappings.get(this.serviceOf(draft, envelope));
-    const mapped = rules && applyMapping(rules, line);
-    if (!mapped) return false;
-    const tags = mapped.tags && { ...objectOf(draft.tags), ...objectOf(mapped.tags) };
-    if (mapped.text !== undefined) draft.text_length = undefined;
-    Object.assign(draft, mapped, tags && { tags });
-    return true;
-  }
-
-  #arrivalOf(draft: Draft, type: RecordType, { line, envelope, piece, isNative }: Origin): Arrival | Rejection {
+  #checkDraft(draft: Draft, type: RecordType, { entry, envelope, reading, isNative }: Drafted): Arrival | Rejection {
     const hasOwnTime = draft.ts !== undefined;
     // A shipper's time that cannot be read is no fault of the record.
     if (!hasOwnTime && stampOf(envelope.ts) !== undefined) draft.ts = envelope.ts;
@@ -121,22 +139,11 @@ export class EntryReader {
     if (record instanceof Rejection) return record;
     const { onlyService = record.service, defaults: query, defaultTags: queryTags } = this.context;
     if (record.service !== onlyService) return new Rejection("service", otherService(onlyService));
+    const piece = reading?.piece;
     if (record.id !== "") return { record, untimed: !hasOwnTime, piece, idIsOurs: !isNative };
-    const { ts } = draft;
-    record.id =
-      ts === undefined
-        ? this.#ids.unique()
-        : this.#ids.fromLine(line, { query, queryTags, shipper: envelope.fields, ts });
+    // Nothing here depends on a mapping but the time, and that not on how it was spelt.
+    const surroundings = { query, queryTags, shipper: entry.envelope.fields, ts: record.ts };
+    record.id = draft.ts === undefined ? this.#ids.unique() : this.#ids.fromLine(findWrittenLine(entry), surroundings);
     return { record, untimed: false, piece: piece?.within === undefined ? undefined : piece, idIsOurs: true };
   }
-}
-
-function withSideCalls(call: Draft, sideCalls: readonly Draft[]): Draft[] {
-  const sides = sideCalls.map((side, index) => {
-    const draft = fillFrom(draftOf({}), side);
-    for (const field of SHARED) draft[field] ??= call[field];
-    if (typeof call.id === "string" || typeof call.id === "number") draft.id ??= `${call.id}#${index + 1}`;
-    return draft;
-  });
-  return [call, ...sides];
 }

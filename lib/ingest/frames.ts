@@ -1,7 +1,7 @@
 import { badParameter } from "@/lib/failure";
 import { type DateOrder, findHeader, HEADER_SEARCH_LINES } from "@/lib/formats/spreadsheet";
 import { UnreadableBody } from "./decompress";
-import type { Mappings } from "./entry-reader";
+import type { Mappings } from "./entry-mapper";
 import { BEGINS_LIKE_JSON, type Frame, Framer } from "./framer";
 import { linesOf } from "./lines";
 import { peek } from "./peek";

@@ -1,10 +1,12 @@
 import { badParameter, Failure } from "@/lib/failure";
+import type { Envelope } from "@/lib/formats/envelope";
 import { tagNameOf } from "@/lib/records/dimensions";
 import { type Draft, draftOf, fillFrom, spellingOf } from "@/lib/records/fields";
 import { namedType, type ReadContext } from "@/lib/records/read-record";
 import { ANY_FIELDS } from "@/lib/records/schemas";
 import { readTags } from "@/lib/records/tags";
-import { RECORD_TYPES, type RecordType } from "@/lib/records/types";
+import { DEFAULT_SERVICE, RECORD_TYPES, type RecordType } from "@/lib/records/types";
+import { fitsName } from "@/lib/records/values";
 import { floorTo, MINUTE } from "@/lib/time/units";
 import { fromWallClock, zoneParameter } from "@/lib/time/zones";
 
@@ -20,6 +22,14 @@ export interface RequestContext extends ReadContext {
 
 const OPTIONS: readonly string[] = ["tz", "file", "dates"];
 const NOT_FROM_QUERY: readonly string[] = ["id", "ts", "text", "tags"];
+
+/** Whose line it is, so far as that is known before reading it. */
+export function findService(context: RequestContext, draft: Draft | undefined, envelope: Envelope): string {
+  if (context.onlyService !== undefined) return context.onlyService;
+  const service = draft?.service ?? context.defaults.service ?? envelope.fields.service;
+  if (typeof service === "number") return String(service);
+  return typeof service === "string" && fitsName(service) ? service : DEFAULT_SERVICE;
+}
 
 export function otherService(onlyService: string): string {
   return `this key may send only for the service ${JSON.stringify(onlyService)}`;

@@ -1,7 +1,10 @@
+import { describeUnread } from "@/lib/formats/unread-counts";
 import type { Verdict } from "./entry-reader";
 
 const MOST_ERRORS = 100;
 const MOST_WARNINGS = 20;
+/** Lines of many shapes must leave room for the other warnings. */
+const MOST_UNREAD_WARNINGS = 5;
 
 export interface LineError {
   line: number;
@@ -16,10 +19,17 @@ export class IngestReport {
   rejected = 0;
   readonly warnings: string[] = [];
   readonly errors: LineError[] = [];
+  readonly #unreadWarnings = new Set<string>();
 
   count(verdict: Verdict, line: number): void {
     if (verdict.kind === "rejected") this.reject(line, verdict.field, verdict.reason);
     else this[verdict.kind]++;
+    if (verdict.unread && this.#unreadWarnings.size < MOST_UNREAD_WARNINGS) {
+      const paths = verdict.unread.map(({ path }) => path).join(", ");
+      const warning = `${describeUnread(verdict.kind === "accepted")}: ${paths}. Paste a line on the Sources page to map them`;
+      this.#unreadWarnings.add(warning);
+      this.warn(warning);
+    }
   }
 
   reject(line: number, field: string | undefined, message: string): void {

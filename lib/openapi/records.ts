@@ -7,6 +7,7 @@ import { RECORD_TYPES } from "@/lib/records/types";
 import { mappingSchema } from "@/lib/sources/mappings";
 import { type Preview, previewSchema } from "@/lib/sources/preview";
 import type { Source, SourceDetail } from "@/lib/sources/sources";
+import { SAMPLE_VERDICTS } from "@/lib/sources/tally";
 import { bytes, each, flag, number, type Operation, type Operations, optionals, text, time, whole } from "./operation";
 import { readQueryWith } from "./read-query";
 import { turn } from "./turn";
@@ -35,6 +36,7 @@ const source = z.object({
   newest_turn: time.nullable(),
   per_minute: number,
   last_hour: z.array(number),
+  unread_paths: z.array(text).describe("Where its lines hold counts that were not read."),
   formats: z.array(z.object({ ...counts, format: text })),
 }) satisfies z.ZodType<Source>;
 
@@ -50,7 +52,7 @@ const sourceDetail = source.extend({
   ),
   samples: z.array(
     z.object({
-      verdict: z.enum(["skipped", "rejected"]),
+      verdict: z.enum(SAMPLE_VERDICTS),
       ...each(text, "format", "reason"),
       field: text.nullable(),
       keys: keyShapes,

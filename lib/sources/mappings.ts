@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { mappingRules } from "@/lib/formats/mapping";
-import type { Mappings } from "@/lib/ingest/entry-reader";
+import type { Mappings } from "@/lib/ingest/entry-mapper";
 import { LONGEST_NAME } from "@/lib/records/values";
 import { type App, stateOf } from "@/lib/server/app";
 import { SECOND } from "@/lib/time/units";
+import { saveActivity } from "./activity";
 
 /** How long a mapping saved through another replica may take to apply here. */
 const LONGEST_CACHED = 5 * SECOND;
@@ -38,4 +39,7 @@ export async function saveMapping(app: App, { service, rules }: Mapping): Promis
   const cache = cacheOf(app);
   cache.until = 0;
   cache.saves++;
+  // Counts that the new rules still miss are noted again with the next line.
+  await saveActivity(app);
+  await app.settings.sourceSample.deleteMany({ where: { service, verdict: "unread" } });
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Mappings, Verdict } from "@/lib/ingest/entry-reader";
+import type { Mappings } from "@/lib/ingest/entry-mapper";
+import type { Verdict } from "@/lib/ingest/entry-reader";
 import { FrameReader } from "@/lib/ingest/frame-reader";
 import { framesOf, framingOf } from "@/lib/ingest/frames";
 import { readContextOf } from "@/lib/ingest/read-context";

@@ -21,6 +21,8 @@ export interface Source extends Counts {
   per_minute: number;
   /** Accepted lines in each minute of the last hour. */
   last_hour: number[];
+  /** Where its lines hold counts that were not read. */
+  unread_paths: string[];
   /** Those with the most accepted lines first. */
   formats: (Counts & { format: string })[];
 }
@@ -31,7 +33,7 @@ export interface SourceDetail extends Source {
   fields: (Unlock & { turns: number })[];
   startups: number;
   context_readings: number;
-  /** The latest of each kind of line that was not stored. */
+  /** The latest of each kind of line that was not stored, or whose counts were not read. */
   samples: (Sample & { seen: string })[];
   rules: readonly MappingRule[];
 }
@@ -49,21 +51,22 @@ function rateOf(lastHour: readonly number[], now: number): number {
 /** The services that have sent something, by name; with `only`, just those. */
 export async function listSources(app: App, only: readonly string[] = []): Promise<Source[]> {
   await saveActivity(app);
-  const { source, sourceMinute } = app.settings;
+  const { source, sourceMinute, sourceSample } = app.settings;
   const now = Date.now();
   const firstMinute = floorTo(now, MINUTE) - (TREND_MINUTES - 1) * MINUTE;
   const where = only.length > 0 ? { service: { in: [...only] } } : {};
   const _sum = { accepted: true, skipped: true, rejected: true } as const;
-  const [rows, totals, minutes] = await Promise.all([
+  const [rows, totals, minutes, unread] = await Promise.all([
     source.findMany({ where, orderBy: { lastSeen: "desc" }, take: MOST_SOURCES }),
     sourceMinute.groupBy({ by: ["service", "format"], where, _sum }),
     sourceMinute.findMany({ where: { ...where, minute: { gte: new Date(firstMinute) }, accepted: { gt: 0 } } }),
+    sourceSample.findMany({ where: { ...where, verdict: "unread" }, orderBy: { seen: "desc" } }),
   ]);
   const sources = new Map<string, Source>();
   for (const { service, lastSeen, newestTurn } of rows) {
     const times = { last_seen: lastSeen.toISOString(), newest_turn: newestTurn?.toISOString() ?? null };
     const last_hour = Array<number>(TREND_MINUTES).fill(0);
-    sources.set(service, { service, ...times, ...noCounts(), per_minute: 0, last_hour, formats: [] });
+    sources.set(service, { service, ...times, ...noCounts(), per_minute: 0, last_hour, unread_paths: [], formats: [] });
   }
   for (const { service, format, _sum: sum } of totals) {
     const counts = { accepted: sum.accepted ?? 0, skipped: sum.skipped ?? 0, rejected: sum.rejected ?? 0 };
@@ -76,6 +79,12 @@ export async function listSources(app: App, only: readonly string[] = []): Promi
     const lastHour = sources.get(service)?.last_hour;
     const index = Math.min((minute.getTime() - firstMinute) / MINUTE, TREND_MINUTES - 1);
     if (lastHour) lastHour[index] = (lastHour[index] ?? 0) + accepted;
+  }
+  for (const { service, seen, keys } of unread) {
+    const each = sources.get(service);
+    if (!each || seen.getTime() < Date.parse(each.last_seen) - DAY) continue;
+    const paths = (JSON.parse(keys) as Sample["keys"]).map(({ path }) => path);
+    each.unread_paths = [...new Set([...each.unread_paths, ...paths])];
   }
   for (const each of sources.values()) {
     each.per_minute = rateOf(each.last_hour, now);

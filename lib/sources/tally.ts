@@ -1,3 +1,4 @@
+import { describeUnread } from "@/lib/formats/unread-counts";
 import type { Verdict } from "@/lib/ingest/entry-reader";
 import { isTurn, type JsonObject } from "@/lib/records/types";
 import { type KeyShape, shapeOf, storableReason } from "./shape";
@@ -13,9 +14,11 @@ export interface Counts {
   rejected: number;
 }
 
-/** A line that was not stored, without its text. */
+export const SAMPLE_VERDICTS = ["skipped", "rejected", "unread"] as const;
+
+/** A line that was not stored, without its text. Or, as `unread`, the counts in a line that nothing read. */
 export interface Sample {
-  verdict: "skipped" | "rejected";
+  verdict: (typeof SAMPLE_VERDICTS)[number];
   format: string;
   reason: string;
   field: string | null;
@@ -28,7 +31,7 @@ export interface ServiceTally {
   newestTurn: number;
   /** One of each kind of line, under what sets that kind apart. */
   samples: Map<string, Sample>;
-  tried: Counts;
+  tried: Record<Sample["verdict"], number>;
 }
 
 export function noCounts(): Counts {
@@ -50,6 +53,11 @@ export class Tally {
     const tally = this.#of(verdict.service);
     if (!tally) return;
     countsOf(tally, verdict.format)[verdict.kind]++;
+    if (verdict.unread && tally.tried.unread++ < SAMPLES_TRIED) {
+      const keys = verdict.unread.map(({ path, count }) => ({ path, value: String(count) }));
+      const reason = describeUnread(verdict.kind === "accepted");
+      keep(tally, { verdict: "unread", format: verdict.format, reason, field: null, keys });
+    }
     if (verdict.kind === "accepted") {
       const record = verdict.arrivals[0]?.record;
       if (record && isTurn(record) && record.ts > tally.newestTurn) tally.newestTurn = record.ts;
@@ -79,7 +87,7 @@ export class Tally {
   #of(service: string): ServiceTally | undefined {
     let tally = this.services.get(service);
     if (!tally && this.services.size < MOST_SERVICES) {
-      tally = { byFormat: new Map(), newestTurn: 0, samples: new Map(), tried: noCounts() };
+      tally = { byFormat: new Map(), newestTurn: 0, samples: new Map(), tried: { skipped: 0, rejected: 0, unread: 0 } };
       this.services.set(service, tally);
     }
     return tally;
