@@ -6,7 +6,7 @@ import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import { rateTable } from "@/lib/pricing/rate-table";
 import type { Spend } from "@/lib/queries/priced";
-import { modelsIn } from "@/lib/queries/priced";
+import { modelsIn } from "@/lib/queries/rate-rows";
 import { valuesOf } from "@/lib/queries/values";
 import { overlaps } from "@/lib/store/span-tree";
 import { count, counted } from "@/lib/text/figures";
@@ -17,7 +17,7 @@ const MOST_FORMS = 5;
 /** The busiest of the page's models that have no price for some of its range. */
 async function modelsWithoutPrice({ data, selection }: View): Promise<string[]> {
   const lacking = modelsIn(data, selection)
-    .filter((ref) => rateTable(ref, data.prices).some((row) => row.rates === null && overlaps(row.days, selection)))
+    .filter((ref) => rateTable(ref, data.prices).some((row) => !row.byTokens && overlaps(row.days, selection)))
     .map(({ model }) => model)
     .filter((model) => selection.filters.model?.includes(model) ?? true);
   if (lacking.length === 0) return [];

@@ -29,8 +29,8 @@ export function restOfPlace({ place }: Pick<Finding, "place">): string[] {
   return entriesOf(place).flatMap(([name, values]) => (["env", "model"].includes(name) ? values.filter(Boolean) : []));
 }
 
-export function costOf({ cost_usd, cost_is, unpriced_turns, at_least }: Impact): string {
-  const least = cost_usd !== null && cost_is === "spent" && (unpriced_turns > 0 || at_least);
+export function costOf({ cost_usd, cost_is, unpriced_turns, partial_turns, at_least }: Impact): string {
+  const least = cost_usd !== null && cost_is === "spent" && (unpriced_turns + partial_turns > 0 || at_least);
   return `${least ? "≥ " : ""}${dollars(cost_usd)}`;
 }
 

@@ -41,7 +41,7 @@ export function CallTable({ view, steps }: { view: View; steps: readonly Step[] 
       cell: ({ call }) =>
         call.type === "context" ? <span className="text-muted">reading</span> : <OutcomeLabel outcome={call.outcome} />,
     },
-    { header: "Context", numeric: true, cell: ({ call }) => count(call.input_tokens) },
+    { header: "Context", numeric: true, cell: ({ call }) => count(call.prompt_tokens) },
     { header: "Output", numeric: true, wide: true, cell: ({ call }) => count(call.output_tokens) },
     { header: "Request", numeric: true, cell: ({ call }) => bytes(call.request_bytes) },
     {

@@ -28,10 +28,10 @@ const CONTEXTS: Plot[] = [
     (outcome): Plot => [
       outcome.replace("_", " "),
       outcomeColor(outcome),
-      (call) => (call.type === "turn" && call.outcome === outcome ? call.input_tokens : null),
+      (call) => (call.type === "turn" && call.outcome === outcome ? call.prompt_tokens : null),
     ],
   ),
-  ["reading", "var(--color-series-3)", (call) => (call.type === "context" ? call.input_tokens : null)],
+  ["reading", "var(--color-series-3)", (call) => (call.type === "context" ? call.prompt_tokens : null)],
 ];
 
 const WINDOWS: Plot[] = [

@@ -11,7 +11,8 @@ function impactOf(draft: Draft, toll: Toll): Impact {
     cost_usd: toll.turns === 0 ? null : spendOf(toll.turns, toll.dollars, toll.unpriced, 0).cost_usd,
     cost_is: "spent",
     unpriced_turns: toll.unpriced,
-    at_least: toll.partial ?? false,
+    partial_turns: toll.partial ?? 0,
+    at_least: toll.onlyLatest ?? false,
     ...draft.impact,
   };
 }

@@ -97,6 +97,7 @@ export function tollOfTurns(turns: readonly ChainTurn[]): Draft["toll"] {
     users: new Set(turns.flatMap((turn) => turn.user || [])).size,
     dollars: sumOf(turns, (turn) => turn.dollars ?? 0),
     unpriced: turns.filter((turn) => turn.dollars === null).length,
+    partial: turns.filter((turn) => turn.partial).length,
   };
 }
 

@@ -35,6 +35,7 @@ export interface Impact {
   /** Whether `cost_usd` is what the turns cost, or what they cost above their usual. */
   cost_is: "spent" | "extra";
   unpriced_turns: number;
+  partial_turns: number;
   /** Only some of very many turns or sessions were read, so the true figures may be higher. */
   at_least: boolean;
 }

@@ -72,12 +72,13 @@ function truncationFamilies(figures: Breakdown<TruncationFigures>): Family[] {
 }
 
 function costFamilies(figures: Breakdown<CostFigures>): Family[] {
-  const byBilling = (figure: "turns" | "cost_usd" | "unpriced_turns"): Sample[] =>
+  const byBilling = (figure: "turns" | "cost_usd" | "unpriced_turns" | "partial_turns"): Sample[] =>
     BILLINGS.flatMap((billing) => summable(figures, (row) => row[billing][figure], { billing }));
   return [
     { name: "billed_turns", help: "Turns in the range, by billing.", samples: byBilling("turns") },
     { name: "cost_usd", help: "What the priced turns cost.", samples: byBilling("cost_usd") },
     { name: "unpriced_turns", help: "Turns whose cost is unknown.", samples: byBilling("unpriced_turns") },
+    { name: "partial_turns", help: "Turns whose cost is a lower bound.", samples: byBilling("partial_turns") },
     {
       name: "cost_per_free_turn_usd",
       help: "Cost of free turns, retries included, per first attempt.",

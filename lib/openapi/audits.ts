@@ -5,6 +5,7 @@ import type { TruncationFigures } from "@/lib/queries/truncation";
 import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
 import { SETTINGS } from "@/lib/records/declarations";
 import { OUTCOMES } from "@/lib/records/outcome";
+import { SERVICE_TIERS } from "@/lib/records/types";
 import { each, flag, number, type Operations, text, time, whole } from "./operation";
 import { READ_QUERY } from "./read-query";
 
@@ -31,6 +32,7 @@ const cost = spend.extend({
   ...each(spend, "free", "paid", "refunded", "unlabelled", "free_retries"),
   paid_broken: spend.extend({ users: whole.nullable(), charged: number.nullable() }),
   cost_per_free_turn_usd: number.nullable(),
+  undiscounted_turns: whole.describe("Batch and flex turns that are counted at the standard rates."),
 }) satisfies z.ZodType<CostFigures>;
 
 const declaration = z.object({
@@ -71,9 +73,14 @@ const windowRow = z.object({
 }) satisfies z.ZodType<WindowRow>;
 
 const priceKey = z.object({ model: text, from: z.iso.date() });
-const price = priceKey.extend({
+const tokenRates = z.object({
   ...each(number, "input", "output"),
-  ...each(number.nullable(), "cache_read", "cache_write"),
+  ...each(number.nullable(), "cache_read", "cache_write", "cache_write_1h"),
+});
+const price = priceKey.extend({
+  ...tokenRates.shape,
+  tiers: z.partialRecord(z.enum(SERVICE_TIERS), tokenRates),
+  extra_usage: z.record(text, number),
 }) satisfies z.ZodType<OwnPrice>;
 
 export const AUDIT_OPERATIONS: Operations = {
@@ -101,7 +108,7 @@ export const AUDIT_OPERATIONS: Operations = {
     answer: z.object({ prices: z.array(price) }),
   },
   "PUT /api/v1/prices": {
-    summary: "Set a price, in dollars per million tokens",
+    summary: "Set a price, in dollars per million tokens and per thousand of anything else",
     needs: "admin",
     body: ownPriceSchema,
     answer: price,

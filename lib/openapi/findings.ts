@@ -32,7 +32,7 @@ export const finding = standing.extend({
     marker: z.object({ title: text, ts: time }).nullable(),
   }),
   impact: z.object({
-    ...each(whole, "turns", "unpriced_turns"),
+    ...each(whole, "turns", "unpriced_turns", "partial_turns"),
     users: whole.nullable(),
     cost_usd: number.nullable(),
     cost_is: z.enum(["spent", "extra"]),

@@ -27,7 +27,12 @@ const session = listed.extend({
   ...each(z.array(text), "users", "routes", "models", "versions"),
   compactions: z.array(z.object({ ts: time, ...each(whole.nullable(), "tokens_before", "tokens_after") })),
   calls: z.array(
-    turn.extend({ number: whole, running_cost_usd: number.nullable(), declared: whole.nullable(), mismatched: flag }),
+    turn.extend({
+      number: whole,
+      running_cost_usd: number.nullable(),
+      ...each(whole.nullable(), "prompt_tokens", "declared"),
+      mismatched: flag,
+    }),
   ),
 }) satisfies z.ZodType<Session>;
 

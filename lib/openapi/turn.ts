@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ListedTurn } from "@/lib/queries/listed-turn";
+import { COST_SOURCES, type ListedTurn } from "@/lib/queries/listed-turn";
 import type { FieldDefinition } from "@/lib/records/field-kinds";
 import { SHOWN_FIELDS, type ShownField, TURN_FIELDS } from "@/lib/records/field-table";
 import { each, flag, number, text, time } from "./operation";
@@ -16,9 +16,14 @@ export const turn = z.object({
   ts: time,
   tags: z.record(text, text),
   extra_usage: TURN_FIELDS.extra_usage.value,
-  cost_source: z.enum(["reported", "own_price", "catalogue"]).nullable(),
+  cost_source: z.enum(COST_SOURCES).nullable(),
   cost_partial: flag,
   price: z
-    .object({ ...each(number, "input", "output", "cache_read", "cache_write"), catalogue_name: text.nullable() })
+    .object({
+      ...each(number, "input", "output", "cache_read", "cache_write"),
+      cache_write_1h: number.nullable(),
+      extra_usage: z.record(text, number),
+      catalogue_name: text.nullable(),
+    })
     .nullable(),
 }) satisfies z.ZodType<ListedTurn>;

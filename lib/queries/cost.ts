@@ -9,7 +9,8 @@ import {
   DOLLARS,
   dayOf,
   IS_PARTIAL,
-  IS_REPORTED,
+  IS_PRICEABLE,
+  IS_UNDISCOUNTED,
   IS_UNPRICED,
   PRICED_BY,
   PRICED_SUMS,
@@ -29,10 +30,12 @@ const PARTS = {
 type Part = keyof typeof PARTS;
 
 const QUANTITIES = ["turns", "dollars", "unpriced", "partial"] as const;
-type Measure = `${Part}_${(typeof QUANTITIES)[number]}` | "free_firsts";
+type Measure = `${Part}_${(typeof QUANTITIES)[number]}` | "free_firsts" | "undiscounted";
 
 export interface SpendFigures extends Spend, Record<Part, Spend> {
   cost_per_free_turn_usd: number | null;
+  /** Batch and flex turns that are counted at the standard rates, and may have cost less. */
+  undiscounted_turns: number;
 }
 
 export interface CostFigures extends SpendFigures {
@@ -44,7 +47,8 @@ const CELL_SUMS = {
   dollars: sql`sum(${DOLLARS})`,
   unpriced: sql`sumIf(turns, ${IS_UNPRICED})`,
   partial: sql`sumIf(turns, ${IS_PARTIAL})`,
-  priceable: sql`sumIf(turns, has_price OR ${IS_REPORTED})`,
+  priceable: sql`sumIf(turns, ${IS_PRICEABLE})`,
+  undiscounted: sql`sumIf(turns, ${IS_UNDISCOUNTED})`,
 };
 
 const MEASURES = {
@@ -57,6 +61,7 @@ const MEASURES = {
     ]),
   ),
   free_firsts: sql`priceable * (${PARTS.free} AND NOT retry)`,
+  undiscounted: sql`undiscounted`,
 } as Record<Measure, Sql>;
 
 function figuresOf(sums: Sums<Measure>): SpendFigures {
@@ -75,15 +80,15 @@ function figuresOf(sums: Sums<Measure>): SpendFigures {
     free_retries: spendOn("free_retries"),
     cost_per_free_turn_usd:
       free.cost_usd === null || sums.free_firsts === 0 ? null : tidy(free.cost_usd / sums.free_firsts),
+    undiscounted_turns: sums.undiscounted,
   };
 }
 
 function sumSpend(data: Dataset, selection: Selection, split: Split): Promise<Summed<Measure>> {
-  const sums = ["turns", ...PRICED_SUMS];
-  const rows = rowsOf(data, TOTALS, selection, ["billing", "retry", ...PRICED_BY, ...sums], split);
+  const rows = rowsOf(data, TOTALS, selection, ["billing", "retry", ...PRICED_BY, ...PRICED_SUMS], split);
   const alikeKeys = groupsAnd(split, "billing", "retry", ...PRICED_BY);
   const alike = sql`(
-    SELECT ${alikeKeys}, ${bucketOf(split)} AS bucket, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, sums))}
+    SELECT ${alikeKeys}, ${bucketOf(split)} AS bucket, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, PRICED_SUMS))}
     FROM ${rows} GROUP BY ${alikeKeys}, bucket, day)`;
   const keys = groupsAnd(split, "bucket", "billing", "retry");
   const cells = sql`(SELECT ${keys}, ${aliased(CELL_SUMS)} FROM ${priced(data, selection, alike)} GROUP BY ${keys})`;

@@ -1,11 +1,10 @@
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
-import { BASIS } from "@/lib/store/rollups/turn-facts";
 import { aliased, identifier, sql } from "@/lib/store/sql";
 import { type Breakdown, groupsAnd, type Split, type Sums, sumCells } from "./breakdown";
 import type { Dataset, Selection } from "./dataset";
-import { DOLLARS, dayOf, IS_REPORTED, PRICED_BY, PRICED_SUMS, priced } from "./priced";
+import { DOLLARS, dayOf, IS_PRICEABLE, IS_REJECTED, PRICED_BY, PRICED_SUMS, priced } from "./priced";
 
 const TOKENS = {
   input: sql`input_sum - cache_read_sum - cache_write_sum`,
@@ -30,16 +29,19 @@ export type FreeUsage = Sums<
   "firsts" | "first_dollars" | "retry_dollars" | "counted" | `${Kind}_${"tokens" | "rated" | "listed"}`
 >;
 
+/** A rejected request used none of the tokens that it names. */
+const IS_RUN_FIRST = sql`NOT retry AND NOT ${IS_REJECTED}`;
+
 const SUMS = {
   firsts: sql`sumIf(turns, NOT retry)`,
   first_dollars: sql`sumIf(${DOLLARS}, NOT retry)`,
   retry_dollars: sql`sumIf(${DOLLARS}, retry)`,
-  counted: sql`sumIf(greatest(with_input_tokens, with_output_tokens), NOT retry AND basis != ${BASIS.noCounts})`,
+  counted: sql`sumIf(if(${IS_REJECTED}, turns, greatest(with_input_tokens, with_output_tokens)), NOT retry)`,
   ...Object.fromEntries(
     KINDS.flatMap((kind) => [
-      [`${kind}_tokens`, sql`sumIf(${TOKENS[kind]}, NOT retry)`],
-      [`${kind}_rated`, sql`sumIf(${TOKENS[kind]}, NOT retry AND has_price)`],
-      [`${kind}_listed`, sql`sumIf((${TOKENS[kind]}) * ${RATES[kind]}, NOT retry)`],
+      [`${kind}_tokens`, sql`sumIf(${TOKENS[kind]}, ${IS_RUN_FIRST})`],
+      [`${kind}_rated`, sql`sumIf(${TOKENS[kind]}, ${IS_RUN_FIRST} AND has_price)`],
+      [`${kind}_listed`, sql`sumIf((${TOKENS[kind]}) * ${RATES[kind]}, ${IS_RUN_FIRST})`],
     ]),
   ),
 };
@@ -50,7 +52,7 @@ export async function freeUsage(
   split: Pick<Split, "groupBy" | "limit">,
 ): Promise<Breakdown<FreeUsage>> {
   const billing = (selection.filters.billing ?? ["free"]).filter((value) => value === "free");
-  const sums = ["turns", "with_input_tokens", "with_output_tokens", ...PRICED_SUMS];
+  const sums = ["with_input_tokens", "with_output_tokens", ...PRICED_SUMS];
   const scope = { ...selection, filters: { ...selection.filters, billing } };
   const keys = groupsAnd(split, "retry", ...PRICED_BY);
   const alike = sql`(
@@ -58,7 +60,7 @@ export async function freeUsage(
     FROM ${rowsOf(data, TOTALS, scope, ["retry", ...PRICED_BY, ...sums], split)} GROUP BY ${keys}, day)`;
   const cells = sql`(
     SELECT ${groupsAnd(split, "retry")}, toInt64(0) AS bucket, sum(turns) AS turns, ${aliased(SUMS)}
-    FROM ${priced(data, selection, alike)} WHERE has_price OR ${IS_REPORTED} GROUP BY ${groupsAnd(split, "retry")})`;
+    FROM ${priced(data, selection, alike)} WHERE ${IS_PRICEABLE} GROUP BY ${groupsAnd(split, "retry")})`;
   const measures = Object.fromEntries(Object.keys(SUMS).map((name) => [name, identifier(name)]));
   return (await sumCells(data, cells, measures, split)).present((sums) => sums as FreeUsage);
 }

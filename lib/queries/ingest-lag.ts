@@ -1,5 +1,6 @@
 import type { Engine } from "@/lib/store/engine";
 import { REFUNDED } from "@/lib/store/revision";
+import { IS_RECORD } from "@/lib/store/rollups/turn-facts";
 import { askEachShard } from "@/lib/store/shards";
 import { EPOCH_MS, sql } from "@/lib/store/sql";
 import { iso, MINUTE } from "@/lib/time/units";
@@ -40,7 +41,7 @@ export async function ingestLag(engine: Engine, since: number): Promise<IngestLa
   const { data, totals } = await engine.query<Row>(sql`
     SELECT service, count() AS turns, max(${ARRIVAL_MS}) AS last, min(${lag}) AS least_ms,
       round(quantileDD(0.005, 0.5)(${lag})) AS median_ms, round(quantileDD(0.005, 0.95)(${lag})) AS p95_ms
-    FROM turns WHERE toYYYYMMDD(ts) IN ${written.map(({ day }) => Number(day))} AND ${ARRIVAL_MS} >= ${since}
+    FROM turns WHERE toYYYYMMDD(ts) IN ${written.map(({ day }) => Number(day))} AND ${ARRIVAL_MS} >= ${since} AND ${IS_RECORD}
     GROUP BY service WITH TOTALS ORDER BY median_ms DESC, service LIMIT ${MOST_SERVICES}`);
   const lagOf = ({ service: _, last, ...lags }: Row): Lag => ({ ...lags, last_arrival: iso(last) });
   return {

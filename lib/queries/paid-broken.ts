@@ -49,7 +49,7 @@ export async function paidBroken(
   split: Split,
 ): Promise<(at: Position) => PaidBroken> {
   const billing = (selection.filters.billing ?? ["paid"]).filter((value) => value === "paid");
-  const kept = [...PRICED_BY, ...PRICED_SUMS, "turns", "request", "user", "charged"];
+  const kept = [...PRICED_BY, ...PRICED_SUMS, "request", "user", "charged"];
   const rows = rowsOf(
     data,
     BREAKAGES,

@@ -1,10 +1,9 @@
-import type { ModelRef } from "@/lib/pricing/catalogue";
-import { type RateRow, type Rates, rateTable } from "@/lib/pricing/rate-table";
+import { PRICED_WITHIN_WHOLE } from "@/lib/pricing/rates";
 import { BASIS, PRICE_KEYS, PRICE_MEASURES } from "@/lib/store/rollups/turn-facts";
-import { overlaps } from "@/lib/store/span-tree";
-import { type Sql, sql } from "@/lib/store/sql";
+import { EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
 import { DAY, type Span } from "@/lib/time/units";
 import type { Dataset } from "./dataset";
+import { ratesIn } from "./rate-rows";
 
 /** With `day`, the columns that `priced` needs. */
 export const PRICED_BY = ["provider", "model", ...Object.keys(PRICE_KEYS)];
@@ -14,35 +13,12 @@ export function dayOf(time: Sql): Sql {
   return sql`intDiv(${time}, ${DAY})`;
 }
 
-const RATE_COLUMNS = `rate_provider String, rate_model String, first_day Int64, end_day Int64,
-  first_time UInt32, end_time UInt32, first_size UInt64, end_size UInt64, has_price Bool, catalogue_name String,
-  input_rate Float64, output_rate Float64, cache_read_rate Float64, cache_write_rate Float64`;
-
-export function modelsIn(data: Dataset, span: Span): ModelRef[] {
-  const refs = data.days.filter((day) => overlaps(day, span)).flatMap((day) => day.models);
-  return [...new Map(refs.map((ref) => [`${ref.provider.length}:${ref.provider}${ref.model}`, ref])).values()];
-}
-
-const NO_RATES: Rates = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
-
-/** One row of `RATE_COLUMNS`. */
-function rateLine({ provider, model }: ModelRef, { days, timeOfDay, size, rates, catalogue }: RateRow): string {
-  const { input, output, cache_read, cache_write } = rates ?? NO_RATES;
-  const when = [days.from / DAY, days.to / DAY, timeOfDay.from, timeOfDay.to, size.from, size.to];
-  const price = [rates !== null, catalogue ?? "", input, output, cache_read, cache_write];
-  return `${JSON.stringify([provider, model, ...when, ...price])}\n`;
-}
-
-function ratesIn(data: Dataset, span: Span): Sql {
-  const lines = modelsIn(data, span).flatMap((ref) =>
-    rateTable(ref, data.prices)
-      .filter((row) => overlaps(row.days, span))
-      .map((row) => rateLine(ref, row)),
-  );
-  // The engine refuses to read a format from no data.
-  if (lines.length === 0) return sql`null(${RATE_COLUMNS})`;
-  return sql`format(JSONCompactEachRow, ${RATE_COLUMNS}, ${lines.join("")})`;
-}
+/** The same columns for one stored turn, but for its provider and model. */
+export const PRICE_COLUMNS: Readonly<Record<string, Sql>> = {
+  ...PRICE_KEYS,
+  ...Object.fromEntries(Object.entries(PRICE_MEASURES).map(([name, { of }]) => [name, of])),
+  day: dayOf(EPOCH_MS),
+};
 
 /**
  * Joins rows, each one turn or a sum of like turns, to their rates. Every stored model has rate rows, if only
@@ -50,19 +26,40 @@ function ratesIn(data: Dataset, span: Span): Sql {
  */
 export function priced(data: Dataset, span: Span, rows: Sql): Sql {
   return sql`${rows} AS priced_rows JOIN ${ratesIn(data, span)} AS rates
-    ON provider = rate_provider AND model = rate_model
+    ON provider = rate_provider AND model = rate_model AND tier = rate_tier
       AND day >= first_day AND day < end_day AND time_of_day >= first_time AND time_of_day < end_time
       AND size >= first_size AND size < end_size`;
 }
 
 export const IS_REPORTED = sql`(basis = ${BASIS.reported})`;
-export const IS_UNPRICED = sql`(NOT ${IS_REPORTED} AND (NOT has_price OR basis = ${BASIS.noCounts}))`;
-export const IS_PARTIAL = sql`(has_price AND basis = ${BASIS.oneCount})`;
+export const IS_REJECTED = sql`(basis = ${BASIS.rejected})`;
+const NEEDS_RATES = sql`(basis >= ${BASIS.bothCounts})`;
 
-/** The one place where rates meet tokens. It is 0 for unpriced rows, which callers must count apart. */
-export const DOLLARS = sql`if(${IS_REPORTED}, reported_usd, (
-  (input_sum - cache_read_sum - cache_write_sum) * input_rate + cache_read_sum * cache_read_rate
-  + cache_write_sum * cache_write_rate + output_sum * output_rate) / 1e6)`;
+/** Some count that it gives has a rate. */
+const MEETS_RATE = sql`((has_price AND basis != ${BASIS.noCounts}) OR hasAny(extra_rated, extra_names))`;
+
+export const IS_UNPRICED = sql`(${NEEDS_RATES} AND NOT ${MEETS_RATE})`;
+
+/** Its cost was worked out from rates, and leaves out something that was billable. */
+export const IS_PARTIAL = sql`(${NEEDS_RATES} AND ${MEETS_RATE} AND (basis >= partial_from
+  OR (has_hour_writes AND lacks_hour_rate)
+  OR arrayExists(name -> name NOT IN ${PRICED_WITHIN_WHOLE} AND NOT has(extra_rated, name), extra_names)))`;
+
+/** It ran on a cheaper tier whose rates are not known, so its cost is that of the standard tier. */
+export const IS_UNDISCOUNTED = sql`(${NEEDS_RATES} AND lacks_discount AND ${MEETS_RATE})`;
+
+/** Its model has a price, or it gives its own cost. Only such turns make up a cost per turn. */
+export const IS_PRICEABLE = sql`(has_price OR ${IS_REPORTED} OR hasAny(extra_rated, extra_names))`;
+
+/** `itemise` as a sum over columns. A surcharge is what one of a count adds, in dollars, beyond the rate of its whole. */
+const AT_RATES = sql`((input_sum - cache_read_sum - cache_write_sum) * input_rate + cache_read_sum * cache_read_rate
+    + cache_write_sum * cache_write_rate + output_sum * output_rate) / 1e6
+  + hour_write_sum * hour_write_surcharge + reasoning_sum * reasoning_surcharge
+  + turns * request_fee * (basis != ${BASIS.noCounts})
+  + arraySum((name, amount) -> amount * extra_surcharges[indexOf(extra_rated, name)], extra_names, extra_sums)`;
+
+/** The one place where rates meet counts. It is 0 for unpriced rows, which callers must count apart. */
+export const DOLLARS = sql`if(${NEEDS_RATES}, ${AT_RATES}, reported_usd)`;
 
 export interface Spend {
   turns: number;

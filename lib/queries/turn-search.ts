@@ -10,7 +10,8 @@ export const TURN_KINDS = {
   broke_again: "broken, and the retry broke too",
   undelivered: "broken and never delivered",
   unpriced: "unpriced",
-  partial: "priced on one token count",
+  partial: "priced only in part",
+  undiscounted: "batch or flex, at standard rates",
   with_readings: "with context readings",
 } as const;
 export type TurnKind = keyof typeof TURN_KINDS;

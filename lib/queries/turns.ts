@@ -1,11 +1,11 @@
 import { matching } from "@/lib/store/filters";
-import { IS_BROKEN, IS_RETRY, IS_TURN, PRICE_KEYS, PRICE_MEASURES, REQUEST } from "@/lib/store/rollups/turn-facts";
+import { IS_BROKEN, IS_RECORD, IS_RETRY, IS_TURN, REQUEST } from "@/lib/store/rollups/turn-facts";
 import { startHolding } from "@/lib/store/span-tree";
 import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, joined, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "./dataset";
-import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, listedTurn } from "./listed-turn";
+import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, makeTurnLister } from "./listed-turn";
 import { HIGHEST_LIMIT } from "./parameters";
-import { dayOf, IS_PARTIAL, IS_UNPRICED, priced } from "./priced";
+import { IS_PARTIAL, IS_UNDISCOUNTED, IS_UNPRICED, PRICE_COLUMNS, priced } from "./priced";
 import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "./retried";
 import { type Cursor, encodeCursor, type TurnKind, type TurnSearch } from "./turn-search";
 
@@ -24,14 +24,9 @@ const KINDS: Record<TurnKind, { stored?: Sql; retries?: Sql; price?: Sql }> = {
   undelivered: { stored: IS_BROKEN, retries: IS_UNDELIVERED },
   unpriced: { price: IS_UNPRICED },
   partial: { price: IS_PARTIAL },
+  undiscounted: { price: IS_UNDISCOUNTED },
   with_readings: {},
 };
-
-const PRICE_COLUMNS = aliased({
-  ...PRICE_KEYS,
-  ...Object.fromEntries(Object.entries(PRICE_MEASURES).map(([name, { of }]) => [name, of])),
-  day: dayOf(EPOCH_MS),
-});
 
 export interface TurnPage {
   turns: ListedTurn[];
@@ -41,7 +36,7 @@ export interface TurnPage {
 /** What the stored row alone must satisfy. */
 function storedMatch({ filters }: Selection, { only = [], exact = [], ranges = [], after }: TurnSearch): Sql {
   return allOf([
-    !only.includes("with_readings") && IS_TURN,
+    only.includes("with_readings") ? IS_RECORD : IS_TURN,
     matching(filters),
     after && sql`(ts, service, id) < (${instant(after[0])}, ${after[1]}, ${after[2]})`,
     ...only.map((kind) => KINDS[kind].stored),
@@ -63,7 +58,7 @@ function matchingTurns(
   const needsPrice = wanted === "everything" || onPrice.length > 0;
 
   const fields = [columns(wanted === "everything" ? LISTED_FIELDS : ["ts", "attempt", "provider", "model"])];
-  if (needsPrice) fields.push(PRICE_COLUMNS);
+  if (needsPrice) fields.push(aliased(PRICE_COLUMNS));
   if (onRetries.length > 0) fields.push(sql`${REQUEST} AS request`);
 
   let rows = sql`(SELECT ${joined(fields)} FROM turns FINAL WHERE ${allOf([when, storedMatch(selection, search)])})`;
@@ -108,7 +103,7 @@ export async function listTurns(
   const answer = await data.engine.query<ListedRow>(sql`
     SELECT ${LISTED_COLUMNS} ${matchingTurns(data, selection, search, when, "everything")}
     ORDER BY ts DESC, service DESC, id DESC LIMIT ${limit + 1}`);
-  const turns = answer.data.slice(0, limit).map(listedTurn);
+  const turns = answer.data.slice(0, limit).map(makeTurnLister(data.prices));
   const last = turns.at(-1);
   return {
     turns,

@@ -2,6 +2,7 @@ import { badParameter } from "@/lib/failure";
 import { LARGEST_COUNT } from "@/lib/records/values";
 import { ENDING, NO_LENGTH, OUTPUTS } from "@/lib/store/rollups/outputs";
 import { rowsOf } from "@/lib/store/rollups/rows";
+import { RATE_KEYS } from "@/lib/store/rollups/turn-facts";
 import { aliased, type Sql, sql } from "@/lib/store/sql";
 import { share } from "./breakdown";
 import type { Dataset, Selection } from "./dataset";
@@ -101,7 +102,7 @@ function effectOf(cap: number, sums: Sums): CapEffect {
 
 /** Replays the selected turns under each of `caps`, of which there must be at least one. */
 export async function whatIf(data: Dataset, selection: Selection, caps: readonly number[]): Promise<WhatIf> {
-  const names = ["provider", "model", "size", "time_of_day", "billing", "ending", "cut_under_cap", "lengths"];
+  const names = ["provider", "model", ...Object.keys(RATE_KEYS), "billing", "ending", "cut_under_cap", "lengths"];
   const rows = sql`(SELECT *, ${dayOf(sql`at`)} AS day FROM ${rowsOf(data, OUTPUTS, selection, names)})`;
   const answer = await data.engine.query<Sums & { cap: number }>(sql`
     SELECT cap, ${aliased(SUMS)} FROM (

@@ -5,6 +5,7 @@ import { normalPurpose } from "./purpose";
 import { readRejection } from "./rejection";
 import type { CheckedTurn } from "./schemas";
 import { DEFAULT_SERVICE, type Tag, type Turn } from "./types";
+import { reconcileExtraUsage } from "./usage-parts";
 
 /** Parts that exceed their whole were evidently left out of it. */
 function including(whole: number | undefined, parts: number): number | undefined {
@@ -21,7 +22,7 @@ function addError(turn: Turn, { error, http_status }: Draft): void {
   const message = error === undefined ? undefined : errorMessageOf(error);
   if (message === undefined && http_status === undefined) return;
   if (message !== undefined) turn.error = maskError(message);
-  const rejection = readRejection(error, http_status, turn.input_tokens);
+  const rejection = readRejection(error, http_status, turn.context_tokens ?? turn.input_tokens);
   turn.rejected = rejection !== undefined;
   turn.rejected_tokens ??= rejection?.tokens;
 }
@@ -41,6 +42,7 @@ export function buildTurn(checked: CheckedTurn, draft: Draft, ts: number, tags: 
   if (hourLong) turn.cache_write_tokens = including(turn.cache_write_tokens ?? 0, hourLong);
   turn.input_tokens = including(turn.input_tokens, (turn.cache_read_tokens ?? 0) + (turn.cache_write_tokens ?? 0));
   turn.output_tokens = including(turn.output_tokens, turn.reasoning_tokens ?? 0);
+  reconcileExtraUsage(turn);
   addError(turn, draft);
   return judge(turn);
 }

@@ -85,7 +85,7 @@ export const serviceTier = z.preprocess((value) => {
 }, z.enum(SERVICE_TIERS).optional());
 
 const MOST_NAMED_COUNTS = 32;
-const COUNT_NAME = /^[a-z][a-z0-9_]{0,63}$/;
+export const COUNT_NAME = /^[a-z][a-z0-9_]{0,63}$/;
 
 function fromJsonText(value: unknown): unknown {
   try {

@@ -242,6 +242,17 @@ export const FAULTS: readonly Fault[] = [
     ),
   ]),
   fault(
+    "a clip that the server logs",
+    "input_clipped",
+    "critical",
+    /2 prompts of up to 6,100 tokens to 2,048/,
+    (_, span) =>
+      [3000, 6100].map((rejected_tokens) => {
+        const ts = span.to - 5 * MINUTE + rejected_tokens;
+        return { type: "context", ts, context_window: 2048, context_tokens: 2048, rejected_tokens };
+      }),
+  ),
+  fault(
     "early compaction",
     "compaction_fault",
     "warning",

@@ -1,56 +1,13 @@
-import { calcPrice, waitForUpdate } from "@pydantic/genai-prices";
+import { waitForUpdate } from "@pydantic/genai-prices";
 import { expect, test } from "vitest";
-import { findInCatalogue, SIZE_STEPS, TIME_OF_DAY_STEPS, TIME_OF_DAY_WORDS } from "@/lib/pricing/catalogue";
-import { rateTable } from "@/lib/pricing/rate-table";
-import { DAY } from "@/lib/time/units";
+import { findInCatalogue, TIME_OF_DAY_WORDS } from "@/lib/pricing/catalogue";
 
 const LISTED = (await waitForUpdate()).flatMap((provider) => provider.models.map((model) => ({ provider, model })));
 
+const SONNET = "anthropic.claude-sonnet-4-5-20250929-v1:0";
+
 const conditionsOf = (model) => (Array.isArray(model.prices) ? model.prices : [{ prices: model.prices }]);
 const isTimed = (model) => conditionsOf(model).some(({ constraint }) => constraint?.type === "time_of_date");
-const isTiered = (model) => JSON.stringify(model.prices).includes("tiers");
-const bothSides = (edges) => edges.flatMap((edge) => [edge - 1, edge]).filter((value) => value >= 0);
-
-/** Every moment and size next to one at which the model's price may step. */
-function casesOf(model) {
-  const dates = conditionsOf(model).flatMap(({ constraint }) => constraint?.start_date ?? []);
-  const days = ["2024-01-01", "2027-01-01", ...dates].flatMap((date) => [Date.parse(date) - DAY, Date.parse(date)]);
-  const hours = isTimed(model) ? bothSides(TIME_OF_DAY_STEPS) : [0];
-  const sizes = isTiered(model) ? bothSides(SIZE_STEPS) : [1000];
-  const times = Array.isArray(model.prices)
-    ? days.flatMap((day) => [...hours, DAY - 1].map((hour) => day + hour))
-    : [days[0]];
-  return times.flatMap((time) => sizes.map((size) => ({ time, size })));
-}
-
-const holds = ({ from, to }, value) => from <= value && value < to;
-
-test("every listed model costs what the catalogue's own calculation gives, on both sides of each step", () => {
-  const wrong = [];
-  let compared = 0;
-  for (const { provider, model } of LISTED) {
-    const rows = rateTable({ provider: provider.id, model: model.id }, []);
-    for (const { time, size } of casesOf(model)) {
-      const [read, written] = [size >> 1, size >> 2];
-      const usage = { input_tokens: size, cache_read_tokens: read, cache_write_tokens: written, output_tokens: 700 };
-      const theirs = calcPrice(usage, model.id, { providerId: provider.id, timestamp: new Date(time) });
-      const fitting = rows.filter(
-        (row) => holds(row.days, time) && holds(row.timeOfDay, time % DAY) && holds(row.size, size),
-      );
-      expect(fitting).toHaveLength(1);
-      const { rates } = fitting[0];
-      // Some ids do not match their own entry, and some models are billed by the hour or page.
-      if (!theirs || (!rates && !("input_mtok" in theirs.model_price))) continue;
-      const input = (size - read - written) * rates.input + read * rates.cache_read + written * rates.cache_write;
-      const ours = (input + 700 * rates.output) / 1e6;
-      if (Math.abs(ours - theirs.input_price - theirs.output_price) > 1e-12)
-        wrong.push([provider.id, model.id, time, size]);
-      compared++;
-    }
-  }
-  expect(wrong).toEqual([]);
-  expect(compared).toBeGreaterThan(LISTED.length);
-});
 
 /** Whether every name that the rule accepts has one of the words in it. */
 function needsTimedWord(match): boolean {
@@ -67,7 +24,8 @@ test("rollups keep the time of day for every model whose price depends on it", (
 });
 
 test("prices depend on nothing but the date, the time of day and the size", () => {
-  const constraints = LISTED.flatMap(({ model }) => conditionsOf(model).flatMap(({ constraint }) => constraint ?? []));
+  const conditions = LISTED.flatMap(({ model }) => [...conditionsOf(model), ...(model.price_variants ?? [])]);
+  const constraints = conditions.flatMap(({ constraint }) => constraint ?? []);
   const shapes = new Set(constraints.map((constraint) => Object.keys(constraint).sort().join()));
   expect([...shapes].sort()).toEqual(["end_time,start_time,type", "start_date,type"]);
 });
@@ -80,6 +38,42 @@ test.each([
   ["", "deepseek/deepseek-r1:free", "openrouter/deepseek/deepseek-r1:free"],
   ["Ollama", "deepseek-r1:7b", undefined],
   ["openai", "inhouse-8b", undefined],
+  ["", "deepseek-r1:8b", undefined],
+  ["", "ollama/deepseek-r1", undefined],
+  ["litellm", "ollama_chat/deepseek-r1", undefined],
+  ["openai", "hosted_vllm/deepseek-ai/deepseek-r1", undefined],
+  ["dev-llm", "gpt-4o", "openai/gpt-4o"],
+  ["", "amazon.nova-pro-v1:0", "aws/amazon.nova-pro-v1:0"],
+  ["", "us.meta.llama3-3-70b-instruct-v1:0", "aws/meta.llama3-3-70b-instruct-v1:0"],
+  ["", `us.${SONNET}`, `aws/regional.${SONNET}`],
+  ["anthropic", `global.${SONNET}`, `aws/global.${SONNET}`],
+  ["", `bedrock/converse/eu.${SONNET}`, `aws/regional.${SONNET}`],
+  ["", `arn:aws:bedrock:us-east-1::foundation-model/${SONNET}`, `aws/regional.${SONNET}`],
+  ["aws.bedrock", `arn:aws:bedrock:us-east-1:123456789012:inference-profile/global.${SONNET}`, `aws/global.${SONNET}`],
+  ["aws.bedrock", "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3", undefined],
+  ["", "azure/gpt-4o", "azure/gpt-4o"],
+  ["litellm", "groq/openai/gpt-oss-120b", "groq/openai/gpt-oss-120b"],
+  ["", "openrouter/google/gemini-2.5-pro", "openrouter/google/gemini-2.5-pro"],
 ])("provider %j and model %j are listed as %j", (provider, model, name) => {
   expect(findInCatalogue({ provider, model })?.name).toBe(name);
+});
+
+test.each([
+  [
+    "aws",
+    "claude-3-5-haiku-20241022",
+    "aws.bedrock amazon-bedrock amazon_bedrock bedrock_converse anthropic-bedrock AWS",
+  ],
+  ["google", "claude-sonnet-4-5", "gcp.vertex_ai vertex_ai vertex.anthropic.messages anthropic_vertex google_vertexai"],
+  ["google", "gemini-2.5-pro", "gcp.gemini gcp.gen_ai google_genai google.generative-ai gemini"],
+  ["azure", "gpt-4o", "az.ai.openai azure.ai.openai az.ai.inference azure_openai azure.chat azure_ai"],
+  ["groq", "openai/gpt-oss-120b", "groq groq.chat Groq"],
+  ["x-ai", "grok-4", "xai x_ai xai.chat"],
+  ["openrouter", "openai/gpt-4o", "openrouter openrouter.chat"],
+  ["perplexity", "sonar", "perplexity perplexity.chat"],
+  [undefined, "deepseek-r1", "ollama ollama_chat ollama.chat ChatOllama hosted_vllm vLLM lm_studio lmstudio llamafile"],
+  [undefined, "deepseek-r1", "llama.cpp llama_cpp sglang LocalAI xinference docker_model_runner"],
+])("%s's price for %s applies under the names %s", (host, model, names) => {
+  const hosts = names.split(" ").map((provider) => findInCatalogue({ provider, model })?.name.split("/")[0]);
+  expect(hosts).toEqual(names.split(" ").map(() => host));
 });

@@ -76,6 +76,7 @@ const KINDS = {
   undelivered: (turn) => turn.fate === "undelivered",
   unpriced: (turn) => turn.dollars === null,
   partial: (turn) => turn.partial,
+  undiscounted: (turn) => turn.undiscounted,
 };
 
 async function listDifferences(data, selection, turns, random): Promise<string[]> {
@@ -89,10 +90,23 @@ async function listDifferences(data, selection, turns, random): Promise<string[]
     listed.push(...page.turns);
     cursor = page.next;
   }
-  const shown = ({ ts, tags, dollars, partial, cut, broken, fate, priceable, ...fields }) => ({
+  const shown = ({
+    ts,
+    tags,
+    dollars,
+    partial,
+    undiscounted,
+    extra_usage,
+    cut,
+    broken,
+    fate,
+    priceable,
+    ...fields
+  }) => ({
     ...Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, value ?? null])),
     ts: new Date(ts).toISOString(),
     tags,
+    extra_usage: extra_usage ?? {},
     cost_usd: dollars,
     cost_partial: partial,
   });

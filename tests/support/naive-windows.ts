@@ -36,17 +36,16 @@ function statusOf(turns, latest, startups) {
   return turns.some((turn) => turn.mismatches) ? "resolved" : "match";
 }
 
+const promptSize = (turn) => turn.context_tokens ?? turn.input_tokens;
+
 function proofBy(turns) {
   const answered = turns.filter((turn) => turn.type === "turn" && !["error", "aborted"].includes(turn.outcome));
   const refused = turns.filter((turn) => turn.error?.startsWith("prompt is too long"));
   return {
-    largest_accepted: extremeOf(
-      Math.max,
-      answered.map((turn) => turn.input_tokens),
-    ),
+    largest_accepted: extremeOf(Math.max, answered.map(promptSize)),
     smallest_rejected: extremeOf(
       Math.min,
-      refused.map((turn) => turn.input_tokens || Number(/\d+/.exec(turn.error))),
+      refused.map((turn) => promptSize(turn) || Number(/\d+/.exec(turn.error))),
     ),
   };
 }
@@ -78,7 +77,7 @@ function rowOf(turns, startups, everyTurnInRange) {
     first_mismatch: wrong[0] ? new Date(wrong[0].ts).toISOString() : null,
     last_mismatch: wrong[0] ? new Date(wrong.at(-1).ts).toISOString() : null,
     ...proofBy(last.provider ? upstream : turns),
-    peak_context: highest("input_tokens"),
+    peak_context: extremeOf(Math.max, turns.map(promptSize)),
     compact_at: declaredBy(startups, "compact_at", shown),
     cap: {
       declared: declaredBy(startups, "max_output_tokens", last),

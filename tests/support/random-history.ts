@@ -62,9 +62,16 @@ export class RandomHistory {
     const { provider, model } = random.pick(this.#models);
     const cap = this.#maybe(0.7, CAPS);
     const nearCap = Math.max(0, (cap ?? 4096) + random.between(-1, 2));
-    const output = this.#maybe(0.9, [nearCap, random.between(0, 600), random.around(900, 1.5)]);
+    const output = this.#maybe(0.88, [nearCap, random.between(0, 600), random.around(900, 1.5)]);
     const input = this.#maybe(0.85, [0, 200_000, 200_001, random.between(0, 300_000), random.between(0, 9000)]);
     const partOf = (whole) => (whole === undefined ? undefined : this.#maybe(0.5, [random.between(0, whole >> 1)]));
+    const [read, written, reasoning] = [partOf(input), partOf(input), partOf(output)];
+    const extra = Object.entries({
+      web_searches: this.#maybe(0.5, [1, 3]),
+      code_interpreter_calls: this.#maybe(0.2, [2]),
+      input_audio_tokens: partOf(input && input - (read ?? 0) - (written ?? 0)),
+      output_image_tokens: random.chance(0.3) && partOf(output),
+    }).filter(([, count]) => count);
     return {
       ...this.#place(0.9),
       id: `call-${random.between(0, 200)}`,
@@ -78,12 +85,20 @@ export class RandomHistory {
       purpose: this.#maybe(0.15, ["probe", "embedding", "title"]),
       billing: this.#maybe(0.85, ["paid", "paid", "free", "free", "refunded"]),
       stop_reason: this.#maybe(0.95, [...KNOWN_REASONS, "stop", "stop", "length", "no-such-reason"]),
-      error: this.#maybe(0.06, ["overloaded", `prompt is too long: ${random.between(1, 300_000)} tokens > 9 maximum`]),
+      error: this.#maybe(0.09, [
+        "overloaded",
+        "429 Too Many Requests",
+        `prompt is too long: ${random.between(1, 300_000)} tokens > 9 maximum`,
+      ]),
       input_tokens: input,
-      cache_read_tokens: partOf(input),
-      cache_write_tokens: partOf(input),
+      context_tokens: input ? this.#maybe(0.15, [Math.ceil(input / 3), Math.min(input, 200_000)]) : undefined,
+      cache_read_tokens: read,
+      cache_write_tokens: written,
+      cache_write_1h_tokens: partOf(written),
+      service_tier: this.#maybe(0.3, ["batch", "flex", "priority"]),
+      extra_usage: extra.length > 0 && random.chance(0.3) ? Object.fromEntries(extra) : undefined,
       output_tokens: output,
-      reasoning_tokens: partOf(output),
+      reasoning_tokens: reasoning,
       max_output_tokens: cap,
       text_length: this.#maybe(0.85, [0, 40, 900]),
       tool_calls: this.#maybe(0.3, [0, 2]),
@@ -129,13 +144,24 @@ export class RandomHistory {
   }
 
   prices() {
-    const rate = () => this.random.between(0, 2000) / 100;
+    const rate = () => this.random.between(1, 2000) / 100;
     const dates = ["1970-01-01", ...[2, 5].map((days) => new Date(this.from + days * DAY).toISOString().slice(0, 10))];
     return MODELS.filter(({ provider }) => provider !== "my-gateway")
       .flatMap(({ model }) => dates.filter(() => this.random.chance(0.15)).map((from) => ({ model, from })))
       .map((key) => {
         const [cache_read, cache_write] = [this.#maybe(0.5, [rate()]) ?? null, this.#maybe(0.5, [rate()]) ?? null];
-        return { ...key, input: rate(), output: rate(), cache_read, cache_write };
+        const some = (names, make) =>
+          Object.fromEntries(names.filter(() => this.random.chance(0.4)).map((name) => [name, make()]));
+        return {
+          ...key,
+          input: rate(),
+          output: rate(),
+          cache_read,
+          cache_write,
+          cache_write_1h: this.#maybe(0.5, [rate()]) ?? null,
+          tiers: some(["batch", "flex", "priority"], () => ({ input: rate(), output: rate() })),
+          extra_usage: some(["web_searches", "code_interpreter_calls", "output_image_tokens"], rate),
+        };
       });
   }
 

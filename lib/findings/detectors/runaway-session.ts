@@ -13,7 +13,6 @@ import type { Thresholds } from "../thresholds";
 /** With fewer sessions there are no peers, and only a run this many times the fewest calls counts. */
 const PEERS = { least: 5, without: 4 };
 
-const tokensOf = (turn: ChainTurn): number => (turn.input ?? 0) + (turn.output ?? 0);
 const callsIn = (run: Run): number => run.filter((turn) => turn.outcome === "tool_call").length;
 
 /** Whether a turn leaves the user still waiting. One with no known outcome may well have been the reply. */
@@ -33,7 +32,7 @@ function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: r
   const limits = limitsFor(peers, thresholds);
   const costOf = (run: Run): number => sumOf(run, (turn) => turn.dollars ?? 0);
   // Among peers on one model, tokens stand in for cost.
-  const sizeOf = (run: Run): number => (peers.usual_tokens ? sumOf(run, tokensOf) : costOf(run));
+  const sizeOf = (run: Run): number => (peers.usual_tokens ? sumOf(run, (turn) => turn.tokens) : costOf(run));
   const isCostly = (run: Run): boolean => sizeOf(run) >= limits.size && costOf(run) >= thresholds.runaway_usd;
   // A side call that completes on another route or model is not the final reply.
   const [main = []] = groupsOf(session, (turn) => turn.site).sort((a, b) => b.length - a.length);
@@ -47,6 +46,7 @@ function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: r
   const replied = session.find((turn) => turn.ts >= last && !isUnfinished(turn))?.ts;
   const outlived = scene.pulse.last_ts.find((time) => time >= last + thresholds.healthy_minutes * MINUTE);
   const [calls, cost] = [callsIn(run), costOf(run)];
+  const atLeast = run.some((turn) => turn.partial || turn.dollars === null) ? "at least " : "";
   const byCalls = calls >= limits.calls;
   const usual = byCalls
     ? `three in four sessions make at most ${count(peers.usual_calls)}`
@@ -57,7 +57,7 @@ function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: r
       where: { ...scene.site, session: run[0].session },
       outcomes: [...new Set(run.map((turn) => turn.outcome))],
       severity: replied ? "info" : cost >= thresholds.runaway_usd ? "critical" : "warning",
-      title: `A session on ${nameOf(scene.site)} made ${byCalls ? counted(calls, "tool call") : counted(run.length, "call")}${cost > 0 ? ` for ${dollars(cost)}` : ""} ${replied ? "before it replied" : "with no final reply"}${peers.sessions < PEERS.least ? "" : `; ${usual}`}.`,
+      title: `A session on ${nameOf(scene.site)} made ${byCalls ? counted(calls, "tool call") : counted(run.length, "call")}${cost > 0 ? ` for ${atLeast}${dollars(cost)}` : ""} ${replied ? "before it replied" : "with no final reply"}${peers.sessions < PEERS.least ? "" : `; ${usual}`}.`,
       advice:
         "Stop the session if it is still running, and see on its page what it repeats. Then limit the steps and the spend of one user action.",
       evidence: barsEvidence(

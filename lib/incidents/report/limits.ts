@@ -91,8 +91,8 @@ export function limitsSection(figures: Figures): Section {
       href: turns({ only: "unpriced" }),
     },
     cost.partial_turns > 0 && {
-      text: `Only one token count was logged for ${counted(cost.partial_turns, "turn")}.`,
-      detail: "Their true cost is higher.",
+      text: `Only part of the cost is known for ${counted(cost.partial_turns, "turn")}.`,
+      detail: "A token count or a rate is missing, so the true cost is higher.",
       href: turns({ only: "partial" }),
     },
     unknown > 0 && {

@@ -1,11 +1,11 @@
 import type { Outcome } from "@/lib/records/outcome";
 import { matching } from "@/lib/store/filters";
 import { CHAIN, SITE } from "@/lib/store/rollups/symptoms";
-import { IS_TURN, PRICE_KEYS, PRICE_MEASURES } from "@/lib/store/rollups/turn-facts";
+import { IS_TURN, SENT_TOKENS } from "@/lib/store/rollups/turn-facts";
 import { aliased, allOf, anyOf, during, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
 import type { Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
-import { DOLLARS, dayOf, IS_UNPRICED, priced } from "../priced";
+import { DOLLARS, IS_PARTIAL, IS_UNPRICED, PRICE_COLUMNS, priced } from "../priced";
 import { hull, union } from "./spans";
 import type { Timeline } from "./timeline";
 
@@ -43,28 +43,32 @@ export interface ChainTurn {
   request_id: string;
   user: string;
   outcome: Outcome;
+  /** The largest single prompt. */
   input: number | null;
   output: number | null;
+  /** The input and output of all its passes. */
+  tokens: number;
   bytes: number | null;
   cap: number | null;
   runtime: number | null;
   /** Null when unpriced. */
   dollars: number | null;
+  partial: boolean;
 }
 
 /** Each lead's latest turns, oldest first. */
 export async function chainTurns(data: Dataset, timeline: Timeline, leads: readonly Stretch[]): Promise<ChainTurn[][]> {
   if (leads.length === 0) return [];
-  const sums = Object.fromEntries(Object.entries(PRICE_MEASURES).map(([name, { of }]) => [name, of]));
   const turns = sql`(
     SELECT ${chainHash(CHAIN)} AS chain, ${SITE} AS site, ${EPOCH_MS} AS time, attempt, session, request_id, user,
-      outcome, coalesce(nullIf(input_tokens, 0), rejected_tokens) AS input, output_tokens AS output,
+      outcome, ${SENT_TOKENS} AS input, output_tokens AS output,
       request_bytes AS bytes, max_output_tokens AS cap, coalesce(context_window, declared_window) AS runtime,
-      provider, model, ${dayOf(EPOCH_MS)} AS day, ${aliased({ ...PRICE_KEYS, ...sums })}
+      provider, model, ${aliased(PRICE_COLUMNS)}
     FROM turns FINAL WHERE ${amongLeads(timeline, leads)})`;
   const answer = await data.engine.query<ChainTurn>(sql`
     SELECT chain, site, time AS ts, session, request_id, user, outcome, input, output, bytes, cap, runtime,
-      if(${IS_UNPRICED}, NULL, ${DOLLARS}) AS dollars
+      if(${IS_UNPRICED}, NULL, ${DOLLARS}) AS dollars, toBool(${IS_PARTIAL}) AS partial,
+      input_sum + output_sum AS tokens
     FROM ${priced(data, hull(leads), turns)}
     ORDER BY time DESC, attempt DESC, bytes DESC LIMIT ${MOST_TURNS_PER_CHAIN} BY chain`);
   const byChain = new Map(leads.map((lead) => [lead.chain, [] as ChainTurn[]]));

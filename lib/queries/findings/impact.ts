@@ -6,7 +6,7 @@ import { nodesOf } from "@/lib/store/span-tree";
 import { columns, type Sql, sql } from "@/lib/store/sql";
 import { HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
-import { DOLLARS, dayOf, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
+import { DOLLARS, dayOf, IS_PARTIAL, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { IS_UNDELIVERED, withRetries } from "../retried";
 import { CAUSE_COLUMNS, type Cause, type CauseLimits, causeOf } from "./faults";
 import { SITE_FIELDS, type SitePulse } from "./pulse";
@@ -40,8 +40,10 @@ export interface Toll {
   users: number;
   dollars: number;
   unpriced: number;
+  /** Turns whose cost is a lower bound. */
+  partial?: number;
   /** Only the latest of its turns were read. */
-  partial?: boolean;
+  onlyLatest?: boolean;
 }
 
 const NO_TOLL: Toll = { turns: 0, users: 0, dollars: 0, unpriced: 0 };
@@ -74,19 +76,19 @@ const allows = (list: Sql, value: Sql): Sql => sql`(empty(${list}) OR has(${list
 /** One pass answers every claim: a row is repeated for each that it meets. */
 async function tolls(data: Dataset, claims: readonly AnyClaim[], rows: Sql, meets: Sql): Promise<Toll[]> {
   const claimed = sql`(
-    SELECT claim, ${dayOf(sql`time`)} AS day, user_hash, turns, ${columns([...PRICED_BY, ...PRICED_SUMS])}
+    SELECT claim, ${dayOf(sql`time`)} AS day, user_hash, ${columns([...PRICED_BY, ...PRICED_SUMS])}
     FROM ${rows} AS candidates JOIN ${claimsTable(claims)} AS claims ON site = claimed_site
     WHERE time >= since AND time < before AND ${allows(sql`outcomes`, sql`outcome`)}
       AND ${allows(sql`billings`, sql`billing`)} AND ${allows(sql`purposes`, sql`purpose`)} AND ${meets})`;
   const answer = await data.engine.query<Toll & { claim: number }>(sql`
     SELECT claim, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
-      sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced
+      sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial
     FROM ${priced(data, hull(claims.flatMap((claim) => claim.spans)), claimed)} GROUP BY claim`);
   const found = new Map(answer.data.map(({ claim, ...toll }) => [claim, toll]));
   return claims.map((_, claim) => found.get(claim) ?? NO_TOLL);
 }
 
-const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "turns", "outcome", "billing", "purpose"];
+const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "outcome", "billing", "purpose"];
 
 export async function faultTolls(
   data: Dataset,
@@ -145,5 +147,5 @@ export async function turnTolls(
     AND (claimed_window = 0 OR context_window = claimed_window) AND (claimed_output = 0 OR output_tokens = claimed_output)
     AND (judged AND max_output_tokens IS NULL) >= only_uncapped`;
   const counted = await tolls(data, claims, rows, meets);
-  return counted.map((toll, index) => ({ ...toll, partial: claims[index]?.spans.some(({ from }) => from < since) }));
+  return counted.map((toll, index) => ({ ...toll, onlyLatest: claims[index]?.spans.some(({ from }) => from < since) }));
 }

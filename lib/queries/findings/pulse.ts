@@ -23,9 +23,10 @@ const SUMS = [
   "rated",
   "cached_tokens",
   "session_tokens",
+  "clipped",
 ] as const;
 const LEASTS = ["first_ts", "narrowest", "shortest"] as const;
-const GREATESTS = ["last_ts", "widest"] as const;
+const GREATESTS = ["last_ts", "widest", "largest_clipped"] as const;
 const SERIES = [...SUMS, ...LEASTS, ...GREATESTS, "longest", "ties"] as const;
 const OVERHEAD_SUMS = ["with_overhead", "overhead", "tools"] as const;
 

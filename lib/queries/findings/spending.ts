@@ -4,10 +4,10 @@ import { rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, columns, identifier, joined, sql } from "@/lib/store/sql";
 import { DAY, floorTo, HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
-import { DOLLARS, dayOf, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
+import { DOLLARS, dayOf, IS_PRICEABLE, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { bucketIndexes, bucketStart, multiples, type Timeline } from "./timeline";
 
-const FREE = sql`billing = 'free' AND NOT ${IS_UNPRICED}`;
+const FREE = sql`billing = 'free' AND ${IS_PRICEABLE} AND NOT ${IS_UNPRICED}`;
 
 /** Free turns are counted only where they are priced. */
 const FIGURES = {
@@ -58,7 +58,7 @@ type Row = RouteSpending["where"] & { unpriced_models: string[]; buckets: number
 /** What free turns cost on each route, and which turns have no price. */
 export async function spending(data: Dataset, fine: Timeline): Promise<Spending> {
   const timeline = spendingTimeline(fine);
-  const sums = ["turns", "last_ts", ...PRICED_SUMS];
+  const sums = ["last_ts", ...PRICED_SUMS];
   const keys = ["env", "service", "route", "billing", "retry", ...PRICED_BY];
   const rows = rowsOf(data, TOTALS, timeline, [...keys, ...sums], { buckets: timeline.starts });
   const alike = sql`(

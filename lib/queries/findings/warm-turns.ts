@@ -1,6 +1,6 @@
 import { matching } from "@/lib/store/filters";
 import { SITE } from "@/lib/store/rollups/symptoms";
-import { IS_TURN } from "@/lib/store/rollups/turn-facts";
+import { IS_REMAINDER, IS_TURN, PROMPT_TOKENS } from "@/lib/store/rollups/turn-facts";
 import { allOf, anyOf, during, EPOCH_MS, sql } from "@/lib/store/sql";
 import { MINUTE, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
@@ -37,12 +37,13 @@ export async function warmTurns(
       sum(input_tokens) AS input, sum(cache_read_tokens) AS cached
     FROM (
       SELECT ${SITE} AS site, ${EPOCH_MS} AS time, version, input_tokens, cache_read_tokens, cityHash64(provider, model) AS served_by,
-        lagInFrame((${EPOCH_MS}, cityHash64(provider, model), ifNull(input_tokens, 0), toUInt8(purpose = 'compaction')))
+        ${PROMPT_TOKENS} AS prompt,
+        lagInFrame((${EPOCH_MS}, cityHash64(provider, model), ifNull(${PROMPT_TOKENS}, 0), toUInt8(purpose = 'compaction')))
           OVER (PARTITION BY cityHash64(service, session) ORDER BY ts) AS previous
       FROM turns FINAL
-      WHERE ${allOf([anyOf(union(spans).map(during)), IS_TURN, sql`session != '' AND outcome != 'error'`, matching(filters)])})
+      WHERE ${allOf([anyOf(union(spans).map(during)), IS_TURN, sql`session != '' AND outcome != 'error' AND NOT ${IS_REMAINDER}`, matching(filters)])})
     WHERE cache_read_tokens IS NOT NULL AND time - previous.1 <= ${CACHE_LIFE} AND previous.2 = served_by
-      AND input_tokens >= ${COMPACTED} * previous.3 AND NOT previous.4
+      AND prompt >= ${COMPACTED} * previous.3 AND NOT previous.4
     GROUP BY site, bucket, version ORDER BY site, bucket, version`);
   const indexOf = bucketIndexes(timeline);
   return answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) }));

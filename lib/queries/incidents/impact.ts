@@ -50,7 +50,7 @@ export interface Impact extends Counts {
 }
 
 async function totals(data: Dataset, selection: Selection): Promise<Omit<Impact, "owed">> {
-  const kept = [...PRICED_BY, ...PRICED_SUMS, "turns", "request", "attempt", "user", "billing"];
+  const kept = [...PRICED_BY, ...PRICED_SUMS, "request", "attempt", "user", "billing"];
   const rows = sql`(
     SELECT ${columns([...kept, "delivered_attempt", "broken_attempt"])}, ${dayOf(sql`at`)} AS day
     FROM ${withRetries(data, rowsOf(data, BREAKAGES, selection, kept))})`;

@@ -1,10 +1,10 @@
 import type { Declarations } from "@/lib/records/declarations";
 import { rawColumnsOf } from "@/lib/store/rollups/rollup";
 import { SESSIONS } from "@/lib/store/rollups/sessions";
-import { IS_TURN } from "@/lib/store/rollups/turn-facts";
+import { IS_TURN, PROMPT_TOKENS } from "@/lib/store/rollups/turn-facts";
 import { aliased, columns, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
-import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, listedTurn } from "../listed-turn";
+import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, makeTurnLister } from "../listed-turn";
 import { DOLLARS, dayOf, IS_UNPRICED, priced, tidy } from "../priced";
 import { declarationsOf } from "../windows/declared";
 import { judgeOf } from "../windows/judged-cells";
@@ -14,6 +14,8 @@ import { inSession, type SessionPlace } from "./locate";
 export interface Call extends ListedTurn {
   /** Counts from 1. */
   number: number;
+  /** How full the window was: its `context_tokens`, or else its `input_tokens`. */
+  prompt_tokens: number | null;
   /** Of this call and all before it. Null until one is priced. */
   running_cost_usd: number | null;
   /** The declared window, from the call itself or from the startup in force. */
@@ -21,14 +23,14 @@ export interface Call extends ListedTurn {
   mismatched: boolean;
 }
 
-type Row = ListedRow & Pick<Call, "number" | "running_cost_usd">;
+type Row = ListedRow & Pick<Call, "number" | "prompt_tokens" | "running_cost_usd">;
 
 const DERIVED = Object.entries(rawColumnsOf(SESSIONS)).filter(
   ([name]) => !(LISTED_FIELDS as readonly string[]).includes(name),
 );
 
 /** Logs in whole seconds leave ties, in which a retry follows its first try and context grows. */
-export const CALL_ORDER = sql`ts, attempt, ifNull(input_tokens, 0), id`;
+export const CALL_ORDER = sql`ts, attempt, ifNull(${PROMPT_TOKENS}, 0), id`;
 
 /** The session's rows with their stored fields, their rates, and the columns of `SESSIONS`. A reading is 0 `turns`. */
 export function pricedCalls(data: Dataset, place: SessionPlace): Sql {
@@ -43,16 +45,18 @@ export function pricedCalls(data: Dataset, place: SessionPlace): Sql {
 /** A stretch of the session's calls, oldest first. */
 export async function callsOf(data: Dataset, place: SessionPlace, offset: number, limit: number): Promise<Call[]> {
   const answer = await data.engine.query<Row>(sql`
-    SELECT ${LISTED_COLUMNS}, row_number() OVER earlier AS number,
+    SELECT ${LISTED_COLUMNS}, row_number() OVER earlier AS number, ${PROMPT_TOKENS} AS prompt_tokens,
       sumOrNullIf(${DOLLARS}, ${IS_TURN} AND NOT ${IS_UNPRICED}) OVER earlier AS running_cost_usd
     FROM ${pricedCalls(data, place)}
     WINDOW earlier AS (ORDER BY ${CALL_ORDER} ROWS UNBOUNDED PRECEDING)
     ORDER BY number LIMIT ${limit} OFFSET ${offset}`);
   const judge = judgeAmong(await declarationsOf(data, processesOf(answer.data), place.to));
+  const list = makeTurnLister(data.prices);
   return answer.data.map((row) => {
+    const { number, prompt_tokens } = row;
     const { declared, mismatched } = judge(row);
     const running_cost_usd = row.running_cost_usd === null ? null : tidy(row.running_cost_usd);
-    return { ...listedTurn(row), number: row.number, running_cost_usd, declared, mismatched };
+    return { ...list(row), number, prompt_tokens, running_cost_usd, declared, mismatched };
   });
 }
 

@@ -1,6 +1,6 @@
 import { OUTCOMES, type Outcome } from "@/lib/records/outcome";
 import { SPLIT_BYTES, SPLIT_OVERHEAD } from "@/lib/store/rollups/requests";
-import { IS_TURN } from "@/lib/store/rollups/turn-facts";
+import { IS_TURN, PROMPT_TOKENS } from "@/lib/store/rollups/turn-facts";
 import { aliased, identifier, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
 import { CALL_ORDER, pricedCalls } from "./calls";
@@ -42,8 +42,8 @@ const DETAILS: Record<keyof Details, Sql> = {
   readings: sql`countIf(NOT ${IS_TURN})`,
   actions: ACTIONS,
   calls_per_action: sql`countIf(request_id != '') / ${ACTIONS}`,
-  peak_context: sql`max(input_tokens)`,
-  peak_window_share: sql`max(input_tokens / nullIf(context_window, 0))`,
+  peak_context: sql`max(${PROMPT_TOKENS})`,
+  peak_window_share: sql`max(${PROMPT_TOKENS} / nullIf(context_window, 0))`,
   first_request_bytes: sql`argMin(request_bytes, (${CALL_ORDER}))`,
   largest_request_bytes: sql`max(request_bytes)`,
   overhead_share: sql`sum(${SPLIT_OVERHEAD}) / nullIf(sum(${SPLIT_BYTES}), 0)`,

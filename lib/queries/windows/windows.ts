@@ -40,7 +40,12 @@ async function readWindows(data: Dataset, selection: Selection, byInstance: bool
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, rowCells]) => {
       const [first] = rowCells;
-      const row = windowRow(rowCells, declarations, first.provider ? proofOf(first) : combinedProof(rowCells));
+      // A reading can prove a limit too, and the upstream's proofs may be of turns alone.
+      const row = windowRow(
+        rowCells,
+        declarations,
+        combinedProof(first.provider ? [proofOf(first), ...rowCells] : rowCells),
+      );
       if (byInstance) row.instance = first.instance || null;
       return row;
     })

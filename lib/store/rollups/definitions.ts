@@ -26,7 +26,6 @@ export const TOTALS: Rollup = {
   where: IS_TURN,
   keys: { ...OUTCOME_KEYS, ...PRICE_KEYS, judged: sql`judged`, retry: IS_RETRY },
   measures: {
-    ...TURNS,
     ...PRICE_MEASURES,
     ...PROOF_MEASURES,
     last_ts: max(EPOCH_MS),
@@ -86,7 +85,7 @@ export const BREAKAGES: Rollup = {
     ...asStored("instance", "session", "user", "tags", "attempt"),
     request: REQUEST,
   },
-  measures: { ...TURNS, ...PRICE_MEASURES, charged: max(sql`charged`) },
+  measures: { ...PRICE_MEASURES, charged: max(sql`charged`) },
 };
 
 /** For each retried action, the highest attempt that was delivered and the highest that broke. */

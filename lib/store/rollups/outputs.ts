@@ -1,7 +1,7 @@
 import { DAY } from "@/lib/time/units";
 import { sql } from "../sql";
 import { asStored, type Rollup } from "./rollup";
-import { IS_CUT, IS_TURN, PLACE_KEYS, PRICE_KEYS } from "./turn-facts";
+import { IS_CUT, IS_TURN, PLACE_KEYS, RATE_KEYS } from "./turn-facts";
 
 /** Whether a reply's length is the length that it needed. A suspect one may have been cut. */
 export const ENDING = { finished: 0, cut: 1, suspect: 2 } as const;
@@ -17,8 +17,7 @@ export const OUTPUTS: Rollup = {
   keys: {
     ...PLACE_KEYS,
     ...asStored("billing"),
-    size: PRICE_KEYS.size,
-    time_of_day: PRICE_KEYS.time_of_day,
+    ...RATE_KEYS,
     ending: sql`multiIf(${IS_CUT}, ${ENDING.cut}, outcome = 'suspect', ${ENDING.suspect}, ${ENDING.finished})`,
     cut_under_cap: sql`if(${IS_CUT}, ifNull(max_output_tokens, 0), 0)`,
   },

@@ -11,7 +11,6 @@ export const SESSIONS: Rollup = {
   finest: HOUR,
   keys: { ...PLACE_KEYS, ...PRICE_KEYS, ...asStored("session") },
   measures: {
-    turns: sum(sql`1`),
     judged_turns: sum(sql`judged`),
     broken: sum(IS_BROKEN),
     retries: sum(IS_RETRY),

@@ -2,7 +2,17 @@ import { UNANSWERED_OUTCOMES, UNRATED_PURPOSES } from "@/lib/records/outcome";
 import { MINUTE } from "@/lib/time/units";
 import { EPOCH_MS, type Sql, sql } from "../sql";
 import { asStored, max, min, type Rollup, sum } from "./rollup";
-import { IS_BROKEN, IS_TURN, PLACE_KEYS, PRICE_KEYS, PRICE_MEASURES, REQUEST } from "./turn-facts";
+import {
+  IS_BROKEN,
+  IS_RECORD,
+  IS_TURN,
+  PLACE_KEYS,
+  PRICE_KEYS,
+  PRICE_MEASURES,
+  PROMPT_TOKENS,
+  REQUEST,
+  SENT_TOKENS,
+} from "./turn-facts";
 
 /** One env, service, route and model, in few enough bits to stay exact in a JavaScript number. */
 export const SITE = sql`toUInt64(bitShiftRight(cityHash64(env, service, route, model), 11))`;
@@ -18,12 +28,15 @@ export const IS_OFF_CAP = sql`ifNull(output_tokens NOT BETWEEN max_output_tokens
 /** A revision is an arrival time in microseconds. That of a refund is higher, so refunds never count as live. */
 const ARRIVED_LIVE = sql`intDiv(toInt64(revision), 1000) - ${EPOCH_MS} < ${5 * MINUTE}`;
 
+/** The size of a prompt that the server says it cut short, and then answered. */
+const CLIPPED_TOKENS = sql`if(outcome != 'error', rejected_tokens, NULL)`;
+
 export const LONGEST_KEPT = 5;
 
 /** The few sums per place that every detector measures its faults against. */
 export const PULSE: Rollup = {
   name: "pulse",
-  where: sql`1`,
+  where: IS_RECORD,
   keys: { ...PLACE_KEYS, site: SITE },
   measures: {
     turns: sum(IS_TURN),
@@ -34,6 +47,8 @@ export const PULSE: Rollup = {
     rated: sum(IS_RATED),
     cached_tokens: sum(sql`ifNull(cache_read_tokens, 0) * (session != '' AND input_tokens IS NOT NULL)`),
     session_tokens: sum(sql`ifNull(input_tokens, 0) * (session != '' AND cache_read_tokens IS NOT NULL)`),
+    clipped: sum(sql`${CLIPPED_TOKENS} IS NOT NULL`),
+    largest_clipped: max(CLIPPED_TOKENS),
     with_overhead: sum(sql`overhead_bytes IS NOT NULL`),
     overhead: sum(sql`ifNull(overhead_bytes, 0)`),
     tools: sum(sql`ifNull(tools_offered, 0) * isNotNull(overhead_bytes)`),
@@ -69,21 +84,21 @@ export const FAULTS: Rollup = {
     chain: CHAIN,
     user_hash: sql`if(user = '', 0, sipHash64(user))`,
     cap: orZero(sql`max_output_tokens`),
-    input: sql`coalesce(nullIf(input_tokens, 0), rejected_tokens, 0)`,
+    input: orZero(SENT_TOKENS),
     bytes: orZero(sql`request_bytes`),
     output: orZero(sql`output_tokens`),
     reasoning: orZero(sql`reasoning_tokens`),
     runtime: orZero(sql`context_window`),
     overflowed: sql`rejected_tokens IS NOT NULL`,
   },
-  measures: { turns: sum(sql`1`), ...PRICE_MEASURES, charged: max(sql`charged`) },
+  measures: { ...PRICE_MEASURES, charged: max(sql`charged`) },
 };
 
 /** Two figures in one number, so that the least or greatest of the first brings its second along. */
 export const PERCENT_SLOTS = 128;
 export const BYTE_SLOTS = 2 ** 31;
 
-const WINDOW_PERCENT = sql`ifNull(ceil(100 * input_tokens / nullIf(coalesce(context_window, declared_window), 0)), 0)`;
+const WINDOW_PERCENT = sql`ifNull(ceil(100 * ${PROMPT_TOKENS} / nullIf(coalesce(context_window, declared_window), 0)), 0)`;
 
 /** Enough of each session to tell which few are worth reading turn by turn. */
 export const SESSION_SIGNS: Rollup["measures"] = {
@@ -92,6 +107,6 @@ export const SESSION_SIGNS: Rollup["measures"] = {
   opening: min(sql`${EPOCH_MS} * ${PERCENT_SLOTS} + toInt64(least(${WINDOW_PERCENT}, 100))`),
   least_bytes: min(sql`ifNull(request_bytes, ${BYTE_SLOTS})`),
   most_bytes: max(sql`ifNull(request_bytes, 0)`),
-  /** The most input tokens, and the smallest request that had them. */
-  fullest: max(sql`ifNull(toInt64(input_tokens + 1) * ${BYTE_SLOTS} - 1 - request_bytes, 0)`),
+  /** The largest prompt, and the smallest request that had it. */
+  fullest: max(sql`ifNull(toInt64(${PROMPT_TOKENS} + 1) * ${BYTE_SLOTS} - 1 - request_bytes, 0)`),
 };

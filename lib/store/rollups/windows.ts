@@ -1,7 +1,7 @@
 import { EPOCH_MS, sql } from "../sql";
 import { NO_LIMIT } from "./definitions";
 import { asStored, max, min, type Rollup, sum } from "./rollup";
-import { IS_CUT, PLACE_KEYS, PROOF_MEASURES } from "./turn-facts";
+import { IS_CUT, IS_RECORD, PLACE_KEYS, PROMPT_TOKENS, PROOF_MEASURES } from "./turn-facts";
 
 /** Runtime windows, not mismatches: the startups to compare them with may arrive later. */
 const KEYS = {
@@ -15,7 +15,7 @@ const WINDOW_MEASURES = {
   ...PROOF_MEASURES,
   first_ts: min(EPOCH_MS),
   last_ts: max(EPOCH_MS),
-  peak_context: max(sql`input_tokens`),
+  peak_context: max(PROMPT_TOKENS),
   cut: sum(IS_CUT),
   longest_output: max(sql`output_tokens`),
   uncapped: sum(sql`judged AND max_output_tokens IS NULL`),
@@ -29,7 +29,7 @@ const INSTANCE = sql`CAST(instance, 'String')`;
 /** The whole fleet at once, which is all that a healthy one needs. */
 export const WINDOWS: Rollup = {
   name: "windows",
-  where: sql`1`,
+  where: IS_RECORD,
   keys: KEYS,
   measures: {
     ...WINDOW_MEASURES,
@@ -40,7 +40,7 @@ export const WINDOWS: Rollup = {
 
 export const INSTANCE_WINDOWS: Rollup = {
   name: "instance_windows",
-  where: sql`1`,
+  where: IS_RECORD,
   keys: { ...KEYS, ...asStored("instance") },
   measures: WINDOW_MEASURES,
 };

@@ -1,0 +1,3 @@
+ALTER TABLE "Price" ADD COLUMN "cacheWrite1h" REAL;
+ALTER TABLE "Price" ADD COLUMN "tiers" JSONB;
+ALTER TABLE "Price" ADD COLUMN "extraUsage" JSONB;
