@@ -52,7 +52,7 @@ step(
   "Building the command",
   [LOCK, "lib"],
   "dist",
-  "rm -rf dist && npx esbuild lib/cli/main.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
+  "rm -rf dist && npx esbuild main=lib/cli/main.ts findings-worker=lib/findings/evaluation/worker.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
 );
 if (!process.argv.includes("--skip-pages")) {
   step("Building the pages", [LOCK, "lib", "app", "components", "next.config.mjs"], ".next", "npx next build");

@@ -10,7 +10,7 @@ import { Verdict } from "@/components/ui/verdict";
 import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import type { Kind } from "@/lib/findings/kinds";
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { locate } from "@/lib/findings/respond";
 import type { Finding } from "@/lib/findings/types";
 import { peersOf } from "@/lib/queries/explain/explain";
@@ -93,7 +93,7 @@ function ImpactStats({ view, finding }: { view: View; finding: Finding }): React
 }
 
 export async function findingView(view: View, id: string): Promise<ReactNode> {
-  const located = locate(await findProblems(view.app.settings, view.data, view.selection, view.now), id);
+  const located = locate(await readProblems(view.app, view.data, view.selection, view.now), id);
   if (!located) {
     return (
       <Verdict

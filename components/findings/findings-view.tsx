@@ -7,7 +7,7 @@ import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import { type Action, actionsInForce } from "@/lib/findings/actions";
 import { needsAttention } from "@/lib/findings/grouping";
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { locate } from "@/lib/findings/respond";
 import type { Problem } from "@/lib/findings/types";
 import { HIGHEST_LIMIT } from "@/lib/queries/parameters";
@@ -102,7 +102,7 @@ function OtherMutes({ view, mutes }: { view: View; mutes: readonly Action[] }): 
 export async function findingsView(view: View): Promise<ReactNode> {
   const { settings } = view.app;
   const [problems, actions] = await Promise.all([
-    findProblems(settings, view.data, view.selection, view.now),
+    readProblems(view.app, view.data, view.selection, view.now),
     actionsInForce(settings, view.now),
   ]);
   const mutes = actions.filter(({ action, findingId }) => action === "mute" && !locate(problems, findingId));

@@ -3,7 +3,7 @@ import { Card } from "@/components/ui/card";
 import { TextLink } from "@/components/ui/link";
 import type { View } from "@/components/view/view";
 import { needsAttention } from "@/lib/findings/grouping";
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { count } from "@/lib/text/figures";
 import { ProblemList } from "./problem-list";
 import { problemsVerdict } from "./verdict";
@@ -12,7 +12,7 @@ const MOST_SHOWN = 8;
 
 /** What the overview leads with: the verdict, then the problems that need attention, worst first. */
 export async function TopProblems({ view }: { view: View }): Promise<ReactNode> {
-  const problems = await findProblems(view.app.settings, view.data, view.selection, view.now);
+  const problems = await readProblems(view.app, view.data, view.selection, view.now);
   const open = problems.filter(needsAttention);
   const all = (
     <TextLink href={view.link("/findings")}>

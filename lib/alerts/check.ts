@@ -1,5 +1,5 @@
 import { LIVE_FOR } from "@/lib/findings/finding";
-import type { Finding, Problem } from "@/lib/findings/types";
+import type { Finding } from "@/lib/findings/types";
 import type { Dataset } from "@/lib/queries/dataset";
 import { truncation } from "@/lib/queries/truncation";
 import { type App, datasetOf, stateOf } from "@/lib/server/app";
@@ -11,8 +11,8 @@ import { currentProblems, watchedFrom } from "./current-problems";
 import { noticeOf } from "./notice";
 import { GONE_AFTER, type OpenAlert, planAlerts, type Situation } from "./plan";
 
-/** When this process last finished a check, and what it found. With no channel it does not look. */
-export function lastCheck(app: App): { at: number; problems?: Problem[] } {
+/** When this process last finished a check. */
+export function lastCheck(app: App): { at: number } {
   return stateOf(app, "alert check", () => ({ at: Date.now() }));
 }
 
@@ -43,10 +43,9 @@ async function withTraffic(data: Dataset, alerts: readonly OpenAlert[], now: num
 export async function checkAlerts(app: App, now: number = Date.now()): Promise<void> {
   // Read before the problems are, so that a slow replica cannot undo a faster one's work with an older view.
   const channels = await app.settings.channel.findMany({ include: { alerts: { orderBy: { id: "asc" } } } });
-  let problems: Problem[] | undefined;
   if (channels.length > 0) {
     const data = await datasetOf(app);
-    problems = await currentProblems(app.settings, data, now);
+    const problems = await currentProblems(app, data, now);
     for (const channel of channels) {
       const alerts = channel.alerts.map(openAlertOf);
       const active = await withTraffic(data, alerts, now);
@@ -59,5 +58,5 @@ export async function checkAlerts(app: App, now: number = Date.now()): Promise<v
       await carryOut(app.settings, channel, alerts, planAlerts(filterOf(channel), alerts, situation), now);
     }
   }
-  Object.assign(lastCheck(app), { at: Date.now(), problems });
+  lastCheck(app).at = Date.now();
 }

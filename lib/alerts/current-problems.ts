@@ -1,7 +1,6 @@
-import { findProblems } from "@/lib/findings/problems";
+import { type FindingStores, readProblems } from "@/lib/findings/problems";
 import type { Problem } from "@/lib/findings/types";
 import type { Dataset } from "@/lib/queries/dataset";
-import type { Settings } from "@/lib/settings/settings";
 import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
 
 /** Where the range starts that alerts and metrics judge: the last 24 hours, as on the overview. */
@@ -9,6 +8,6 @@ export function watchedFrom(now: number): number {
   return floorTo(now - DAY, MINUTE);
 }
 
-export function currentProblems(settings: Settings, data: Dataset, now: number): Promise<Problem[]> {
-  return findProblems(settings, data, { from: watchedFrom(now), to: NO_END, filters: {} }, now);
+export function currentProblems(stores: FindingStores, data: Dataset, now: number): Promise<Problem[]> {
+  return readProblems(stores, data, { from: watchedFrom(now), to: NO_END, filters: {} }, now);
 }

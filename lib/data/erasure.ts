@@ -63,6 +63,8 @@ async function eraseWaiting(app: App): Promise<void> {
   const waiting = await app.settings.erasure.findMany({ where: WAITING, orderBy: { requestedAt: "asc" } });
   for (const { id, digest, service, turns } of waiting) {
     await eraseRows(app.store, { digest: digest ?? "", service });
+    // Episodes name sessions and users, and finding them again is what removes those.
+    await app.episodes.catchUp();
     await app.settings.erasure.update({ where: { id }, data: { digest: null, finishedAt: new Date() } });
     app.log.info({ erasure: id, turns }, "A user's turns were erased");
   }

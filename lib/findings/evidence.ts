@@ -16,11 +16,10 @@ interface Plotted {
 
 /** A figure over the range, in even buckets. */
 export function seriesEvidence(timeline: Timeline, caption: string, unit: Unit, plotted: Plotted): SeriesEvidence {
-  const { range, step, starts, first } = timeline;
+  const { range, starts, first } = timeline;
   const shortest = (range.to - range.from) / MOST_POINTS;
   const interval =
-    INTERVALS.find((length) => length >= shortest && length % step === 0) ??
-    Math.max(step, DAY) * Math.ceil(shortest / Math.max(step, DAY));
+    INTERVALS.find((length) => length >= shortest && length % HOUR === 0) ?? DAY * Math.ceil(shortest / DAY);
   const from = floorTo(range.from, interval);
   const sums = Array.from({ length: Math.ceil((range.to - from) / interval) }, () => ({
     part: 0,

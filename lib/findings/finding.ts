@@ -1,21 +1,14 @@
-import { hash } from "node:crypto";
 import type { Filters } from "@/lib/records/dimensions";
-import { iso, MINUTE } from "@/lib/time/units";
+import { iso, MINUTE, NO_END } from "@/lib/time/units";
 import type { Action, ActionName } from "./actions";
 import { type Draft, filtersOf } from "./draft";
-import { idPrefixOf } from "./kinds";
-import type { Finding, Impact, Onset } from "./types";
+import type { InRange } from "./in-range";
+import type { Finding } from "./types";
 
 /** Evidence older than this is history, and alerts nobody. */
 export const LIVE_FOR = 15 * MINUTE;
 
-function idOf({ kind, variant, where }: Draft): string {
-  const { env, service, route, provider, model, session } = where;
-  const identity = JSON.stringify([variant, env, service, route, provider, model, session]);
-  return `${idPrefixOf(kind)}${hash("sha256", identity).slice(0, 12)}`;
-}
-
-function turnSearchOf({ toll, sessions }: Draft): Finding["turn_search"] {
+function turnSearchOf({ toll, sessions }: Pick<Draft, "toll" | "sessions">): Finding["turn_search"] {
   if (toll.among === "faults") {
     return { only: [toll.undelivered ? "undelivered" : toll.causes?.includes("overflow") ? [] : "judged"].flat() };
   }
@@ -36,40 +29,36 @@ export interface Circumstances {
   now: number;
 }
 
-export function findingOf(
-  draft: Draft,
-  impact: Impact,
-  onset: Onset,
-  { filters, actions, now }: Circumstances,
-): Finding {
-  const id = idOf(draft);
+export function findingOf(inRange: InRange, { filters, actions, now }: Circumstances): Finding {
+  const { episodes, latest: episode, spans, impact } = inRange;
+  const { findingId: id, onset } = episode;
   const latest = (name: ActionName): Action | undefined =>
     actions.findLast(({ findingId, action }) => findingId === id && action === name);
   const [seen, mute] = [latest("acknowledge"), latest("mute")];
-  // An acknowledgement is for one spell: a fault that comes back needs a new look.
-  const acknowledged = seen && !(draft.reopened && (draft.began ?? 0) > seen.at) ? seen : undefined;
-  const place = { ...filters, ...filtersOf(draft.where) };
+  // An acknowledgement is for one episode: a fault that comes back needs a new look.
+  const acknowledged = seen && episode.resolvedAt === null && !(episode.reopened && episode.firstSeen > seen.at) ? seen : undefined;
+  const place = { ...filters, ...filtersOf(episode.where) };
   return {
     id,
-    kind: draft.kind,
-    severity: draft.severity,
-    state: draft.resolvedAt !== null ? "resolved" : acknowledged ? "acknowledged" : "open",
-    scope: { ...place, ...draft.narrowedTo },
+    kind: episode.kind,
+    severity: episode.severity,
+    state: episode.resolvedAt !== null ? "resolved" : acknowledged ? "acknowledged" : "open",
+    scope: { ...place, ...episode.narrowedTo },
     place,
-    turn_search: turnSearchOf(draft),
-    title: typeof draft.title === "string" ? draft.title : draft.title(impact),
-    advice: draft.advice,
+    turn_search: turnSearchOf(episode),
+    title: episode.title,
+    advice: episode.advice,
     turns: impact.turns,
-    first_seen: iso(draft.firstSeen),
-    last_seen: iso(draft.lastSeen),
-    live: draft.lastSeen >= now - LIVE_FOR,
-    resolved_at: draft.resolvedAt === null ? null : iso(draft.resolvedAt),
-    reopened: draft.reopened,
-    spells: draft.spans.map(({ from, to }) => ({ from: iso(from), to: iso(to) })),
+    first_seen: iso(Math.max(episodes[0]?.firstSeen ?? 0, spans[0]?.from ?? 0)),
+    last_seen: iso(Math.min(episode.lastSeen, (spans.at(-1)?.to ?? NO_END) - 1)),
+    live: episode.lastSeen >= now - LIVE_FOR,
+    resolved_at: episode.resolvedAt === null ? null : iso(episode.resolvedAt),
+    reopened: episode.reopened,
+    spells: spans.map(({ from, to }) => ({ from: iso(from), to: iso(to) })),
     onset,
     impact,
-    evidence: draft.evidence,
-    sessions: draft.sessions ?? [],
+    evidence: episode.evidence,
+    sessions: episode.sessions ?? [],
     acknowledgement: acknowledged ? { by: acknowledged.by, at: iso(acknowledged.at), note: acknowledged.note } : null,
     mute: mute
       ? { by: mute.by, at: iso(mute.at), reason: mute.note ?? "", until: mute.until ? iso(mute.until) : null }

@@ -1,10 +1,18 @@
+import type { Dataset } from "@/lib/queries/dataset";
+import type { CauseLimits } from "@/lib/queries/findings/faults";
 import { type Claim, faultTolls, type Toll, turnTolls } from "@/lib/queries/findings/impact";
+import type { SiteKey } from "@/lib/queries/findings/pulse";
 import { spendOf } from "@/lib/queries/priced";
+import type { Filters } from "@/lib/records/dimensions";
 import { type Draft, filtersOf } from "./draft";
-import { byService, type Survey, scenes, scenesAt } from "./survey";
 import type { Impact } from "./types";
 
-function impactOf(draft: Draft, toll: Toll): Impact {
+/** Some turns to be counted: which they are, where and when. */
+export interface Counted extends Pick<Draft, "where" | "narrowedTo" | "toll" | "spans"> {
+  sites: readonly SiteKey[];
+}
+
+function toImpact(toll: Toll): Impact {
   return {
     turns: toll.turns,
     users: toll.users || null,
@@ -13,28 +21,24 @@ function impactOf(draft: Draft, toll: Toll): Impact {
     unpriced_turns: toll.unpriced,
     partial_turns: toll.partial ?? 0,
     at_least: toll.onlyLatest ?? false,
-    ...draft.impact,
   };
 }
 
-/** Counts the turns, users and dollars of all the drafts in two reads at most. */
-export async function impactsOf(survey: Survey, drafts: readonly Draft[]): Promise<Map<Draft, Impact>> {
-  const { data, timeline, thresholds } = survey;
-  const scenesOf = byService(await survey.read(scenes));
-  const claimOf = <Among>(draft: Draft, among: Among): Claim<Among> & { draft: Draft } => {
-    const filters = { ...filtersOf(draft.where), ...draft.narrowedTo };
-    return {
-      ...among,
-      draft,
-      filters,
-      sites: scenesAt(scenesOf(draft.where.service), draft.where),
-      spans: draft.spans,
-    };
+/** Counts the turns, users and dollars of them all in two reads at most, and gives a way to look each one's up. */
+export async function countImpacts(
+  data: Dataset,
+  filters: Filters,
+  limits: CauseLimits,
+  all: readonly Counted[],
+): Promise<(counted: Counted) => Impact> {
+  const claimFor = <Among>(counted: Counted, among: Among): Claim<Among> & { counted: Counted } => {
+    const { where, narrowedTo, sites, spans } = counted;
+    return { ...among, counted, filters: { ...filtersOf(where), ...narrowedTo }, sites, spans };
   };
-  const faults = drafts.flatMap((draft) => (draft.toll.among === "faults" ? claimOf(draft, draft.toll) : []));
-  const turns = drafts.flatMap((draft) => (draft.toll.among === "turns" ? claimOf(draft, draft.toll) : []));
-  const counted = await Promise.all([faultTolls(data, timeline, faults, thresholds), turnTolls(data, timeline, turns)]);
-  const tolls = counted.flat();
-  const claimed = new Map([...faults, ...turns].map(({ draft }, index) => [draft, tolls[index]]));
-  return new Map(drafts.map((draft) => [draft, impactOf(draft, claimed.get(draft) ?? (draft.toll as Toll))]));
+  const faults = all.flatMap((each) => (each.toll.among === "faults" ? claimFor(each, each.toll) : []));
+  const turns = all.flatMap((each) => (each.toll.among === "turns" ? claimFor(each, each.toll) : []));
+  const read = await Promise.all([faultTolls(data, filters, faults, limits), turnTolls(data, filters, turns)]);
+  const tolls = read.flat();
+  const byCounted = new Map([...faults, ...turns].map(({ counted }, index) => [counted, tolls[index]]));
+  return (counted) => toImpact(byCounted.get(counted) ?? (counted.toll as Toll));
 }

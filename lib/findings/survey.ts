@@ -2,8 +2,8 @@ import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
 import { pulses, SITE_FIELDS, type Site, type SitePulse } from "@/lib/queries/findings/pulse";
 import type { Timeline } from "@/lib/queries/findings/timeline";
-import type { Settings } from "@/lib/settings/settings";
 import type { Traffic } from "./course";
+import type { RejectedRecords } from "./evaluation/rejected-records";
 import { added, groupsOf } from "./rates";
 import type { Thresholds } from "./thresholds";
 
@@ -12,14 +12,18 @@ export interface Scene extends SitePulse {
   faults: Fault[];
 }
 
+/** What detectors are told, besides the records. */
+export interface Given {
+  thresholds: Thresholds;
+  rejected: readonly RejectedRecords[];
+  now: number;
+}
+
 /** What the detectors look at. Each reading is made once, when first asked for, and shared by all. */
-export interface Survey {
+export interface Survey extends Given {
   data: Dataset;
-  settings: Settings;
   selection: Selection;
   timeline: Timeline;
-  thresholds: Thresholds;
-  now: number;
   read<Reading>(reader: Reader<Reading>): Promise<Reading>;
 }
 

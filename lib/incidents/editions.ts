@@ -38,7 +38,7 @@ export async function reportOf(
   edition: Edition,
 ): Promise<{ report: Report; figures: Figures }> {
   if (edition === "draft") {
-    const figures = await readFigures(app.settings, await datasetOf(app), incident, Date.now());
+    const figures = await readFigures(app, await datasetOf(app), incident, Date.now());
     return { report: writeReport(figures), figures };
   }
   const { report, figures } = await frozen(app, incident.id, edition);

@@ -1,5 +1,5 @@
 import { keptFrom } from "@/lib/data/retention";
-import { findProblems } from "@/lib/findings/problems";
+import { type FindingStores, readProblems } from "@/lib/findings/problems";
 import type { Finding } from "@/lib/findings/types";
 import type { Breakdown, Split } from "@/lib/queries/breakdown";
 import { completeness, type ServiceCompleteness } from "@/lib/queries/completeness";
@@ -14,7 +14,6 @@ import type { Spend } from "@/lib/queries/priced";
 import { type TruncationFigures, truncation } from "@/lib/queries/truncation";
 import { tagNameOf } from "@/lib/records/dimensions";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
-import type { Settings } from "@/lib/settings/settings";
 import { bucketStarts } from "@/lib/time/buckets";
 import { chartInterval } from "@/lib/time/chart-interval";
 import type { Span } from "@/lib/time/units";
@@ -92,12 +91,13 @@ async function comparisonOf(
 }
 
 async function findingsOf(
-  settings: Settings,
+  stores: FindingStores,
   data: Dataset,
   selection: Selection,
   now: number,
 ): Promise<Figures["findings"]> {
-  return (await findProblems(settings, data, selection, now))
+  await stores.episodes.catchUp();
+  return (await readProblems(stores, data, selection, now))
     .flatMap(({ findings }) => findings)
     .filter(({ severity }) => severity !== "info")
     .slice(0, MOST_FINDINGS)
@@ -105,7 +105,7 @@ async function findingsOf(
 }
 
 export async function readFigures(
-  settings: Settings,
+  stores: FindingStores,
   data: Dataset,
   incident: Incident,
   now: number,
@@ -121,7 +121,7 @@ export async function readFigures(
   const [course, comparison, events, harm, places, baseline, spent, windows, fields] = await Promise.all([
     courseOf(data, selection, tz),
     comparisonOf(data, selection, sides),
-    eventsAround(settings, data, { ...selection, to: Math.max(span.to, fixedAt ?? 0) }),
+    eventsAround(stores.settings, data, { ...selection, to: Math.max(span.to, fixedAt ?? 0) }),
     impact(data, selection),
 
     truncation(data, selection, byPlace),
@@ -131,12 +131,12 @@ export async function readFigures(
     completeness(data, selection),
   ]);
   // Not alongside the impact: with a million broken turns, each takes hundreds of megabytes.
-  const findings = await findingsOf(settings, data, { ...selection, ...sides?.before }, now);
+  const findings = await findingsOf(stores, data, { ...selection, ...sides?.before }, now);
   const { turns, cost_usd, unpriced_turns, partial_turns } = spent.total;
   return {
     incident: { id, title, summary, from, to, fixed_at, filters, tz, notes },
     as_of: now,
-    kept_from: (await keptFrom(settings, now)) ?? null,
+    kept_from: (await keptFrom(stores.settings, now)) ?? null,
     span,
     ...course,
     baseline: brokenShare(baseline.total),

@@ -60,7 +60,7 @@ export async function freeze(app: App, incident: Incident, by: string): Promise<
     let revision: RevisionListing | undefined;
     try {
       const [figures, tally] = await Promise.all([
-        readFigures(app.settings, data, incident, now),
+        readFigures(app, data, incident, now),
         tallyTurnList(data.engine, list),
       ]);
       if (agree(figures, tally)) revision = await saveRevision(app, await withoutUsers(data, figures), list, by);

@@ -1,10 +1,7 @@
 import { z } from "zod";
-import { lastCheck } from "@/lib/alerts/check";
 import { currentProblems } from "@/lib/alerts/current-problems";
-import type { Problem } from "@/lib/findings/types";
-import type { Dataset } from "@/lib/queries/dataset";
 import { type App, datasetOf } from "@/lib/server/app";
-import { DAY, MINUTE, NO_END, parseDuration, SECOND } from "@/lib/time/units";
+import { DAY, MINUTE, NO_END, parseDuration } from "@/lib/time/units";
 import { auditFamilies } from "./audits";
 import { gaugeText } from "./gauges";
 import { healthOf } from "./health";
@@ -17,12 +14,6 @@ export const SCRAPE_PARAMETERS = z.strictObject({
   range: z.string().default("15m").transform(parseDuration).pipe(z.number(range).min(MINUTE, range).max(DAY, range)),
 });
 
-/** Finding them is most of a scrape's work, and the alert check has usually just done it. */
-async function recentProblems(app: App, data: Dataset, now: number): Promise<Problem[]> {
-  const { at, problems } = lastCheck(app);
-  return problems && now - at < 15 * SECOND ? problems : currentProblems(app.settings, data, now);
-}
-
 /**
  * The audits are gauges over a trailing range, read from the store. Counters kept at ingest would count
  * a resend twice, an import as a spike, and a price or startup that came late not at all.
@@ -32,7 +23,7 @@ export async function scrape(app: App, length: number): Promise<Response> {
   const data = await datasetOf(app);
   const families = await Promise.all([
     auditFamilies(data, { from: now - length, to: NO_END, filters: {} }, now),
-    recentProblems(app, data, now).then(problemFamilies),
+    currentProblems(app, data, now).then(problemFamilies),
     upkeepFamilies(app, data, now),
   ]);
   const { registry } = healthOf(app);

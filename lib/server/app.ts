@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { Keyring } from "@/lib/auth/keyring";
+import type { Episodes } from "@/lib/findings/episodes/episodes";
 import type { Dataset } from "@/lib/queries/dataset";
 import { listPrices } from "@/lib/settings/prices";
 import type { Settings } from "@/lib/settings/settings";
@@ -13,6 +14,7 @@ export interface App {
   store: Store;
   settings: Settings;
   keyring: Keyring;
+  episodes: Episodes;
   /** Behind `stateOf`. */
   state: Map<string, unknown>;
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ALERT_JOBS } from "@/lib/alerts/jobs";
 import { DATA_JOBS } from "@/lib/data/jobs";
-import { FINDING_JOBS } from "@/lib/findings/jobs";
 import { SOURCE_JOBS } from "@/lib/sources/jobs";
 import type { App, Job } from "./app";
+import { FINDING_JOBS } from "./finding-jobs";
 import { ROLLUP_JOBS } from "./rollup-jobs";
 
 const JOBS: readonly Job[] = [...ROLLUP_JOBS, ...SOURCE_JOBS, ...FINDING_JOBS, ...ALERT_JOBS, ...DATA_JOBS];

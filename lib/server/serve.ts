@@ -1,4 +1,5 @@
 import { createServer } from "node:http";
+import { join } from "node:path";
 import next from "next";
 import { refuseHalfRestored } from "@/lib/data/milestones";
 import { SECOND } from "@/lib/time/units";
@@ -14,7 +15,7 @@ import { setHeaders } from "./request-headers";
 export async function serve(config: Config, dev = false): Promise<App> {
   const log = createLog();
   if (!dev) routeConsoleTo(log);
-  const app = await openApp(config, log);
+  const app = await openApp(config, log, join(config.root, "dist", "findings-worker.js"));
   await refuseHalfRestored(app.settings);
   shareApp(app);
 

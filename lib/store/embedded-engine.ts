@@ -8,6 +8,7 @@ import { identifier, joined, type Sql, sql, textOf } from "./sql";
 /** More at once would only add to the peak memory, since the cores are the limit. */
 const READ_SESSIONS = 4;
 const WRITE_SESSIONS = 2;
+const BACKGROUND_SESSIONS = 2;
 
 /** A session runs one statement at a time, and a second would block a libuv thread, so callers wait here. */
 class SessionPool {
@@ -52,11 +53,13 @@ export function openEmbeddedEngine(folder: string): Engine {
   const poolOf = (length: number): SessionPool => new SessionPool(Array.from({ length }, () => openSession(folder)));
   const readers = poolOf(READ_SESSIONS);
   const writers = poolOf(WRITE_SESSIONS);
-  const execute = (statement: Sql, format = ANSWER_FORMAT): Promise<ChdbResult> =>
-    readers.use((session) => session.queryAsync(textOf(statement), { format }));
+  const background = poolOf(BACKGROUND_SESSIONS);
+  const execute = (statement: Sql, format = ANSWER_FORMAT, pool = readers): Promise<ChdbResult> =>
+    pool.use((session) => session.queryAsync(textOf(statement), { format }));
 
   return {
-    query: async <Row>(statement: Sql) => answerOf<Row>((await execute(statement)).text()),
+    query: async <Row>(statement: Sql, lane?: "background") =>
+      answerOf<Row>((await execute(statement, ANSWER_FORMAT, lane && background)).text()),
     run: async (statement) => void (await execute(statement)),
     parquet: async (select) => (await execute(select, "Parquet")).bytes(),
     insert: (table, block, format = "Native") =>
@@ -74,7 +77,7 @@ export function openEmbeddedEngine(folder: string): Engine {
       }),
     async close() {
       await drainPending();
-      for (const session of [...readers.sessions, ...writers.sessions]) session.close();
+      for (const session of [readers, writers, background].flatMap((pool) => pool.sessions)) session.close();
     },
   };
 }

@@ -8,7 +8,8 @@ export interface Answer<Row> {
 
 /** All that Turnlog asks of ClickHouse. */
 export interface Engine {
-  query<Row>(statement: Sql): Promise<Answer<Row>>;
+  /** A read in the `background` lane never takes a session that a request could use. */
+  query<Row>(statement: Sql, lane?: "background"): Promise<Answer<Row>>;
   /** Runs a statement that answers nothing. */
   run(statement: Sql): Promise<void>;
   /** The whole answer as one Parquet file. */

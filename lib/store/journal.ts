@@ -139,7 +139,7 @@ export async function withJournal(engine: Engine, folder: string): Promise<Engin
   await journal.recover();
   const lastInserts = new Map<string, number>();
   return {
-    query: (statement) => journal.loaded().then(() => engine.query(statement)),
+    query: (statement, lane) => journal.loaded().then(() => engine.query(statement, lane)),
     run: (statement) => journal.loaded().then(() => engine.run(statement)),
     parquet: (select) => journal.loaded().then(() => engine.parquet(select)),
     async insert(table, block, format = "Native") {

@@ -5,7 +5,7 @@ import { currentProblems } from "@/lib/alerts/current-problems";
 import { listDeliveries } from "@/lib/alerts/deliveries";
 import { sentAlerts } from "@/lib/alerts/sent-alerts";
 import { act, endActions } from "@/lib/findings/actions";
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { readParameters } from "@/lib/queries/parameters";
 import { datasetOf } from "@/lib/server/app";
 import { DAY, MINUTE, NO_END } from "@/lib/time/units";
@@ -20,7 +20,7 @@ const send = (...parts: Parameters<typeof traffic>) => sendRecords(app, traffic(
 const events = (hook) => hook.bodies().map(({ event, severity }) => `${event} ${severity}`);
 
 async function mute(service: string) {
-  const problems = await currentProblems(app.settings, await datasetOf(app), Date.now());
+  const problems = await currentProblems(app, await datasetOf(app), Date.now());
   const findings = problems
     .flatMap((problem) => problem.findings)
     .filter(({ place }) => place.service?.[0] === service);
@@ -74,7 +74,7 @@ test("findings about the same turns are one message, whose link has a fixed rang
   expect(link.origin + link.pathname).toBe(`${app.config.publicUrl}/findings/${finding.id}`);
   const { selection } = readParameters(link.searchParams);
   expect(selection.to).toBeLessThan(Date.now() + 2 * MINUTE);
-  const nextWeek = await findProblems(app.settings, await datasetOf(app), selection, Date.now() + 7 * DAY);
+  const nextWeek = await readProblems(app, await datasetOf(app), selection, Date.now() + 7 * DAY);
   expect(nextWeek.find(({ id }) => id === finding.id)?.head.title).toBe(finding.title);
 });
 
@@ -84,7 +84,7 @@ test("imported logs and healthy traffic alert nobody", async () => {
   await send("imported", "cut", 40, 17);
   await send("fine", "healthy", 10, 0);
   await tick(app);
-  const problems = await currentProblems(app.settings, await datasetOf(app), Date.now());
+  const problems = await currentProblems(app, await datasetOf(app), Date.now());
   expect(problems.some(({ head }) => head.place.service?.[0] === "imported" && head.severity !== "info")).toBe(true);
   expect(hook.bodies()).toEqual([]);
 });

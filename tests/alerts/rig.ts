@@ -30,6 +30,7 @@ export async function sendAll(app: App) {
 
 /** One round of the background work. */
 export async function tick(app: App, now?: number) {
+  await app.episodes.catchUp(now);
   await checkAlerts(app, now);
   await sendAll(app);
 }

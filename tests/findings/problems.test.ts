@@ -2,7 +2,6 @@ import { afterEach, expect, test, vi } from "vitest";
 import { healthyRecords } from "@/lib/demo/healthy/healthy-records";
 import { Random } from "@/lib/demo/random";
 import { act } from "@/lib/findings/actions";
-import { endAcknowledgements } from "@/lib/findings/jobs";
 import { changeThresholds } from "@/lib/findings/thresholds";
 import { cost } from "@/lib/queries/cost";
 import { datasetOf } from "@/lib/server/app";
@@ -105,7 +104,7 @@ test("a finding is acknowledged, resolves on healthy traffic only, and reopens w
   expect(head.spells).toHaveLength(2);
 });
 
-test("the background work ends the acknowledgement of what has resolved, and of nothing else", async () => {
+test("an acknowledgement ends with the episode that has resolved, and with nothing else", async () => {
   await send("acks", [...failing(hours(0, 1), CUT), ...failing(hours(0, 1), CUT, { route: "other" })]);
   await act(
     app.settings,
@@ -114,7 +113,6 @@ test("the background work ends the acknowledgement of what has resolved, and of 
     { by: "on-call" },
   );
   await send("acks", turns(random, hours(1, 3), 400));
-  await endAcknowledgements(app);
   const problems = await read("acks", SPAN, Date.now() + 1);
   expect(problems.map(({ state, head }) => [state, head.acknowledgement?.by])).toEqual([
     ["acknowledged", "on-call"],

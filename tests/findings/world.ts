@@ -1,5 +1,5 @@
 import { Random } from "@/lib/demo/random";
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { datasetOf } from "@/lib/server/app";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
 import { floorTo, HOUR } from "@/lib/time/units";
@@ -24,7 +24,8 @@ export function play(app, scenarios) {
 }
 
 export async function problemsIn(app, filters = {}, span = SPAN, now = span.to) {
-  return findProblems(app.settings, await datasetOf(app), { ...span, filters }, now);
+  await app.episodes.catchUp(now);
+  return readProblems(app, await datasetOf(app), { ...span, filters }, now);
 }
 
 export const at = (problems, name: string) => problems.filter(({ head }) => head.place.service[0] === serviceOf(name));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { act } from "@/lib/findings/actions";
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { addNote } from "@/lib/incidents/notes";
 import { readParameters } from "@/lib/queries/parameters";
 import { readTurnSearch, TURN_PARAMETERS } from "@/lib/queries/turn-search";
@@ -40,7 +40,8 @@ test("the timeline tells this service's story in order, in the incident's zone",
   ]);
   const incident = await rig.open("story", { from: start, to: null, fixed_at: at(50), tz: "Asia/Kathmandu" });
   await addNote(app.settings, incident, { text: "Rolling back", at: at(44) }, "on-call");
-  const [problem] = await findProblems(app.settings, await datasetOf(app), {
+  await app.episodes.catchUp();
+  const [problem] = await readProblems(app, await datasetOf(app), {
     from: start,
     to: NO_END,
     filters: incident.filters,

@@ -50,6 +50,6 @@ function overBudget(timeline: Timeline, routes: readonly [RouteSpending, ...Rout
 export async function freeBudget(survey: Survey): Promise<Draft[]> {
   const budget = survey.thresholds.free_daily_budget_usd;
   const { timeline, routes } = await survey.read(outlays);
-  if (budget === 0 || timeline.step > DAY) return [];
+  if (budget === 0) return [];
   return groupsOf(routes, ({ where }) => where.service).flatMap((service) => overBudget(timeline, service, budget));
 }

@@ -4,26 +4,23 @@ import { count, percent } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
 import { courseOf, ruleOf, sumIn } from "../course";
 import { type Draft, timingOf } from "../draft";
+import type { RejectedRecords } from "../evaluation/rejected-records";
 import { seriesEvidence } from "../evidence";
 import { type Survey, scenes, scenesAt } from "../survey";
 
-async function rejectedFrom(survey: Survey, service: string): Promise<Draft[]> {
-  const { settings, timeline, thresholds } = survey;
-  const during = { gt: new Date(timeline.from - MINUTE), lt: new Date(timeline.to) };
-  const [minutes, sample] = await Promise.all([
-    settings.sourceMinute.findMany({ where: { service, minute: during }, orderBy: { minute: "asc" } }),
-    settings.sourceSample.findFirst({ where: { service, verdict: "rejected" }, orderBy: { seen: "desc" } }),
-  ]);
+async function rejectedFrom(survey: Survey, { service, minutes: all, reason }: RejectedRecords): Promise<Draft[]> {
+  const { timeline, thresholds } = survey;
+  const minutes = all.filter(({ minute }) => minute > timeline.from - MINUTE && minute < timeline.to);
   const blank = (): number[] => timeline.starts.map(() => 0);
   const counts = { bad: blank(), total: blank(), first_ts: blank(), last_ts: blank() };
   const seen = { first_ts: blank(), last_ts: blank() };
   for (const { minute, accepted, rejected } of minutes) {
-    const bucket = bucketAt(timeline, minute.getTime());
+    const bucket = bucketAt(timeline, minute);
     counts.bad[bucket] = (counts.bad[bucket] ?? 0) + rejected;
     counts.total[bucket] = (counts.total[bucket] ?? 0) + accepted + rejected;
     for (const times of rejected > 0 ? [counts, seen] : [counts]) {
-      times.first_ts[bucket] ||= minute.getTime();
-      times.last_ts[bucket] = minute.getTime();
+      times.first_ts[bucket] ||= minute;
+      times.last_ts[bucket] = minute;
     }
   }
   const course = courseOf(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
@@ -31,7 +28,7 @@ async function rejectedFrom(survey: Survey, service: string): Promise<Draft[]> {
   const [rejected, sent] = [sumIn(course.spells, counts.bad), sumIn(course.spells, counts.total)];
   // A rejected record has no time of its own, so only the rest can tell a running service from an import.
   const running = scenesAt(await survey.read(scenes), { service }).some(({ pulse }) => pulse.live.some(Boolean));
-  const latest = sample ? ` The latest: ${sample.field ? `${sample.field}: ` : ""}${sample.reason}.` : "";
+  const latest = reason ? ` The latest: ${reason}.` : "";
   return [
     {
       ...timingOf(timeline, course, seen),
@@ -54,13 +51,8 @@ async function rejectedFrom(survey: Survey, service: string): Promise<Draft[]> {
 
 /** Many of a service's records are refused. They are known only by service and time of arrival. */
 export async function rejections(survey: Survey): Promise<Draft[]> {
-  const { range, filters } = survey.timeline;
+  const { filters } = survey.timeline;
   if (entriesOf(filters).some(([name]) => name !== "service")) return [];
-  const services = await survey.settings.sourceMinute.groupBy({
-    by: ["service"],
-    where: { rejected: { gt: 0 }, minute: { gte: new Date(range.from), lt: new Date(range.to) } },
-    having: { rejected: { _sum: { gte: survey.thresholds.least_turns } } },
-  });
-  const selected = services.filter(({ service }) => filters.service?.includes(service) ?? true);
-  return (await Promise.all(selected.map(({ service }) => rejectedFrom(survey, service)))).flat();
+  const selected = survey.rejected.filter(({ service }) => filters.service?.includes(service) ?? true);
+  return (await Promise.all(selected.map((records) => rejectedFrom(survey, records)))).flat();
 }

@@ -9,9 +9,8 @@ import type { Dataset } from "../dataset";
 import { DOLLARS, dayOf, IS_PARTIAL, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { IS_UNDELIVERED, withRetries } from "../retried";
 import { CAUSE_COLUMNS, type Cause, type CauseLimits, causeOf } from "./faults";
-import { SITE_FIELDS, type SitePulse } from "./pulse";
+import { SITE_FIELDS, type SiteKey } from "./pulse";
 import { hull, union } from "./spans";
-import type { Timeline } from "./timeline";
 
 /** Turns that went wrong, which are quick to read. */
 export interface AmongFaults {
@@ -29,7 +28,7 @@ export interface AmongTurns {
 }
 
 export type Claim<Among> = Among & {
-  sites: readonly SitePulse[];
+  sites: readonly SiteKey[];
   spans: readonly Span[];
   /** Of outcome, billing and purpose and, among all turns, of provider and version. */
   filters: Filters;
@@ -92,13 +91,13 @@ const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "outcome", "billing", "purpose"];
 
 export async function faultTolls(
   data: Dataset,
-  { range, filters }: Timeline,
+  filters: Filters,
   claims: readonly Claim<AmongFaults>[],
   limits: CauseLimits,
 ): Promise<Toll[]> {
   if (claims.length === 0) return [];
   const names = new Set([...COUNTED, ...CAUSE_COLUMNS, "site", "time", "request", "attempt", "user_hash"]);
-  const faults = rowsOf(data, FAULTS, { ...range, filters }, [...names]);
+  const faults = rowsOf(data, FAULTS, { spans: union(claims.flatMap((claim) => claim.spans)), filters }, [...names]);
   const retried = claims.some((claim) => claim.undelivered);
   const rows = sql`(
     SELECT *, ${causeOf(limits)} AS cause, ${retried ? IS_UNDELIVERED : false} AS undelivered
@@ -120,17 +119,13 @@ function earliestAffordable({ days }: Dataset, spans: readonly Span[]): number {
   return 0;
 }
 
-export async function turnTolls(
-  data: Dataset,
-  timeline: Timeline,
-  claims: readonly Claim<AmongTurns>[],
-): Promise<Toll[]> {
+export async function turnTolls(data: Dataset, among: Filters, claims: readonly Claim<AmongTurns>[]): Promise<Toll[]> {
   if (claims.length === 0) return [];
   const all = union(claims.flatMap((claim) => claim.spans));
   const since = earliestAffordable(data, all);
   const spans = all.filter(({ to }) => to > since).map(({ from, to }) => ({ from: Math.max(from, since), to }));
   const sites = claims.flatMap((claim) => claim.sites).map(({ site }) => site);
-  const filters = { ...timeline.filters, ...filtersCovering(sites, SITE_FIELDS) };
+  const filters = { ...among, ...filtersCovering(sites, SITE_FIELDS) };
   const names = new Set([
     ...COUNTED,
     ...SITE_FIELDS,

@@ -39,10 +39,13 @@ export interface Release extends Record<(typeof OVERHEAD_SUMS)[number], number> 
   last_ts: number;
 }
 
-export interface SitePulse {
+export interface SiteKey {
   /** The hash by which other queries name the site. */
   key: number;
   site: Site;
+}
+
+export interface SitePulse extends SiteKey {
   pulse: Pulse;
   /** In order of their first turn. */
   releases: Release[];

@@ -3,11 +3,9 @@ import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { SESSIONS } from "@/lib/store/rollups/sessions";
 import { BYTE_SLOTS, PERCENT_SLOTS, SESSION_SIGNS, SITE } from "@/lib/store/rollups/symptoms";
-import { nodesOf } from "@/lib/store/span-tree";
 import { aliased, anyOf, joined, type Sql, sql } from "@/lib/store/sql";
 import { floorTo, HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
-import { whileUnchanged } from "../while-unchanged";
 import { chainHash, LEADS_PER_SITE, type Lead } from "./chain-turns";
 import { SITE_FIELDS } from "./pulse";
 import type { Timeline } from "./timeline";
@@ -70,7 +68,12 @@ function signsOf(range: Span, limits: SignLimits): Record<Sign, { shows: Sql; sc
 
 type SignLead = Lead & { sign: Sign };
 
-async function leadsIn(data: Dataset, range: Span, filters: Filters, limits: SignLimits): Promise<SignLead[]> {
+/** For each sign and site, the few sessions that show it most, in that order. */
+export async function sessionLeads(
+  data: Dataset,
+  { range, filters }: Timeline,
+  limits: SignLimits,
+): Promise<SignLead[]> {
   const signs = Object.entries(signsOf(range, limits));
   const shown = signs.map(([name, { shows, score }]) => sql`(${name}, toUInt8(${shows}), toFloat64(${score}))`);
   const answer = await data.engine.query<SignLead>(sql`
@@ -79,44 +82,6 @@ async function leadsIn(data: Dataset, range: Span, filters: Filters, limits: Sig
     ARRAY JOIN [${joined(shown)}] AS shown
     WHERE shown.2 ORDER BY score DESC, chain LIMIT ${LEADS_PER_SITE} BY site, sign`);
   return answer.data;
-}
-
-/** Grouping the sessions of more turns than this at once would spill to disk, which takes three times as long. */
-const MOST_TURNS_AT_ONCE = 2_000_000;
-const TURNS_PER_PORTION = 600_000;
-
-/** The range in runs of whole days. They do not depend on where it starts, so that all but two can be remembered. */
-function portions({ days }: Dataset, range: Span): Span[] {
-  const inRange = nodesOf(days, HOUR, range).reduce((rows, hour) => rows + hour.rows, 0);
-  if (inRange <= MOST_TURNS_AT_ONCE) return [range];
-  const starts = [range.from];
-  let turns = 0;
-  for (const day of days) {
-    turns += day.rows;
-    if (turns < TURNS_PER_PORTION) continue;
-    if (day.to > range.from && day.to < range.to) starts.push(day.to);
-    turns = 0;
-  }
-  return starts.map((from, index) => ({ from, to: starts[index + 1] ?? range.to }));
-}
-
-/** For each sign and site, the few sessions that show it most, in that order. */
-export async function sessionLeads(
-  data: Dataset,
-  { range, filters }: Timeline,
-  limits: SignLimits,
-): Promise<SignLead[]> {
-  const leads = new Map<string, SignLead>();
-  for (const portion of portions(data, range)) {
-    const found = await whileUnchanged(data, withLookBack(portion), ["leads", portion, filters, limits], () =>
-      leadsIn(data, portion, filters, limits),
-    );
-    for (const lead of found) {
-      const earlier = leads.get(lead.sign + lead.chain) ?? lead;
-      leads.set(lead.sign + lead.chain, { ...earlier, to: lead.to, score: Math.max(earlier.score, lead.score) });
-    }
-  }
-  return [...leads.values()].sort((a, b) => b.score - a.score || a.chain - b.chain);
 }
 
 /** The sessions that began at one site. */

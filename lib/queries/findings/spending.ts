@@ -42,15 +42,13 @@ export function periodBefore({ from, to }: Span): Span {
 
 /** Priced rows are many, so these buckets are longer. They reach back over the period before the range. */
 function spendingTimeline({ range, filters, from: pastFrom }: Timeline): Timeline {
-  const length = range.to - range.from;
-  const step = length <= 2 * DAY ? HOUR : DAY * Math.ceil(length / DAY / 100);
   const earlier = periodBefore(range).from;
   const times = [
-    ...multiples(Math.max(step, DAY), { from: Math.min(pastFrom, earlier), to: range.to }),
-    ...multiples(step, { from: Math.min(earlier, range.from - DAY), to: range.to }),
+    ...multiples(DAY, { from: Math.min(pastFrom, earlier), to: range.to }),
+    ...multiples(HOUR, { from: Math.min(earlier, range.from - DAY), to: range.to }),
   ];
   const starts = [...new Set([...times, earlier, range.from])].sort((a, b) => a - b);
-  return { from: starts[0] ?? earlier, to: range.to, filters, starts, first: starts.indexOf(range.from), range, step };
+  return { from: starts[0] ?? earlier, to: range.to, filters, starts, first: starts.indexOf(range.from), range };
 }
 
 type Row = RouteSpending["where"] & { unpriced_models: string[]; buckets: number[]; figures: number[][] };

@@ -2,28 +2,20 @@ import type { Filters } from "@/lib/records/dimensions";
 import { type Sql, sql } from "@/lib/store/sql";
 import { DAY, floorTo, HOUR, MINUTE, type Span } from "@/lib/time/units";
 import { type Dataset, type Selection, storedSpan } from "../dataset";
+import { findUnevenHours } from "./uneven-hours";
 
 /** How far before a range a scope's own past is read. */
-const PAST = 7 * DAY;
+export const PAST = 7 * DAY;
 
-/** Each step, with the longest range that it is used for. All but the first are whole rollup pieces. */
-const STEPS = [
-  [5 * MINUTE, 45 * MINUTE],
-  [15 * MINUTE, 13 * HOUR],
-  [HOUR, 4 * DAY],
-  [6 * HOUR, 40 * DAY],
-] as const;
-const MOST_LONG_STEPS = 150;
+const QUARTER = 15 * MINUTE;
 
-/** A range and the week before it, in buckets that are coarse in the past and fine at the end. */
+/** A range and the week before it, in buckets: hours inside the range, longer before it, and shorter at its end and in bursts. */
 export interface Timeline extends Span {
   filters: Filters;
   starts: number[];
   /** The index of the first bucket inside `range`. */
   first: number;
   range: Span;
-  /** The length of most buckets inside `range`. */
-  step: number;
 }
 
 export function multiples(step: number, { from, to }: Span): number[] {
@@ -33,31 +25,32 @@ export function multiples(step: number, { from, to }: Span): number[] {
 }
 
 /** Undefined where the range holds no time in which there could be a turn. */
-export function timelineOf(data: Dataset, selection: Selection, now: number): Timeline | undefined {
+export async function timelineOf(data: Dataset, selection: Selection, now: number): Promise<Timeline | undefined> {
   const stored = storedSpan(data);
   if (!stored) return undefined;
-  const from = Math.max(selection.from, stored.from);
+  const { filters } = selection;
+  const from = Math.max(selection.from, floorTo(stored.from, HOUR));
   const to = Math.min(selection.to, Math.max(now, stored.to));
   if (from >= to) return undefined;
 
+  const range = { from, to };
   const last = Math.max(from, Math.min(to, stored.to));
-  const step =
-    STEPS.find(([, longest]) => last - from <= longest)?.[0] ?? DAY * Math.ceil((last - from) / DAY / MOST_LONG_STEPS);
+  const uneven = await findUnevenHours(data, range, filters);
   const before = [
     ...multiples(DAY, { from: from - PAST, to: from }),
-    ...multiples(step < HOUR ? HOUR : 6 * HOUR, { from: floorTo(from - 2 * HOUR, DAY), to: from }),
+    ...multiples(6 * HOUR, { from: floorTo(from - 2 * HOUR, DAY), to: from }),
   ];
-  // Whether a fault has ended is decided at the end, so a long range gives the same state as a short one.
   const inside = [
-    ...multiples(step, { from, to: last }),
-    ...multiples(6 * HOUR, { from: last - DAY, to: last }),
-    ...multiples(HOUR, { from: last - 6 * HOUR, to: last }),
-    ...multiples(15 * MINUTE, { from: last - 2 * HOUR, to: last }),
-    ...multiples(5 * MINUTE, { from: floorTo(last - 10 * MINUTE, 15 * MINUTE), to: last }),
+    ...multiples(HOUR, { from, to: last }),
+    ...uneven.flatMap((hour) => multiples(QUARTER, { from: hour, to: Math.min(hour + HOUR, last) })),
+    // The end is that of the present, unless turns are dated later.
+    ...[last, Math.min(last, now)].flatMap((end) => [
+      ...multiples(QUARTER, { from: end - 2 * HOUR, to: end }),
+      ...multiples(5 * MINUTE, { from: floorTo(end - 10 * MINUTE, QUARTER), to: end }),
+    ]),
   ].filter((start) => start > from);
   const starts = [...new Set([...before, from, ...inside])].sort((a, b) => a - b);
-  const { filters } = selection;
-  return { from: starts[0] ?? from, to, filters, starts, first: starts.indexOf(from), range: { from, to }, step };
+  return { from: starts[0] ?? from, to, filters, starts, first: starts.indexOf(from), range };
 }
 
 /** From the start of one bucket to the end of another. */

@@ -1,11 +1,12 @@
-import { findProblems } from "@/lib/findings/problems";
+import { readProblems } from "@/lib/findings/problems";
 import { route } from "@/lib/http/route";
 import { readParameters } from "@/lib/queries/parameters";
 import { datasetOf } from "@/lib/server/app";
 
 export const GET = route("read_service", async ({ app, query }) => {
   const { selection, limit, now } = readParameters(query);
-  const problems = await findProblems(app.settings, await datasetOf(app), selection, now);
+  await app.episodes.catchUp();
+  const problems = await readProblems(app, await datasetOf(app), selection, now);
   const findings = problems.flatMap(({ id, findings }) => findings.map((finding) => ({ ...finding, problem: id })));
   const shown = findings.slice(0, limit);
   return {

@@ -1,0 +1,28 @@
+import { hash } from "node:crypto";
+import type { SiteKey } from "@/lib/queries/findings/pulse";
+import type { Span } from "@/lib/time/units";
+import type { Draft } from "../draft";
+import type { DetectorName } from "../evaluation/detectors";
+import { idPrefixOf } from "../kinds";
+import type { Impact, Onset } from "../types";
+
+/** One run of a finding, from onset to recovery, as it is stored. It is plain JSON, with times in epoch milliseconds. */
+export interface Episode extends Omit<Draft, "title" | "impact" | "spans" | "began" | "beganBy"> {
+  findingId: string;
+  detector: DetectorName;
+  title: string;
+  /** The time that its figures cover. It holds `firstSeen` and `lastSeen`. */
+  span: Span;
+  onset: Onset;
+  /** Of the whole episode. */
+  impact: Impact;
+  /** The places that `where` took in, which a recount for part of it needs. */
+  sites: SiteKey[];
+}
+
+/** The same for a kind and place in every release, since mutes and links hold it. */
+export function findingIdFor({ kind, variant, where }: Pick<Draft, "kind" | "variant" | "where">): string {
+  const { env, service, route, provider, model, session } = where;
+  const identity = JSON.stringify([variant, env, service, route, provider, model, session]);
+  return `${idPrefixOf(kind)}${hash("sha256", identity).slice(0, 12)}`;
+}

@@ -1,0 +1,96 @@
+import type { Selection } from "@/lib/queries/dataset";
+import type { Settings } from "@/lib/settings/settings";
+import { GroupCommit } from "@/lib/store/group-commit";
+import type { Store } from "@/lib/store/store";
+import { DETECTOR_NAMES } from "../evaluation/detectors";
+import type { DetectorRun } from "../evaluation/evaluate";
+import { longEpisodes, WEEK, type WeekEvaluator } from "../evaluation/week";
+import { catchUp } from "./catch-up";
+import type { Episode } from "./episode";
+import { fingerprintWeek, readInputs, weeksToJudge } from "./inputs";
+import { joinWeeks } from "./join";
+import { type StoredWeek, StoredWeeks } from "./stored-weeks";
+
+const MOST_WAITING = 1000;
+
+/** What is stored, and how far it can be trusted. */
+export interface Stored {
+  /** The same list for as long as nothing in it changes. */
+  episodes: readonly Episode[];
+  /** When the latest week was judged. Null before the first time. */
+  asOf: number | null;
+  /** Each detector's latest run, or its latest failure if some week still has one. */
+  runs: DetectorRun[];
+}
+
+/** The one job that finds episodes, and the way to read what it found. */
+export class Episodes {
+  readonly #weeks: StoredWeeks;
+  readonly #stopping = new AbortController();
+  /** One at a time. Whoever asks meanwhile shares the next, which starts after they asked. */
+  readonly #queue = new GroupCommit<number | undefined>((times) => this.#catchUp(times.at(-1)), MOST_WAITING);
+  #joined: { weeks: readonly StoredWeek[]; episodes: readonly Episode[] } = { weeks: [], episodes: [] };
+
+  constructor(
+    private readonly store: Store,
+    private readonly settings: Settings,
+    private readonly evaluateWeek: WeekEvaluator,
+  ) {
+    this.#weeks = new StoredWeeks(settings);
+  }
+
+  /** Resolves once what is stored covers every record that was acknowledged before the call. `now` stands in for the clock. */
+  catchUp(now?: number): Promise<void> {
+    return this.#queue.add([now]);
+  }
+
+  #catchUp(now: number | undefined): Promise<void> {
+    const { store, settings, evaluateWeek } = this;
+    const work = { weeks: this.#weeks, evaluateWeek, readInputs: () => readInputs(store, settings, now ?? Date.now()) };
+    return store.locks.hold("findings", () => catchUp(work, this.#stopping.signal));
+  }
+
+  /** Ends the work after the week in hand. */
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  async read(): Promise<Stored> {
+    const weeks = await this.#weeks.read();
+    const before = this.#joined.weeks;
+    if (weeks.length !== before.length || weeks.some((week, index) => week !== before[index])) {
+      this.#joined = { weeks, episodes: joinWeeks(weeks) };
+    }
+    const latestFirst = weeks.toReversed().flatMap((week) => week.runs);
+    const runs = DETECTOR_NAMES.flatMap((name) => {
+      const own = latestFirst.filter(({ detector }) => detector === name);
+      return own.find(({ error }) => error !== null) ?? own[0] ?? [];
+    });
+    return { episodes: this.#joined.episodes, asOf: weeks.at(-1)?.evaluatedAt ?? null, runs };
+  }
+
+  /** Whether some record, price or threshold has yet to be judged. */
+  async isBehind(): Promise<boolean> {
+    const [inputs, weeks] = await Promise.all([readInputs(this.store, this.settings, Date.now()), this.#weeks.read()]);
+    const starts = weeksToJudge(inputs);
+    const isJudged = (start: number, index: number): boolean =>
+      weeks[index]?.start === start && weeks[index].inputs.startsWith(fingerprintWeek(start, inputs));
+    return weeks.length !== starts.length || !starts.every(isJudged);
+  }
+
+  /** For filters that cut across places: the same detectors on only those turns. Nothing is stored. */
+  async findAmong({ from, to, filters }: Selection, now: number): Promise<readonly Episode[]> {
+    const inputs = await readInputs(this.store, this.settings, now);
+    const { prices, given } = inputs;
+    const weeks: { start: number; episodes: Episode[] }[] = [];
+    for (const start of weeksToJudge(inputs).filter((start) => start + WEEK > from && start < to)) {
+      const carried = longEpisodes(weeks.at(-1)?.episodes ?? [], start);
+      const request = { start, filters, detectors: DETECTOR_NAMES, carried, prices, given };
+      const { episodes, runs } = await this.evaluateWeek(request);
+      const failed = runs.find(({ error }) => error !== null);
+      if (failed) throw new Error(`The detector ${failed.detector} failed: ${failed.error}`);
+      weeks.push({ start, episodes });
+    }
+    return joinWeeks(weeks);
+  }
+}

@@ -1,0 +1,40 @@
+import { OVERLAP } from "../evaluation/week";
+import { groupsOf } from "../rates";
+import type { Episode } from "./episode";
+
+/** An episode of which a later week saw only the end. Its figures are those of that part, and say so. */
+function continued(earlier: Episode, later: Episode): Episode {
+  return {
+    ...later,
+    span: { from: earlier.span.from, to: later.span.to },
+    firstSeen: earlier.firstSeen,
+    onset: earlier.onset,
+    reopened: earlier.reopened,
+    impact: { ...later.impact, at_least: true },
+  };
+}
+
+/** Adds one week's episodes of a finding to its earlier ones. Where both saw the same time, the later look stands. */
+function addWeek(history: readonly Episode[], later: readonly Episode[], start: number): Episode[] {
+  const [first, ...rest] = later.toSorted((a, b) => a.firstSeen - b.firstSeen);
+  if (!first) return [...history];
+  const earlier = history.filter(({ firstSeen }) => firstSeen < first.span.from);
+  const last = earlier.at(-1);
+  const isStillOn = last?.resolvedAt === null && first.span.from <= start && last.span.to >= start - OVERLAP;
+  if (last && (last.lastSeen >= first.span.from || isStillOn)) {
+    return [...earlier.slice(0, -1), continued(last, first), ...rest];
+  }
+  return [...earlier, { ...first, reopened: first.reopened || Boolean(last?.resolvedAt) }, ...rest];
+}
+
+/** The episodes of several weeks, each once. Those of one finding come together, oldest first. */
+export function joinWeeks(weeks: readonly { start: number; episodes: readonly Episode[] }[]): Episode[] {
+  const histories = new Map<string, Episode[]>();
+  for (const { start, episodes } of weeks) {
+    for (const ofFinding of groupsOf(episodes, ({ findingId }) => findingId)) {
+      const { findingId } = ofFinding[0];
+      histories.set(findingId, addWeek(histories.get(findingId) ?? [], ofFinding, start));
+    }
+  }
+  return [...histories.values()].flat();
+}

@@ -1,0 +1,57 @@
+import { blindSpot } from "../detectors/blind-spot";
+import { cacheCollapse } from "../detectors/cache-collapse";
+import { capNotApplied } from "../detectors/cap-not-applied";
+import { compactionFault } from "../detectors/compaction-fault";
+import { emptyReplies } from "../detectors/empty-replies";
+import { freeBudget } from "../detectors/free-budget";
+import { freeCostRise } from "../detectors/free-cost-rise";
+import { futileRetry } from "../detectors/futile-retry";
+import { hiddenCap } from "../detectors/hidden-cap";
+import { inputClipped } from "../detectors/input-clipped";
+import { paidBroken } from "../detectors/paid-broken";
+import { reasoningStarvation } from "../detectors/reasoning-starvation";
+import { rejections } from "../detectors/rejections";
+import { requestBloat } from "../detectors/request-bloat";
+import { runawaySession } from "../detectors/runaway-session";
+import { silence } from "../detectors/silence";
+import { truncation } from "../detectors/truncation";
+import { upstreamSmaller } from "../detectors/upstream-smaller";
+import { windowMismatch } from "../detectors/window-mismatch";
+import { windowSuspect } from "../detectors/window-suspect";
+import type { Detector } from "../draft";
+
+/** Raise it with any change to what a detector finds or to an episode's shape, so that stored ones are found again. */
+export const RULES_VERSION = 1;
+
+export const DETECTORS = {
+  truncation,
+  reasoning_starvation: reasoningStarvation,
+  empty_replies: emptyReplies,
+  paid_broken: paidBroken,
+
+  cap_not_applied: capNotApplied,
+  hidden_cap: hiddenCap,
+  window_mismatch: windowMismatch,
+  window_suspect: windowSuspect,
+  upstream_smaller: upstreamSmaller,
+
+  input_clipped: inputClipped,
+  compaction_fault: compactionFault,
+  futile_retry: futileRetry,
+  runaway_session: runawaySession,
+  request_bloat: requestBloat,
+  cache_collapse: cacheCollapse,
+
+  free_cost_rise: freeCostRise,
+  free_budget: freeBudget,
+
+  blind_spot: blindSpot,
+  silence,
+  rejections,
+} satisfies Record<string, Detector>;
+
+export type DetectorName = keyof typeof DETECTORS;
+export const DETECTOR_NAMES = Object.keys(DETECTORS) as DetectorName[];
+
+/** What these find changes as time passes, though no record does. */
+export const CLOCK_DETECTORS: readonly DetectorName[] = ["silence"];
