@@ -1,15 +1,15 @@
 import type { Cause, Fault } from "@/lib/queries/findings/faults";
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { count } from "@/lib/text/figures";
+import type { Activity } from "./facts";
 import { commonest } from "./rates";
-import type { Scene } from "./survey";
 import type { Thresholds } from "./thresholds";
 
 /** Servers count a few tokens of their own, so totals this close are one. */
 const SAME_TOTAL = 16;
 
-export function cutsOf(scene: Scene): Fault[] {
-  return scene.faults.filter((fault) => CUT_OUTCOMES.includes(fault.outcome));
+export function cutsOf(activity: Activity): Fault[] {
+  return activity.faults.filter((fault) => CUT_OUTCOMES.includes(fault.outcome));
 }
 
 /** The one sum of input and output at which most of these turns were cut, though their outputs differ. */

@@ -1,6 +1,6 @@
 import type { Timeline } from "@/lib/queries/findings/timeline";
 import { DAY, floorTo, HOUR, iso, MINUTE } from "@/lib/time/units";
-import { covers, type Spell } from "./course";
+import { covers, type Stretch } from "./history";
 import type { BarsEvidence, SeriesEvidence, Unit } from "./types";
 
 const MOST_POINTS = 50;
@@ -10,7 +10,7 @@ interface Plotted {
   part: readonly number[];
   /** With it, the chart shows `part` divided by it. */
   whole?: readonly number[];
-  spells: readonly Spell[];
+  stretches: readonly Stretch[];
   line?: SeriesEvidence["line"];
 }
 
@@ -31,7 +31,7 @@ export function seriesEvidence(timeline: Timeline, caption: string, unit: Unit, 
     if (!point) continue;
     point.part += plotted.part[bucket] ?? 0;
     point.whole += plotted.whole?.[bucket] ?? 0;
-    point.bad ||= covers(plotted.spells, bucket);
+    point.bad ||= covers(plotted.stretches, bucket);
   }
   const points = sums.map(({ part, whole, bad }, index) => {
     const value = !plotted.whole ? part : whole > 0 ? part / whole : null;

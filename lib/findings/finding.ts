@@ -1,24 +1,27 @@
 import type { Filters } from "@/lib/records/dimensions";
 import { iso, MINUTE, NO_END } from "@/lib/time/units";
 import type { Action, ActionName } from "./actions";
-import { type Draft, filtersOf } from "./draft";
+import { type Detection, filtersOf } from "./detection";
 import type { InRange } from "./in-range";
 import type { Finding } from "./types";
 
 /** Evidence older than this is history, and alerts nobody. */
 export const LIVE_FOR = 15 * MINUTE;
 
-function turnSearchOf({ toll, sessions }: Pick<Draft, "toll" | "sessions">): Finding["turn_search"] {
-  if (toll.among === "faults") {
-    return { only: [toll.undelivered ? "undelivered" : toll.causes?.includes("overflow") ? [] : "judged"].flat() };
+function turnSearchOf({ turnCount, sessions }: Pick<Detection, "turnCount" | "sessions">): Finding["turn_search"] {
+  if (turnCount.among === "faults") {
+    return {
+      only: [turnCount.undelivered ? "undelivered" : turnCount.causes?.includes("overflow") ? [] : "judged"].flat(),
+    };
   }
-  if (toll.among === "turns") {
-    const exact = (["context_window", "output_tokens"] as const).filter((field) => toll[field] !== undefined);
-    const readings: Record<string, string[]> = toll.context_window === undefined ? {} : { only: ["with_readings"] };
-    return { ...readings, ...Object.fromEntries(exact.map((field) => [field, [String(toll[field])]])) };
+  if (turnCount.among === "turns") {
+    const exact = (["context_window", "output_tokens"] as const).filter((field) => turnCount[field] !== undefined);
+    const readings: Record<string, string[]> =
+      turnCount.context_window === undefined ? {} : { only: ["with_readings"] };
+    return { ...readings, ...Object.fromEntries(exact.map((field) => [field, [String(turnCount[field])]])) };
   }
   if (sessions?.length) return { session: sessions };
-  return toll.search ?? null;
+  return turnCount.search ?? null;
 }
 
 export interface Circumstances {
@@ -36,7 +39,8 @@ export function findingOf(inRange: InRange, { filters, actions, now }: Circumsta
     actions.findLast(({ findingId, action }) => findingId === id && action === name);
   const [seen, mute] = [latest("acknowledge"), latest("mute")];
   // An acknowledgement is for one episode: a fault that comes back needs a new look.
-  const acknowledged = seen && episode.resolvedAt === null && !(episode.reopened && episode.firstSeen > seen.at) ? seen : undefined;
+  const acknowledged =
+    seen && episode.resolvedAt === null && !(episode.reopened && episode.firstSeen > seen.at) ? seen : undefined;
   const place = { ...filters, ...filtersOf(episode.where) };
   return {
     id,

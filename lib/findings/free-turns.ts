@@ -3,28 +3,28 @@ import { freeUsage, splitFreeCost } from "@/lib/queries/free-cost-split";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { listed, percent } from "@/lib/text/figures";
 import type { Span } from "@/lib/time/units";
-import type { Spell } from "./course";
-import { type Draft, filtersOf, roughTimingOf, type Timing, type Where } from "./draft";
+import { type Detection, filtersOf, roughTimingOf, type Timing, type Where } from "./detection";
+import type { Facts } from "./facts";
+import type { Stretch } from "./history";
 import { sumOf } from "./rates";
-import type { Survey } from "./survey";
 
 /** What all findings about the cost of free turns have in common. */
 export const FREE_TURNS = {
   kind: "free_cost_rise",
   narrowedTo: { billing: ["free"] },
-  toll: { among: "turns" },
+  turnCount: { among: "turns" },
 } as const;
 
 export function timingOfSpend(
   timeline: Timeline,
   last_ts: readonly number[],
-  spell: Spell,
+  stretch: Stretch,
   endedBy: number | null,
 ): Timing {
-  const spells = [{ first: Math.max(spell.first, timeline.first), last: spell.last }];
+  const stretches = [{ first: Math.max(stretch.first, timeline.first), last: stretch.last }];
   const resolvedAt = endedBy === null ? null : (last_ts[endedBy] ?? null);
-  const course = { spells, began: spell.first, reopened: false, resolvedAt };
-  return roughTimingOf(timeline, course, { first_ts: timeline.starts, last_ts }, last_ts);
+  const history = { stretches, began: stretch.first, reopened: false, resolvedAt };
+  return roughTimingOf(timeline, history, { first_ts: timeline.starts, last_ts }, last_ts);
 }
 
 const CURES = {
@@ -37,11 +37,11 @@ const CURES = {
 
 /** Why free turns cost more in one span than in another. Volume is a cause only of a rise in the total. */
 export async function whyDearer(
-  { data, timeline }: Survey,
+  { data, timeline }: Facts,
   where: Where,
   spans: readonly [before: Span, after: Span],
   of: "each" | "total",
-): Promise<Pick<Draft, "advice" | "outcomes">> {
+): Promise<Pick<Detection, "advice" | "outcomes">> {
   const filters = { ...timeline.filters, ...filtersOf(where) };
   const usageIn = async (span: Span) => (await freeUsage(data, { ...span, filters }, { groupBy: [], limit: 1 })).total;
   const [was, is] = await Promise.all([usageIn(spans[0]), usageIn(spans[1])]);

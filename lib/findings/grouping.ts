@@ -4,7 +4,7 @@ import { KINDS, severityRank } from "./kinds";
 import { groupsOf } from "./rates";
 import type { Finding, Problem, State } from "./types";
 
-export interface Claimant {
+export interface Member {
   finding: Finding;
   /** The outcomes of its turns, or undefined for any. */
   outcomes: readonly Outcome[] | undefined;
@@ -15,7 +15,7 @@ function meet(a: readonly string[] | undefined, b: readonly string[] | undefined
   return !a || !b || a.some((value) => b.includes(value));
 }
 
-function shareTurns({ finding: a, outcomes: ofA }: Claimant, { finding: b, outcomes: ofB }: Claimant): boolean {
+function shareTurns({ finding: a, outcomes: ofA }: Member, { finding: b, outcomes: ofB }: Member): boolean {
   return (
     meet(ofA, ofB) &&
     entriesOf(a.place).every(([name, values]) => meet(values, b.place[name])) &&
@@ -23,20 +23,20 @@ function shareTurns({ finding: a, outcomes: ofA }: Claimant, { finding: b, outco
   );
 }
 
-function linked(claimants: readonly Claimant[]): Claimant[][] {
-  let groups: Claimant[][] = [];
-  for (const claimant of claimants) {
-    const near = groups.filter((group) => group.some((other) => shareTurns(claimant, other)));
-    groups = [...groups.filter((group) => !near.includes(group)), [claimant, ...near.flat()]];
+function linked(all: readonly Member[]): Member[][] {
+  let groups: Member[][] = [];
+  for (const each of all) {
+    const near = groups.filter((group) => group.some((other) => shareTurns(each, other)));
+    groups = [...groups.filter((group) => !near.includes(group)), [each, ...near.flat()]];
   }
   return groups;
 }
 
 /** A note joins a problem, but never ties two together. */
-function grouped(claimants: readonly Claimant[]): Claimant[][] {
-  const isNote = ({ finding }: Claimant): boolean => finding.severity === "info";
-  const groups = linked(claimants.filter((claimant) => !isNote(claimant)));
-  const alone = claimants.filter(isNote).filter((note) => {
+function grouped(all: readonly Member[]): Member[][] {
+  const isNote = ({ finding }: Member): boolean => finding.severity === "info";
+  const groups = linked(all.filter((each) => !isNote(each)));
+  const alone = all.filter(isNote).filter((note) => {
     const group = groups.find((members) => members.some((member) => !isNote(member) && shareTurns(note, member)));
     group?.push(note);
     return !group;
@@ -56,7 +56,7 @@ function headFirst(a: Finding, b: Finding): number {
   );
 }
 
-function problemOf(members: readonly Claimant[]): Problem {
+function problemOf(members: readonly Member[]): Problem {
   const findings = members.map(({ finding }) => finding).sort(headFirst);
   const head = findings[0] as Finding;
   return {
@@ -93,8 +93,8 @@ function worstFirst(a: Problem, b: Problem): number {
 }
 
 /** Gathers findings into problems, worst first. Muting one finding never hides another, so the muted keep apart. */
-export function problemsOf(claimants: readonly Claimant[]): Problem[] {
-  return groupsOf(claimants, ({ finding }) => [finding.place.service, finding.mute === null])
+export function problemsOf(all: readonly Member[]): Problem[] {
+  return groupsOf(all, ({ finding }) => [finding.place.service, finding.mute === null])
     .flatMap(grouped)
     .map(problemOf)
     .sort(worstFirst);

@@ -1,44 +1,45 @@
 import type { Dataset } from "@/lib/queries/dataset";
 import type { CauseLimits } from "@/lib/queries/findings/faults";
-import { type Claim, faultTolls, type Toll, turnTolls } from "@/lib/queries/findings/impact";
-import type { SiteKey } from "@/lib/queries/findings/pulse";
+import { countFaults, countTurns, type TurnCount, type TurnSet } from "@/lib/queries/findings/impact";
+import type { KeyedPlace } from "@/lib/queries/findings/series";
 import { spendOf } from "@/lib/queries/priced";
 import type { Filters } from "@/lib/records/dimensions";
-import { type Draft, filtersOf } from "./draft";
+import { type Detection, filtersOf } from "./detection";
 import type { Impact } from "./types";
 
 /** Some turns to be counted: which they are, where and when. */
-export interface Counted extends Pick<Draft, "where" | "narrowedTo" | "toll" | "spans"> {
-  sites: readonly SiteKey[];
+export interface Counted extends Pick<Detection, "where" | "narrowedTo" | "turnCount" | "spans"> {
+  places: readonly KeyedPlace[];
 }
 
-function toImpact(toll: Toll): Impact {
+function toImpact(turnCount: TurnCount): Impact {
   return {
-    turns: toll.turns,
-    users: toll.users || null,
-    cost_usd: toll.turns === 0 ? null : spendOf(toll.turns, toll.dollars, toll.unpriced, 0).cost_usd,
+    turns: turnCount.turns,
+    users: turnCount.users || null,
+    cost_usd:
+      turnCount.turns === 0 ? null : spendOf(turnCount.turns, turnCount.dollars, turnCount.unpriced, 0).cost_usd,
     cost_is: "spent",
-    unpriced_turns: toll.unpriced,
-    partial_turns: toll.partial ?? 0,
-    at_least: toll.onlyLatest ?? false,
+    unpriced_turns: turnCount.unpriced,
+    partial_turns: turnCount.partial ?? 0,
+    at_least: turnCount.onlyLatest ?? false,
   };
 }
 
-/** Counts the turns, users and dollars of them all in two reads at most, and gives a way to look each one's up. */
+/** FaultSeries the turns, users and dollars of them all in two reads at most, and gives a way to look each one's up. */
 export async function countImpacts(
   data: Dataset,
   filters: Filters,
   limits: CauseLimits,
   all: readonly Counted[],
 ): Promise<(counted: Counted) => Impact> {
-  const claimFor = <Among>(counted: Counted, among: Among): Claim<Among> & { counted: Counted } => {
-    const { where, narrowedTo, sites, spans } = counted;
-    return { ...among, counted, filters: { ...filtersOf(where), ...narrowedTo }, sites, spans };
+  const turnSetFor = <Among>(counted: Counted, among: Among): TurnSet<Among> & { counted: Counted } => {
+    const { where, narrowedTo, places, spans } = counted;
+    return { ...among, counted, filters: { ...filtersOf(where), ...narrowedTo }, places, spans };
   };
-  const faults = all.flatMap((each) => (each.toll.among === "faults" ? claimFor(each, each.toll) : []));
-  const turns = all.flatMap((each) => (each.toll.among === "turns" ? claimFor(each, each.toll) : []));
-  const read = await Promise.all([faultTolls(data, filters, faults, limits), turnTolls(data, filters, turns)]);
-  const tolls = read.flat();
-  const byCounted = new Map([...faults, ...turns].map(({ counted }, index) => [counted, tolls[index]]));
-  return (counted) => toImpact(byCounted.get(counted) ?? (counted.toll as Toll));
+  const faults = all.flatMap((each) => (each.turnCount.among === "faults" ? turnSetFor(each, each.turnCount) : []));
+  const turns = all.flatMap((each) => (each.turnCount.among === "turns" ? turnSetFor(each, each.turnCount) : []));
+  const read = await Promise.all([countFaults(data, filters, faults, limits), countTurns(data, filters, turns)]);
+  const countSets = read.flat();
+  const byCounted = new Map([...faults, ...turns].map(({ counted }, index) => [counted, countSets[index]]));
+  return (counted) => toImpact(byCounted.get(counted) ?? (counted.turnCount as TurnCount));
 }

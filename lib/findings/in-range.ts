@@ -2,7 +2,7 @@ import type { Dataset, Selection } from "@/lib/queries/dataset";
 import type { CauseLimits } from "@/lib/queries/findings/faults";
 import { entriesOf, type Filters } from "@/lib/records/dimensions";
 import type { Span } from "@/lib/time/units";
-import type { Where } from "./draft";
+import type { Where } from "./detection";
 import type { Episode } from "./episodes/episode";
 import { countImpacts } from "./impacts";
 import { groupsOf, sumOf } from "./rates";
@@ -52,7 +52,8 @@ export async function findingsInRange(
   const findings = groupsOf(chosen, ({ findingId }) => findingId).map((episodes) => {
     const latest = episodes.at(-1) ?? episodes[0];
     const spans = episodes.map(({ span }) => ({ from: Math.max(span.from, from), to: Math.min(span.to, to) }));
-    const isKnown = latest.toll.among === undefined || (episodes.length === 1 && isWhole(latest, selection, filtered));
+    const isKnown =
+      latest.turnCount.among === undefined || (episodes.length === 1 && isWhole(latest, selection, filtered));
     return { ...latest, episodes, latest, spans, isKnown };
   });
   const recount = await countImpacts(

@@ -1,4 +1,4 @@
-import type { Spell } from "./course";
+import type { Stretch } from "./history";
 import { sum } from "./rates";
 
 /** Standard errors from which a shift is clear. It is high because the clearest of many stretches is tested. */
@@ -23,7 +23,7 @@ export interface ShiftRule {
   scatter: number;
 }
 
-export interface Shift extends Spell {
+export interface Shift extends Stretch {
   before: number;
   during: number;
   /** The bucket by which enough turns had been back near the old level. */
@@ -55,20 +55,20 @@ export function levelShift(level: Level, { factor, least, scatter }: ShiftRule, 
     const before = past.part / past.whole;
     const opening = (part[start] ?? 0) / (whole[start] ?? 0) / before;
     const halfway = (1 + factor) / 2;
-    const spell = { part: 0, whole: 0, turns: 0 };
+    const stretch = { part: 0, whole: 0, turns: 0 };
     for (
       let end = start;
       past.turns >= least && before > 0 && sign * (opening - halfway) >= 0 && end < part.length;
       end++
     ) {
-      spell.part += part[end] ?? 0;
-      spell.whole += whole[end] ?? 0;
-      spell.turns += turns[end] ?? 0;
-      const during = spell.part / spell.whole;
+      stretch.part += part[end] ?? 0;
+      stretch.whole += whole[end] ?? 0;
+      stretch.turns += turns[end] ?? 0;
+      const during = stretch.part / stretch.whole;
       // A few dear turns can multiply a mean, so a rise counts by its logarithm.
       const change = sign > 0 ? Math.log(during / before) : 1 - during / before;
-      const clarity = change / Math.sqrt(1 / past.turns + 1 / spell.turns);
-      if (spell.turns < least || !(clarity > clearest)) continue;
+      const clarity = change / Math.sqrt(1 / past.turns + 1 / stretch.turns);
+      if (stretch.turns < least || !(clarity > clearest)) continue;
       [best, clearest] = [{ first: start, last: end, before, during, endedBy: null }, clarity];
     }
     past.part += part[start] ?? 0;

@@ -1,37 +1,37 @@
-import { type ChainTurn, LEADS_PER_SITE, type Lead } from "@/lib/queries/findings/chain-turns";
+import { CANDIDATES_PER_PLACE, type Candidate, type ChainTurn } from "@/lib/queries/findings/chain-turns";
 import { bucketAt } from "@/lib/queries/findings/timeline";
 import type { Span } from "@/lib/time/units";
-import { anyRule, courseOf } from "./course";
-import { type Draft, type Timing, timingOf } from "./draft";
+import { type Detection, type Timing, timingOf } from "./detection";
+import { type Activity, type Facts, trafficOf } from "./facts";
+import { anyRule, traceHistory } from "./history";
 import { groupsOf, sumOf } from "./rates";
-import { type Scene, type Survey, trafficOf } from "./survey";
 
 /** Reading a session turn by turn costs a few milliseconds, so one detector reads no more than this. */
-const MOST_LEADS = 40;
+const MOST_CANDIDATES = 40;
 const MOST_SESSIONS_NAMED = 5;
 
 export interface Shortlist<Found> {
-  leads: Found[];
-  /** Whether a site had more leads than these. */
-  unread(site: number): boolean;
+  candidates: Found[];
+  /** Whether a place had more candidates than these. */
+  unread(place: number): boolean;
 }
 
-/** The best of leads that come best first, taken from each site in turn so that a busy one does not crowd out the rest. */
-export function shortlist<Found extends Lead>(all: readonly Found[], most = MOST_LEADS): Shortlist<Found> {
-  const ranked = groupsOf(all, (lead) => lead.site)
-    .flatMap((leads) => leads.map((lead, rank) => ({ lead, rank })))
-    .sort((a, b) => a.rank - b.rank || b.lead.score - a.lead.score);
-  const cutOff = ranked.filter(({ rank }, index) => index >= most || rank + 1 >= LEADS_PER_SITE);
+/** The best of candidates that come best first, taken from each place in turn so that a busy one does not crowd out the rest. */
+export function shortlist<Found extends Candidate>(all: readonly Found[], most = MOST_CANDIDATES): Shortlist<Found> {
+  const ranked = groupsOf(all, (candidate) => candidate.place)
+    .flatMap((candidates) => candidates.map((candidate, rank) => ({ candidate, rank })))
+    .sort((a, b) => a.rank - b.rank || b.candidate.score - a.candidate.score);
+  const cutOff = ranked.filter(({ rank }, index) => index >= most || rank + 1 >= CANDIDATES_PER_PLACE);
   return {
-    leads: ranked.slice(0, most).map(({ lead }) => lead),
-    unread: (site) => cutOff.some(({ lead }) => lead.site === site),
+    candidates: ranked.slice(0, most).map(({ candidate }) => candidate),
+    unread: (place) => cutOff.some(({ candidate }) => candidate.place === place),
   };
 }
 
-/** The timing of events of which each one is a fault, against the traffic of these scenes. */
+/** The timing of events of which each one is a fault, against the traffic of these activities. */
 export function timingOfEvents(
-  { timeline, thresholds }: Survey,
-  around: readonly Scene[],
+  { timeline, thresholds }: Facts,
+  around: readonly Activity[],
   events: readonly Span[],
 ): Timing {
   const blank = (): number[] => timeline.starts.map(() => 0);
@@ -46,13 +46,13 @@ export function timingOfEvents(
   const traffic = trafficOf(around);
   const total = bad.map((count, bucket) => Math.max(count, traffic.total[bucket] ?? 0));
   const whole = {
-    spells: [{ first: timeline.first, last: bad.length - 1 }],
+    stretches: [{ first: timeline.first, last: bad.length - 1 }],
     began: 0,
     reopened: false,
     resolvedAt: null,
   };
-  const course = courseOf({ ...traffic, bad, total }, anyRule(thresholds), timeline.first);
-  return timingOf(timeline, course ?? whole, { first_ts, last_ts });
+  const history = traceHistory({ ...traffic, bad, total }, anyRule(thresholds), timeline.first);
+  return timingOf(timeline, history ?? whole, { first_ts, last_ts });
 }
 
 /** Turns of one session, oldest first, that together show a fault. */
@@ -81,17 +81,17 @@ export function runsIn(
   return runs.filter((run) => run.length >= least);
 }
 
-/** Like runs at one site. */
+/** Like runs at one place. */
 export interface Occurrences {
-  scene: Scene;
+  activity: Activity;
   /** Worst first. */
   runs: [Run, ...Run[]];
-  /** "At least " when some of the site's leads went unread. */
+  /** "At least " when some of the place's candidates went unread. */
   atLeast: string;
-  draft: Timing & Pick<Draft, "where" | "toll" | "impact" | "sessions" | "outcomes">;
+  detection: Timing & Pick<Detection, "where" | "turnCount" | "impact" | "sessions" | "outcomes">;
 }
 
-export function tollOfTurns(turns: readonly ChainTurn[]): Draft["toll"] {
+export function countListed(turns: readonly ChainTurn[]): Detection["turnCount"] {
   return {
     turns: turns.length,
     users: new Set(turns.flatMap((turn) => turn.user || [])).size,
@@ -104,28 +104,28 @@ export function tollOfTurns(turns: readonly ChainTurn[]): Draft["toll"] {
 interface Found {
   runs: readonly Run[];
   badness: (run: Run) => number;
-  /** Whether a site had more leads than were read. */
-  unread: (site: number) => boolean;
+  /** Whether a place had more candidates than were read. */
+  unread: (place: number) => boolean;
 }
 
-export function occurrences(survey: Survey, all: readonly Scene[], { runs, badness, unread }: Found): Occurrences[] {
+export function occurrences(facts: Facts, all: readonly Activity[], { runs, badness, unread }: Found): Occurrences[] {
   const distinct = groupsOf(runs, (run) => [run[0].chain, run[0].ts]).map(([run]) => run);
-  const inRange = distinct.filter((run) => lastOf(run).ts >= survey.timeline.range.from);
+  const inRange = distinct.filter((run) => lastOf(run).ts >= facts.timeline.range.from);
   const worstFirst = inRange.sort((a, b) => badness(b) - badness(a) || lastOf(b).ts - lastOf(a).ts);
-  return groupsOf(worstFirst, (run) => lastOf(run).site).flatMap((alike) => {
-    const scene = all.find(({ key }) => key === lastOf(alike[0]).site);
-    if (!scene) return [];
-    const [turns, partial] = [alike.flat(), unread(scene.key)];
-    const timing = timingOfEvents(survey, [scene], alike.map(spanOfRun));
-    const draft = {
+  return groupsOf(worstFirst, (run) => lastOf(run).place).flatMap((alike) => {
+    const activity = all.find(({ key }) => key === lastOf(alike[0]).place);
+    if (!activity) return [];
+    const [turns, partial] = [alike.flat(), unread(activity.key)];
+    const timing = timingOfEvents(facts, [activity], alike.map(spanOfRun));
+    const detection = {
       ...timing,
       began: partial ? null : timing.began,
-      where: scene.site,
+      where: activity.place,
       outcomes: [...new Set(turns.map((turn) => turn.outcome))],
-      toll: tollOfTurns(turns),
+      turnCount: countListed(turns),
       impact: { at_least: partial },
       sessions: [...new Set(alike.flatMap((run) => run[0].session || []))].slice(0, MOST_SESSIONS_NAMED),
     };
-    return { scene, runs: alike, atLeast: partial ? "at least " : "", draft };
+    return { activity, runs: alike, atLeast: partial ? "at least " : "", detection };
   });
 }

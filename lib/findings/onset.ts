@@ -1,19 +1,19 @@
 import type { PlacedMarker } from "@/lib/queries/findings/placed-markers";
-import type { Release } from "@/lib/queries/findings/pulse";
+import type { Release } from "@/lib/queries/findings/series";
 import { DEFAULT_SERVICE } from "@/lib/records/types";
 import { DAY, HOUR, iso } from "@/lib/time/units";
-import type { Draft, Where } from "./draft";
+import type { Detection, Where } from "./detection";
+import type { Activity } from "./facts";
 import { groupsOf } from "./rates";
-import type { Scene } from "./survey";
 import type { Onset } from "./types";
 
 const JUST_BEFORE = 2 * HOUR;
 
 /** The service's releases, in order of their first turn on any route. */
-function releasesOf({ env }: Where, scenes: readonly Scene[]): Release[] {
-  const releases = scenes
-    .filter(({ site }) => env === undefined || site.env === env)
-    .flatMap((scene) => scene.releases)
+function releasesOf({ env }: Where, activities: readonly Activity[]): Release[] {
+  const releases = activities
+    .filter(({ place }) => env === undefined || place.env === env)
+    .flatMap((activity) => activity.releases)
     .filter((release) => release.version !== "")
     .sort((a, b) => a.first_ts - b.first_ts);
   return groupsOf(releases, (release) => release.version).map(([earliest]) => earliest);
@@ -24,20 +24,24 @@ function bearsOn(marker: PlacedMarker, where: Where): boolean {
   return [where.service, DEFAULT_SERVICE].includes(marker.service) && fits("env") && fits("route");
 }
 
-/** When the latest spell began, and what changed just before. `scenes` are its service's, and `markers` newest first. */
+/** When the latest stretch began, and what changed just before. `activities` are its service's, and `markers` newest first. */
 export function onsetOf(
-  draft: Draft,
+  detection: Detection,
   turns: number,
-  scenes: readonly Scene[],
+  activities: readonly Activity[],
   markers: readonly PlacedMarker[],
 ): Onset {
-  const { began, where } = draft;
+  const { began, where } = detection;
   if (began === null) return { at: null, version: null, marker: null };
   // The rarer a fault, the longer after its cause it first shows.
-  const lead = Math.min(DAY, Math.max(JUST_BEFORE, (3 * (draft.lastSeen - draft.firstSeen)) / Math.max(1, turns)));
-  const justBefore = (time: number): boolean => time <= Math.max(began, draft.beganBy ?? 0) && time >= began - lead;
+  const leadTime = Math.min(
+    DAY,
+    Math.max(JUST_BEFORE, (3 * (detection.lastSeen - detection.firstSeen)) / Math.max(1, turns)),
+  );
+  const justBefore = (time: number): boolean =>
+    time <= Math.max(began, detection.beganBy ?? 0) && time >= began - leadTime;
 
-  const releases = releasesOf(where, scenes);
+  const releases = releasesOf(where, activities);
   const index = releases.findLastIndex((release) => justBefore(release.first_ts));
   const [previous, release] = [releases[index - 1], releases[index]];
   const marker = markers.find((candidate) => justBefore(candidate.ts) && bearsOn(candidate, where));

@@ -1,5 +1,5 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
-import { SITE_FIELDS } from "@/lib/queries/findings/pulse";
+import { PLACE_FIELDS } from "@/lib/queries/findings/series";
 import { entriesOf } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
 import type { Settings } from "@/lib/settings/settings";
@@ -30,7 +30,7 @@ export async function readProblems(
   // A rate among only the bad turns would always be 100%, so these two choose findings and not turns.
   const { outcome, stop_reason: _reason, ...filters } = selection.filters;
   const turns = { ...selection, filters };
-  const cutsAcrossPlaces = entriesOf(filters).some(([name]) => !SITE_FIELDS.some((field) => field === name));
+  const cutsAcrossPlaces = entriesOf(filters).some(([name]) => !PLACE_FIELDS.some((field) => field === name));
   const [all, thresholds, actions] = await Promise.all([
     cutsAcrossPlaces ? episodes.findAmong(turns, now) : episodes.read().then((stored) => stored.episodes),
     readThresholds(settings),

@@ -1,10 +1,10 @@
 import type { Fault } from "@/lib/queries/findings/faults";
 import { count, percent } from "@/lib/text/figures";
-import { type Course, courseOf, covers, type Rule, sumIn } from "./course";
-import { type Timing, timingOf } from "./draft";
+import { type Timing, timingOf } from "./detection";
 import { seriesEvidence } from "./evidence";
+import type { Activity, Facts } from "./facts";
+import { covers, type History, type Rule, sumIn, traceHistory } from "./history";
 import { commonest, sumOf } from "./rates";
-import type { Scene, Survey } from "./survey";
 import type { SeriesEvidence } from "./types";
 
 export interface Sought extends Partial<Pick<Rule, "least" | "rise">>, Pick<Rule, "limit"> {
@@ -17,13 +17,13 @@ export interface Sought extends Partial<Pick<Rule, "least" | "rise">>, Pick<Rule
 
 /** Faults that are clearly more than strays. */
 export interface Recurrence {
-  course: Course;
+  history: History;
   timing: Timing;
-  /** Those inside its spells. */
+  /** Those inside its stretches. */
   faults: Fault[];
   /** The last few, which are the ones to advise on. */
   latest: Fault[];
-  /** Its turns in each bucket, and in all its spells. */
+  /** Its turns in each bucket, and in all its stretches. */
   bad: number[];
   turns: number;
   /** "12.5%" and "150 of 1,200". */
@@ -54,8 +54,18 @@ function lastFew(faults: readonly Fault[]): Fault[] {
   return faults.filter((fault) => fault.bucket >= (oldest?.bucket ?? 0));
 }
 
-export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, sought: Sought): Recurrence | undefined {
-  const { among: total = pulse.judged_turns, counting = "turns", least = thresholds.least_turns, limit, rise } = sought;
+export function recurrence(
+  { timeline, thresholds }: Facts,
+  { series }: Activity,
+  sought: Sought,
+): Recurrence | undefined {
+  const {
+    among: total = series.judged_turns,
+    counting = "turns",
+    least = thresholds.least_turns,
+    limit,
+    rise,
+  } = sought;
   const faults = sought.faults.filter((fault) => fault[counting] > 0);
   if (sumOf(faults, (fault) => (fault.bucket >= timeline.first ? fault[counting] : 0)) < least) return undefined;
   const blank = (): number[] => timeline.starts.map(() => 0);
@@ -69,19 +79,23 @@ export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, s
   }
 
   const rule = { limit, least, healthyMinutes: thresholds.healthy_minutes };
-  const course = courseOf({ ...pulse, bad, total }, { ...rule, rise }, timeline.first);
-  if (!course) return undefined;
-  const losing = courseOf({ ...pulse, bad: lost, total }, { ...rule, least: thresholds.least_turns }, timeline.first);
-  const timing = timingOf(timeline, course, { first_ts, last_ts });
-  const turns = sumIn(course.spells, bad);
+  const history = traceHistory({ ...series, bad, total }, { ...rule, rise }, timeline.first);
+  if (!history) return undefined;
+  const losing = traceHistory(
+    { ...series, bad: lost, total },
+    { ...rule, least: thresholds.least_turns },
+    timeline.first,
+  );
+  const timing = timingOf(timeline, history, { first_ts, last_ts });
+  const turns = sumIn(history.stretches, bad);
   // The two come from reads a moment apart.
-  const of = Math.max(turns, sumIn(course.spells, total));
-  const inside = faults.filter((fault) => covers(course.spells, fault.bucket));
+  const of = Math.max(turns, sumIn(history.stretches, total));
+  const inside = faults.filter((fault) => covers(history.stretches, fault.bucket));
   const latest = lastFew(inside);
-  const critical = losing !== undefined && (losing.resolvedAt === null || course.resolvedAt !== null);
+  const critical = losing !== undefined && (losing.resolvedAt === null || history.resolvedAt !== null);
   return {
-    course,
-    timing: { ...timing, began: timing.began && (onsetOf(faults, course.began) ?? timing.began) },
+    history,
+    timing: { ...timing, began: timing.began && (onsetOf(faults, history.began) ?? timing.began) },
     faults: inside,
     latest,
     bad,
@@ -97,7 +111,7 @@ export function recurrence({ timeline, thresholds }: Survey, { pulse }: Scene, s
       seriesEvidence(timeline, caption, "share", {
         part: bad,
         whole: total,
-        spells: course.spells,
+        stretches: history.stretches,
         line: { label: "Threshold", value: limit },
       }),
   };

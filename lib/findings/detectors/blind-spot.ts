@@ -1,37 +1,38 @@
 import type { RouteSpending } from "@/lib/queries/findings/spending";
 import type { Timeline } from "@/lib/queries/findings/timeline";
 import { count, listed, percent } from "@/lib/text/figures";
-import { courseOf, ruleOf, sumIn } from "../course";
-import { type Draft, roughTimingOf, timingOf } from "../draft";
+import { type Detection, roughTimingOf, timingOf } from "../detection";
 import { barsEvidence, seriesEvidence } from "../evidence";
+import { activities, byService, type Facts, type Service, servicesOf, trafficOf } from "../facts";
+import { ruleOf, sumIn, traceHistory } from "../history";
 import { added, sum, sumOf } from "../rates";
-import { outlays } from "../readings";
-import { byService, type Service, type Survey, scenes, servicesOf, trafficOf } from "../survey";
+import { routeSpending } from "../readings";
 
 const MOST_MODELS_NAMED = 3;
 
-function withoutReason({ timeline, thresholds }: Survey, { where, members }: Service): Draft[] {
-  const total = added(members.map(({ pulse }) => pulse.rated));
-  const judged = added(members.map(({ pulse }) => pulse.judged_turns));
+function withoutReason({ timeline, thresholds }: Facts, { where, members }: Service): Detection[] {
+  const total = added(members.map(({ series }) => series.rated));
+  const judged = added(members.map(({ series }) => series.judged_turns));
   const bad = total.map((turns, bucket) => turns - (judged[bucket] ?? 0));
   if (sum(bad) === 0) return [];
   const traffic = trafficOf(members);
   const rule = ruleOf(thresholds, thresholds.blind_share);
-  const course = courseOf({ ...traffic, bad, total }, rule, timeline.first);
-  if (!course) return [];
-  const [turns, of] = [sumIn(course.spells, bad), sumIn(course.spells, total)];
+  const history = traceHistory({ ...traffic, bad, total }, rule, timeline.first);
+  if (!history) return [];
+  const [turns, of] = [sumIn(history.stretches, bad), sumIn(history.stretches, total)];
   // A source that never gave reasons is a gap to fill. One that gave them and stopped has broken.
-  const stopped = members.some(({ pulse }) => {
+  const stopped = members.some(({ series }) => {
     const share = (first: number, last?: number): number =>
-      sum(pulse.judged_turns, first, last) / sum(pulse.rated, first, last);
-    const known = sum(pulse.rated, 0, course.began - 1) >= thresholds.least_turns;
+      sum(series.judged_turns, first, last) / sum(series.rated, first, last);
+    const known = sum(series.rated, 0, history.began - 1) >= thresholds.least_turns;
     return (
-      known && share(0, course.began - 1) - share(course.began, course.spells.at(-1)?.last) >= thresholds.blind_share
+      known &&
+      share(0, history.began - 1) - share(history.began, history.stretches.at(-1)?.last) >= thresholds.blind_share
     );
   });
   return [
     {
-      ...roughTimingOf(timeline, course, traffic, bad),
+      ...roughTimingOf(timeline, history, traffic, bad),
       kind: "blind_spot",
       variant: "stop reason",
       where,
@@ -45,23 +46,23 @@ function withoutReason({ timeline, thresholds }: Survey, { where, members }: Ser
       evidence: seriesEvidence(timeline, "Share of turns with no known stop reason", "share", {
         part: bad,
         whole: total,
-        spells: course.spells,
+        stretches: history.stretches,
       }),
-      toll: { among: "turns" },
+      turnCount: { among: "turns" },
       impact: { turns },
     },
   ];
 }
 
 function unpriced(
-  { timeline, thresholds }: Survey,
+  { timeline, thresholds }: Facts,
   { where, members }: Service,
   priced: Timeline,
   all: readonly RouteSpending[],
-): Draft[] {
+): Detection[] {
   const routes = all.filter((route) => route.where.env === where.env);
 
-  const of = sumOf(members, ({ pulse }) => sum(pulse.turns, timeline.first));
+  const of = sumOf(members, ({ series }) => sum(series.turns, timeline.first));
   // The two come from reads a moment apart.
   const turns = Math.min(
     of,
@@ -70,10 +71,10 @@ function unpriced(
   if (turns < thresholds.least_turns || turns < thresholds.blind_share * of) return [];
   const models = [...new Set(routes.flatMap((route) => route.unpriced_models))];
   const others = models.length > MOST_MODELS_NAMED ? [`${count(models.length - MOST_MODELS_NAMED)} more`] : [];
-  const spells = [{ first: timeline.first, last: timeline.starts.length - 1 }];
+  const stretches = [{ first: timeline.first, last: timeline.starts.length - 1 }];
   return [
     {
-      ...timingOf(timeline, { spells, began: 0, reopened: false, resolvedAt: null }, trafficOf(members)),
+      ...timingOf(timeline, { stretches, began: 0, reopened: false, resolvedAt: null }, trafficOf(members)),
       kind: "blind_spot",
       variant: "unpriced",
       where,
@@ -86,17 +87,17 @@ function unpriced(
         ["Priced", of - turns],
         ["Unpriced", turns, true],
       ]),
-      toll: { turns, users: 0, dollars: 0, unpriced: turns, search: { only: ["unpriced"] } },
+      turnCount: { turns, users: 0, dollars: 0, unpriced: turns, search: { only: ["unpriced"] } },
     },
   ];
 }
 
 /** Many of a service's turns lack what an audit needs. */
-export async function blindSpot(survey: Survey): Promise<Draft[]> {
-  const [all, { timeline, routes }] = await Promise.all([survey.read(scenes), survey.read(outlays)]);
-  const routesOf = byService(routes.map((route) => ({ ...route, site: route.where })));
+export async function blindSpot(facts: Facts): Promise<Detection[]> {
+  const [all, { timeline, routes }] = await Promise.all([facts.read(activities), facts.read(routeSpending)]);
+  const routesOf = byService(routes.map((route) => ({ ...route, place: route.where })));
   return servicesOf(all).flatMap((service) => [
-    ...withoutReason(survey, service),
-    ...unpriced(survey, service, timeline, routesOf(service.where.service)),
+    ...withoutReason(facts, service),
+    ...unpriced(facts, service, timeline, routesOf(service.where.service)),
   ]);
 }

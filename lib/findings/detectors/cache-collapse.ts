@@ -1,12 +1,12 @@
 import { spanOfBuckets } from "@/lib/queries/findings/timeline";
 import { type WarmTurns, warmTurns } from "@/lib/queries/findings/warm-turns";
 import { percent } from "@/lib/text/figures";
-import { covers, type Spell, sumIn } from "../course";
-import { type Draft, nameOf, timingOf } from "../draft";
+import { type Detection, nameOf, timingOf } from "../detection";
 import { seriesEvidence } from "../evidence";
+import { type Activity, activities, type Facts } from "../facts";
+import { covers, type Stretch, sumIn } from "../history";
 import { levelShift, type Shift } from "../level-shift";
 import { commonest, sum, sumOf } from "../rates";
-import { type Scene, type Survey, scenes } from "../survey";
 
 /** Warm turns are told apart in this many turns on either side of a fall, and at least the second must be warm. */
 const TURNS = { read: 300, warm: 20 };
@@ -15,16 +15,16 @@ const TURNS = { read: 300, warm: 20 };
 const WORKING = 0.2;
 
 interface Fall {
-  scene: Scene;
+  activity: Activity;
   shift: Shift;
-  before: Spell;
-  after: Spell;
+  before: Stretch;
+  after: Stretch;
 }
 
 /** A fall among all the turns of sessions. Cold turns blunt it, so a smaller one than is sought gets a closer look. */
-function fallOf({ timeline, thresholds }: Survey, scene: Scene): Fall | undefined {
-  const { cached_tokens: part, session_tokens: whole } = scene.pulse;
-  const turns = scene.pulse.turns.map((count, bucket) => (whole[bucket] ? count : 0));
+function fallOf({ timeline, thresholds }: Facts, activity: Activity): Fall | undefined {
+  const { cached_tokens: part, session_tokens: whole } = activity.series;
+  const turns = activity.series.turns.map((count, bucket) => (whole[bucket] ? count : 0));
   const rule = { factor: Math.min(0.95, 1.4 * thresholds.cache_share), least: 2 * TURNS.warm, scatter: 0.5 };
   const shift = levelShift({ part, whole, turns }, rule, timeline.first);
   if (!shift) return undefined;
@@ -33,64 +33,64 @@ function fallOf({ timeline, thresholds }: Survey, scene: Scene): Fall | undefine
   while (before.first > 0 && sum(turns, before.first, before.last) < TURNS.read) before.first--;
   // The first bucket holds turns from before the fall too, so it does not count towards enough.
   while (after.last < shift.last && sum(turns, after.first + 1, after.last) < TURNS.read) after.last++;
-  return { scene, shift, before, after };
+  return { activity, shift, before, after };
 }
 
 function collapse(
-  { timeline, thresholds }: Survey,
-  { scene, shift, before, after }: Fall,
+  { timeline, thresholds }: Facts,
+  { activity, shift, before, after }: Fall,
   warm: readonly WarmTurns[],
-): Draft[] {
-  const inside = (spell: Spell): WarmTurns[] =>
-    warm.filter(({ site, bucket }) => site === scene.key && covers([spell], bucket));
-  const [was, version = ""] = [before, after].map((spell) => commonest(inside(spell), (row) => row.version)?.value);
+): Detection[] {
+  const inside = (stretch: Stretch): WarmTurns[] =>
+    warm.filter(({ place, bucket }) => place === activity.key && covers([stretch], bucket));
+  const [was, version = ""] = [before, after].map((stretch) => commonest(inside(stretch), (row) => row.version)?.value);
   const changed = version !== "" && version !== was;
   // The buckets on either side of the fall hold turns of both sorts. A version tells them apart; else they are left out.
-  const clean = (spell: Spell, edge: number, isFallen: boolean): WarmTurns[] => {
-    const rows = inside(spell).filter((row) =>
+  const clean = (stretch: Stretch, edge: number, isFallen: boolean): WarmTurns[] => {
+    const rows = inside(stretch).filter((row) =>
       changed ? (row.version === version) === isFallen : row.bucket !== edge,
     );
-    return sumOf(rows, (row) => row.turns) >= TURNS.warm ? rows : inside(spell);
+    return sumOf(rows, (row) => row.turns) >= TURNS.warm ? rows : inside(stretch);
   };
   const [earlier, later] = [clean(before, before.last, false), clean(after, after.first, true)];
   const shareOf = (rows: WarmTurns[]): number => sumOf(rows, (row) => row.cached) / sumOf(rows, (row) => row.input);
   const enough = [earlier, later].every((rows) => sumOf(rows, (row) => row.turns) >= TURNS.warm);
   if (!enough || shareOf(earlier) < WORKING || shareOf(later) > thresholds.cache_share * shareOf(earlier)) return [];
 
-  const { pulse, site } = scene;
-  const spells = [{ first: Math.max(shift.first, timeline.first), last: shift.last }];
-  const resolvedAt = shift.endedBy === null ? null : (pulse.last_ts[shift.endedBy] ?? null);
-  const timing = timingOf(timeline, { spells, began: shift.first, reopened: false, resolvedAt }, pulse);
+  const { series, place } = activity;
+  const stretches = [{ first: Math.max(shift.first, timeline.first), last: shift.last }];
+  const resolvedAt = shift.endedBy === null ? null : (series.last_ts[shift.endedBy] ?? null);
+  const timing = timingOf(timeline, { stretches, began: shift.first, reopened: false, resolvedAt }, series);
   return [
     {
       ...timing,
-      beganBy: pulse.last_ts[shift.first],
+      beganBy: series.last_ts[shift.first],
       kind: "cache_collapse",
-      where: site,
+      where: place,
       severity: "warning",
-      title: `The cached share of input on warm turns of ${nameOf(site)} fell from ${percent(shareOf(earlier))} to ${percent(shareOf(later))}${changed ? ` in version ${version}` : ""}.`,
+      title: `The cached share of input on warm turns of ${nameOf(place)} fell from ${percent(shareOf(earlier))} to ${percent(shareOf(later))}${changed ? ` in version ${version}` : ""}.`,
       advice: `The start of the prompt now changes from call to call, so it is paid for in full. ${changed ? `See what version ${version} changed there:` : "Look for"} a time stamp, reordered tools, a dropped cache marker, or calls spread over several providers.`,
       evidence: seriesEvidence(timeline, "Cached share of input in sessions, cold turns included", "share", {
-        part: pulse.cached_tokens,
-        whole: pulse.session_tokens,
-        spells,
+        part: series.cached_tokens,
+        whole: series.session_tokens,
+        stretches,
         line: { label: "Before", value: shift.before },
       }),
-      toll: { among: "turns" },
-      impact: { turns: sumIn(spells, pulse.turns) },
+      turnCount: { among: "turns" },
+      impact: { turns: sumIn(stretches, series.turns) },
     },
   ];
 }
 
 /** Turns that should hit the prompt cache have stopped doing so. */
-export async function cacheCollapse(survey: Survey): Promise<Draft[]> {
-  const falls = (await survey.read(scenes)).flatMap((scene) => fallOf(survey, scene) ?? []);
-  const spans = falls.map(({ before, after }) => spanOfBuckets(survey.timeline, before.first, after.last));
+export async function cacheCollapse(facts: Facts): Promise<Detection[]> {
+  const falls = (await facts.read(activities)).flatMap((activity) => fallOf(facts, activity) ?? []);
+  const spans = falls.map(({ before, after }) => spanOfBuckets(facts.timeline, before.first, after.last));
   const warm = await warmTurns(
-    survey.data,
-    survey.timeline,
-    falls.map(({ scene }) => scene.site.service),
+    facts.data,
+    facts.timeline,
+    falls.map(({ activity }) => activity.place.service),
     spans,
   );
-  return falls.flatMap((fall) => collapse(survey, fall, warm));
+  return falls.flatMap((fall) => collapse(facts, fall, warm));
 }

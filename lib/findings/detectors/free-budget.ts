@@ -2,14 +2,18 @@ import type { RouteSpending } from "@/lib/queries/findings/spending";
 import type { Timeline } from "@/lib/queries/findings/timeline";
 import { dollars } from "@/lib/text/figures";
 import { DAY, floorTo, iso } from "@/lib/time/units";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
 import { seriesEvidence } from "../evidence";
+import type { Facts } from "../facts";
 import { FREE_TURNS, timingOfSpend } from "../free-turns";
 import { added, groupsOf, sum } from "../rates";
-import { outlays } from "../readings";
-import type { Survey } from "../survey";
+import { routeSpending } from "../readings";
 
-function overBudget(timeline: Timeline, routes: readonly [RouteSpending, ...RouteSpending[]], budget: number): Draft[] {
+function overBudget(
+  timeline: Timeline,
+  routes: readonly [RouteSpending, ...RouteSpending[]],
+  budget: number,
+): Detection[] {
   const spend = added(routes.map((route) => route.free_usd));
   const last_ts = spend.map((_, bucket) => Math.max(...routes.map((route) => route.last_ts[bucket] ?? 0)));
   const days = groupsOf([...timeline.starts.entries()], ([, start]) => floorTo(start, DAY)).map((buckets) => ({
@@ -39,7 +43,7 @@ function overBudget(timeline: Timeline, routes: readonly [RouteSpending, ...Rout
       advice: `Limit free turns, or raise the budget in Settings. The largest part is ${nameOf(dearest.where)}, at ${dollars(sum(dearest.free_usd, day.first, day.last))}.`,
       evidence: seriesEvidence(timeline, "Free spend", "dollars", {
         part: spend,
-        spells: [{ first: passed, last: day.last }],
+        stretches: [{ first: passed, last: day.last }],
       }),
       impact: { cost_usd: spent - budget, cost_is: "extra" },
     },
@@ -47,9 +51,9 @@ function overBudget(timeline: Timeline, routes: readonly [RouteSpending, ...Rout
 }
 
 /** A service's free turns cost more in one UTC day than its budget. */
-export async function freeBudget(survey: Survey): Promise<Draft[]> {
-  const budget = survey.thresholds.free_daily_budget_usd;
-  const { timeline, routes } = await survey.read(outlays);
+export async function freeBudget(facts: Facts): Promise<Detection[]> {
+  const budget = facts.thresholds.free_daily_budget_usd;
+  const { timeline, routes } = await facts.read(routeSpending);
   if (budget === 0) return [];
   return groupsOf(routes, ({ where }) => where.service).flatMap((service) => overBudget(timeline, service, budget));
 }

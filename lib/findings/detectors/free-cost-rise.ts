@@ -2,21 +2,21 @@ import { periodBefore, type RouteSpending } from "@/lib/queries/findings/spendin
 import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
 import { decimal, dollars } from "@/lib/text/figures";
 import { DAY } from "@/lib/time/units";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
 import { seriesEvidence } from "../evidence";
+import type { Facts } from "../facts";
 import { FREE_TURNS, timingOfSpend, whyDearer } from "../free-turns";
 import { levelShift } from "../level-shift";
 import { sum, sumOf } from "../rates";
-import { outlays } from "../readings";
-import type { Survey } from "../survey";
+import { routeSpending } from "../readings";
 
 const LEAST_TURNS = 50;
 
 /** A rise that has cost less than this is only a note. */
 const WORTH_WAKING_USD = 1;
 
-async function dearerTurns(survey: Survey, timeline: Timeline, route: RouteSpending): Promise<Draft | undefined> {
-  const factor = survey.thresholds.free_cost_rise;
+async function dearerTurns(facts: Facts, timeline: Timeline, route: RouteSpending): Promise<Detection | undefined> {
+  const factor = facts.thresholds.free_cost_rise;
   const level = { part: route.free_usd, whole: route.free_firsts, turns: route.free_firsts };
   const shift = levelShift(level, { factor, least: LEAST_TURNS, scatter: 0.8 }, timeline.first);
   if (!shift) return undefined;
@@ -26,7 +26,7 @@ async function dearerTurns(survey: Survey, timeline: Timeline, route: RouteSpend
     ...FREE_TURNS,
     ...timingOfSpend(timeline, route.last_ts, shift, shift.endedBy),
     ...(await whyDearer(
-      survey,
+      facts,
       route.where,
       [spanOfBuckets(timeline, 0, shift.first - 1), spanOfBuckets(timeline, shift.first, shift.last)],
       "each",
@@ -36,15 +36,15 @@ async function dearerTurns(survey: Survey, timeline: Timeline, route: RouteSpend
     title: `A free turn on ${nameOf(route.where)} went from ${dollars(shift.before)} to ${dollars(shift.during)}, ${decimal(Number((shift.during / shift.before).toFixed(1)))} times as much.`,
     evidence: seriesEvidence(timeline, "Cost per free turn", "dollars", {
       ...level,
-      spells: [shift],
+      stretches: [shift],
       line: { label: "Before", value: shift.before },
     }),
     impact: { cost_usd: extra(Math.max(shift.first, timeline.first)), cost_is: "extra" },
   };
 }
 
-async function higherSpend(survey: Survey, timeline: Timeline, route: RouteSpending): Promise<Draft | undefined> {
-  const factor = survey.thresholds.free_cost_rise;
+async function higherSpend(facts: Facts, timeline: Timeline, route: RouteSpending): Promise<Detection | undefined> {
+  const factor = facts.thresholds.free_cost_rise;
   const { range, starts, first } = timeline;
   const length = range.to - range.from;
   const during = { first, last: starts.length - 1 };
@@ -64,22 +64,22 @@ async function higherSpend(survey: Survey, timeline: Timeline, route: RouteSpend
   return {
     ...FREE_TURNS,
     ...timingOfSpend(timeline, route.last_ts, during, null),
-    ...(await whyDearer(survey, route.where, [spanOfBuckets(timeline, before.first, before.last), range], "total")),
+    ...(await whyDearer(facts, route.where, [spanOfBuckets(timeline, before.first, before.last), range], "total")),
     began: null,
     where: route.where,
     // Traffic swings by half on its own, so a warning takes twice the rise.
     severity: spent >= 2 * factor * usual && spent - was >= WORTH_WAKING_USD ? "warning" : "info",
     title: `Free turns on ${nameOf(route.where)} cost ${dollars(spent)}, against ${dollars(was)} in the period before.`,
-    evidence: seriesEvidence(timeline, "Free spend", "dollars", { part: route.free_usd, spells: [during] }),
+    evidence: seriesEvidence(timeline, "Free spend", "dollars", { part: route.free_usd, stretches: [during] }),
     impact: { cost_usd: spent - was, cost_is: "extra" },
   };
 }
 
 /** Free turns cost more than they did, each or all together. */
-export async function freeCostRise(survey: Survey): Promise<Draft[]> {
-  const { timeline, routes } = await survey.read(outlays);
-  const drafts = routes.map(
-    async (route) => (await dearerTurns(survey, timeline, route)) ?? higherSpend(survey, timeline, route),
+export async function freeCostRise(facts: Facts): Promise<Detection[]> {
+  const { timeline, routes } = await facts.read(routeSpending);
+  const detections = routes.map(
+    async (route) => (await dearerTurns(facts, timeline, route)) ?? higherSpend(facts, timeline, route),
   );
-  return (await Promise.all(drafts)).filter((draft) => draft !== undefined);
+  return (await Promise.all(detections)).filter((detection) => detection !== undefined);
 }

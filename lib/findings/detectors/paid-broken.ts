@@ -1,35 +1,35 @@
 import type { Fault } from "@/lib/queries/findings/faults";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { counted } from "@/lib/text/figures";
-import { type Draft, nameOf, type Where } from "../draft";
+import { type Detection, nameOf, type Where } from "../detection";
 import { seriesEvidence } from "../evidence";
+import { type Activity, activities, type Facts, type Service, servicesOf } from "../facts";
 import { sumOf } from "../rates";
 import { recurrence } from "../recurrence";
-import { type Scene, type Service, type Survey, scenes, servicesOf } from "../survey";
 import type { Impact } from "../types";
 
-function paidFaults(scene: Scene): Fault[] {
-  return scene.faults.filter((fault) => fault.paid > 0 && BROKEN_OUTCOMES.includes(fault.outcome));
+function paidFaults(activity: Activity): Fault[] {
+  return activity.faults.filter((fault) => fault.paid > 0 && BROKEN_OUTCOMES.includes(fault.outcome));
 }
 
-function common(where: Where): Pick<Draft, "kind" | "where" | "narrowedTo" | "title" | "toll"> {
+function common(where: Where): Pick<Detection, "kind" | "where" | "narrowedTo" | "title" | "turnCount"> {
   return {
     kind: "paid_broken",
     where,
     narrowedTo: { billing: ["paid"], outcome: BROKEN_OUTCOMES },
     title: ({ users, turns }: Impact) =>
       `${users ? counted(users, "user") : "Users"} paid for ${counted(turns, "broken reply", "broken replies")} on ${nameOf(where)}.`,
-    toll: { among: "faults", undelivered: true },
+    turnCount: { among: "faults", undelivered: true },
   };
 }
 
 /** The odd broken reply of a healthy service is still owed a refund, but is nobody's emergency. */
-function strays({ timeline }: Survey, { where, members }: Service): Draft[] {
+function strays({ timeline }: Facts, { where, members }: Service): Detection[] {
   const faults = members.flatMap(paidFaults).filter((fault) => fault.bucket >= timeline.first);
   if (faults.length === 0) return [];
   const part = timeline.starts.map(() => 0);
   for (const { bucket, paid } of faults) part[bucket] = (part[bucket] ?? 0) + paid;
-  const spells = [{ first: timeline.first, last: part.length - 1 }];
+  const stretches = [{ first: timeline.first, last: part.length - 1 }];
 
   return [
     {
@@ -37,7 +37,7 @@ function strays({ timeline }: Survey, { where, members }: Service): Draft[] {
       outcomes: [],
       severity: "info",
       advice: "They are too few to point to a fault. The refund list has each of them.",
-      evidence: seriesEvidence(timeline, "Paid replies that broke", "turns", { part, spells }),
+      evidence: seriesEvidence(timeline, "Paid replies that broke", "turns", { part, stretches }),
       spans: [timeline.range],
       firstSeen: faults.reduce((time, fault) => Math.min(time, fault.first_ts), timeline.to),
       lastSeen: faults.reduce((time, fault) => Math.max(time, fault.last_ts), 0),
@@ -48,14 +48,14 @@ function strays({ timeline }: Survey, { where, members }: Service): Draft[] {
   ];
 }
 
-function recurring(survey: Survey, scene: Scene): Draft[] {
-  const limit = survey.thresholds.paid_broken_rate;
-  const found = recurrence(survey, scene, { faults: paidFaults(scene), limit, counting: "paid" });
+function recurring(facts: Facts, activity: Activity): Detection[] {
+  const limit = facts.thresholds.paid_broken_rate;
+  const found = recurrence(facts, activity, { faults: paidFaults(activity), limit, counting: "paid" });
   if (!found) return [];
   const halves = sumOf(found.faults, (fault) => (fault.outcome === "truncated" ? fault.paid : 0));
   return [
     {
-      ...common(scene.site),
+      ...common(activity.place),
       ...found.timing,
       severity: "critical",
       advice: `Refund them from the refund list, and read the stop reason before charging${halves > 0 ? ": a half reply looks like a success" : ""}.`,
@@ -65,9 +65,9 @@ function recurring(survey: Survey, scene: Scene): Draft[] {
 }
 
 /** Users were charged for replies that broke and that no retry made good. */
-export async function paidBroken(survey: Survey): Promise<Draft[]> {
-  return servicesOf(await survey.read(scenes)).flatMap((service) => {
-    const drafts = service.members.flatMap((scene) => recurring(survey, scene));
-    return drafts.length > 0 ? drafts : strays(survey, service);
+export async function paidBroken(facts: Facts): Promise<Detection[]> {
+  return servicesOf(await facts.read(activities)).flatMap((service) => {
+    const detections = service.members.flatMap((activity) => recurring(facts, activity));
+    return detections.length > 0 ? detections : strays(facts, service);
   });
 }

@@ -1,10 +1,10 @@
 import type { Fault } from "@/lib/queries/findings/faults";
 import { count, listed } from "@/lib/text/figures";
 import { diagnose } from "../cut-causes";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
+import { activities, type Facts } from "../facts";
 import { groupsOf, sumOf } from "../rates";
 import { recurrence } from "../recurrence";
-import { type Survey, scenes } from "../survey";
 
 const MOST_CAPS_NAMED = 3;
 
@@ -17,11 +17,11 @@ function starvingCaps(starved: readonly Fault[], least: number): number[] {
 }
 
 /** The output budget is spent before the first word. */
-export async function reasoningStarvation(survey: Survey): Promise<Draft[]> {
-  const { thresholds } = survey;
-  return (await survey.read(scenes)).flatMap((scene): Draft[] => {
-    const faults = scene.faults.filter((fault) => fault.outcome === "starved");
-    const found = recurrence(survey, scene, { faults, limit: thresholds.starved_rate });
+export async function reasoningStarvation(facts: Facts): Promise<Detection[]> {
+  const { thresholds } = facts;
+  return (await facts.read(activities)).flatMap((activity): Detection[] => {
+    const faults = activity.faults.filter((fault) => fault.outcome === "starved");
+    const found = recurrence(facts, activity, { faults, limit: thresholds.starved_rate });
     if (!found) return [];
     const diagnosis = diagnose(found.latest, thresholds);
     const caps = starvingCaps(found.faults, thresholds.least_turns).slice(-MOST_CAPS_NAMED).map(count);
@@ -38,15 +38,15 @@ export async function reasoningStarvation(survey: Survey): Promise<Draft[]> {
       {
         ...found.timing,
         kind: "reasoning_starvation",
-        where: scene.site,
+        where: activity.place,
         narrowedTo: { outcome: ["starved"] },
         severity: found.severity,
-        title: `${found.rate} of replies on ${nameOf(scene.site)} (${found.counts}) were blank because ${because}.`,
+        title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) were blank because ${because}.`,
         advice: found.advising(
           atCap ? capAdvice : `${diagnosis.advice} A lower reasoning effort also leaves more for the reply.`,
         ),
         evidence: found.chart("Share of turns starved"),
-        toll: { among: "faults" },
+        turnCount: { among: "faults" },
       },
     ];
   });

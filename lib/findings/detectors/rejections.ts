@@ -2,14 +2,14 @@ import { bucketAt } from "@/lib/queries/findings/timeline";
 import { entriesOf } from "@/lib/records/dimensions";
 import { count, percent } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
-import { courseOf, ruleOf, sumIn } from "../course";
-import { type Draft, timingOf } from "../draft";
+import { type Detection, timingOf } from "../detection";
 import type { RejectedRecords } from "../evaluation/rejected-records";
 import { seriesEvidence } from "../evidence";
-import { type Survey, scenes, scenesAt } from "../survey";
+import { activities, activitiesAt, type Facts } from "../facts";
+import { ruleOf, sumIn, traceHistory } from "../history";
 
-async function rejectedFrom(survey: Survey, { service, minutes: all, reason }: RejectedRecords): Promise<Draft[]> {
-  const { timeline, thresholds } = survey;
+async function rejectedFrom(facts: Facts, { service, minutes: all, reason }: RejectedRecords): Promise<Detection[]> {
+  const { timeline, thresholds } = facts;
   const minutes = all.filter(({ minute }) => minute > timeline.from - MINUTE && minute < timeline.to);
   const blank = (): number[] => timeline.starts.map(() => 0);
   const counts = { bad: blank(), total: blank(), first_ts: blank(), last_ts: blank() };
@@ -23,15 +23,17 @@ async function rejectedFrom(survey: Survey, { service, minutes: all, reason }: R
       times.last_ts[bucket] = minute;
     }
   }
-  const course = courseOf(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
-  if (!course) return [];
-  const [rejected, sent] = [sumIn(course.spells, counts.bad), sumIn(course.spells, counts.total)];
+  const history = traceHistory(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
+  if (!history) return [];
+  const [rejected, sent] = [sumIn(history.stretches, counts.bad), sumIn(history.stretches, counts.total)];
   // A rejected record has no time of its own, so only the rest can tell a running service from an import.
-  const running = scenesAt(await survey.read(scenes), { service }).some(({ pulse }) => pulse.live.some(Boolean));
+  const running = activitiesAt(await facts.read(activities), { service }).some(({ series }) =>
+    series.live.some(Boolean),
+  );
   const latest = reason ? ` The latest: ${reason}.` : "";
   return [
     {
-      ...timingOf(timeline, course, seen),
+      ...timingOf(timeline, history, seen),
       kind: "blind_spot",
       variant: "rejected",
       where: { service },
@@ -42,17 +44,17 @@ async function rejectedFrom(survey: Survey, { service, minutes: all, reason }: R
       evidence: seriesEvidence(timeline, "Share of records rejected, by time of arrival", "share", {
         part: counts.bad,
         whole: counts.total,
-        spells: course.spells,
+        stretches: history.stretches,
       }),
-      toll: { turns: rejected, users: 0, dollars: 0, unpriced: rejected },
+      turnCount: { turns: rejected, users: 0, dollars: 0, unpriced: rejected },
     },
   ];
 }
 
 /** Many of a service's records are refused. They are known only by service and time of arrival. */
-export async function rejections(survey: Survey): Promise<Draft[]> {
-  const { filters } = survey.timeline;
+export async function rejections(facts: Facts): Promise<Detection[]> {
+  const { filters } = facts.timeline;
   if (entriesOf(filters).some(([name]) => name !== "service")) return [];
-  const selected = survey.rejected.filter(({ service }) => filters.service?.includes(service) ?? true);
-  return (await Promise.all(selected.map((records) => rejectedFrom(survey, records)))).flat();
+  const selected = facts.rejected.filter(({ service }) => filters.service?.includes(service) ?? true);
+  return (await Promise.all(selected.map((records) => rejectedFrom(facts, records)))).flat();
 }

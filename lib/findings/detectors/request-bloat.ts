@@ -1,13 +1,13 @@
 import { chainTurns } from "@/lib/queries/findings/chain-turns";
 import { growingActions } from "@/lib/queries/findings/growing-actions";
-import type { Release } from "@/lib/queries/findings/pulse";
+import type { Release } from "@/lib/queries/findings/series";
 import { bytes, count, counted, decimal, percent } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
 import { barsEvidence, callsEvidence } from "../evidence";
+import { type Activity, activities, type Facts } from "../facts";
 import { lastOf, occurrences, type Run, runsIn, shortlist } from "../occurrences";
-import { peersBySite, sessionsShowing } from "../readings";
-import { type Scene, type Survey, scenes } from "../survey";
+import { peersByPlace, sessionsShowing } from "../readings";
 
 /** A jump of fewer bytes than this is not worth a look, whatever its factor. */
 const LEAST_JUMP = 2000;
@@ -20,8 +20,8 @@ const TRIM = "Trim the system prompt, rules and tool schemas, or load tools only
 
 const overheadOf = (release: Release): number => release.overhead / release.with_overhead;
 
-function overheadJump({ timeline: { range }, thresholds }: Survey, scene: Scene): Draft[] {
-  const releases = scene.releases.filter(
+function overheadJump({ timeline: { range }, thresholds }: Facts, activity: Activity): Detection[] {
+  const releases = activity.releases.filter(
     (release) => release.version && release.with_overhead >= thresholds.least_turns,
   );
   const isHeavier = (release: Release, than: Release | undefined): boolean =>
@@ -34,17 +34,17 @@ function overheadJump({ timeline: { range }, thresholds }: Survey, scene: Scene)
   const lastSeen = Math.max(...heavy.map((release) => release.last_ts));
   if (lastSeen < range.from) return [];
 
-  const trimmed = scene.pulse.first_ts.find((time) => time - lastSeen >= thresholds.healthy_minutes * MINUTE);
+  const trimmed = activity.series.first_ts.find((time) => time - lastSeen >= thresholds.healthy_minutes * MINUTE);
   const tools = [lean, jumped].map((release) => Math.round(release.tools / release.with_overhead));
   const firstSeen = Math.max(jumped.first_ts, range.from);
   return [
     {
       kind: "request_bloat",
       variant: "overhead",
-      where: scene.site,
+      where: activity.place,
       narrowedTo: { version: heavy.map((release) => release.version) },
       severity: "warning",
-      title: `Fixed overhead on ${nameOf(scene.site)} rose from ${bytes(overheadOf(lean))} to ${bytes(overheadOf(jumped))} a request in version ${jumped.version}${tools[0] === tools[1] ? "" : `, as tools went from ${count(tools[0])} to ${count(tools[1])}`}.`,
+      title: `Fixed overhead on ${nameOf(activity.place)} rose from ${bytes(overheadOf(lean))} to ${bytes(overheadOf(jumped))} a request in version ${jumped.version}${tools[0] === tools[1] ? "" : `, as tools went from ${count(tools[0])} to ${count(tools[1])}`}.`,
       advice: `Every call carries it. See what ${jumped.version} added since ${lean.version}. ${TRIM}`,
       evidence: barsEvidence(
         "System prompt and tool schemas per request, by version",
@@ -53,7 +53,7 @@ function overheadJump({ timeline: { range }, thresholds }: Survey, scene: Scene)
           .slice(at - 1, at - 1 + MOST_RELEASES_SHOWN)
           .map((release) => [release.version, overheadOf(release), heavy.includes(release)]),
       ),
-      toll: { among: "turns" },
+      turnCount: { among: "turns" },
       spans: [{ from: firstSeen, to: lastSeen + 1 }],
       firstSeen,
       lastSeen,
@@ -64,30 +64,30 @@ function overheadJump({ timeline: { range }, thresholds }: Survey, scene: Scene)
   ];
 }
 
-async function heavyStarts(survey: Survey): Promise<Draft[]> {
-  const { leads, unread } = shortlist(await sessionsShowing(survey, "heavy_start"));
-  const openings = leads.map((lead) => ({ ...lead, to: lead.from + 1 }));
-  const sites = await survey.read(peersBySite);
+async function heavyStarts(facts: Facts): Promise<Detection[]> {
+  const { candidates, unread } = shortlist(await sessionsShowing(facts, "heavy_start"));
+  const openings = candidates.map((candidate) => ({ ...candidate, to: candidate.from + 1 }));
+  const places = await facts.read(peersByPlace);
   const shareOf = ([first]: Run): number => (first.input ?? 0) / (first.runtime ?? 1);
-  const runs = (await chainTurns(survey.data, survey.timeline, openings)).flatMap((turns) =>
+  const runs = (await chainTurns(facts.data, facts.timeline, openings)).flatMap((turns) =>
     runsIn(turns.slice(0, 1), 1, () => false),
   );
-  const found = occurrences(survey, await survey.read(scenes), {
+  const found = occurrences(facts, await facts.read(activities), {
     runs,
     badness: shareOf,
     unread,
   });
-  return found.map(({ scene, runs, draft }) => {
-    const { starts = runs.length, heavy_starts = runs.length } = sites.get(scene.key) ?? {};
+  return found.map(({ activity, runs, detection }) => {
+    const { starts = runs.length, heavy_starts = runs.length } = places.get(activity.key) ?? {};
     const typical = runs[runs.length >> 1] ?? runs[0];
     // Now and then a user pastes a book, or comes back to an old session. A habit is another matter.
-    const habit = heavy_starts >= survey.thresholds.least_turns && heavy_starts >= starts / 2;
+    const habit = heavy_starts >= facts.thresholds.least_turns && heavy_starts >= starts / 2;
     return {
-      ...draft,
+      ...detection,
       kind: "request_bloat",
       variant: "first turn",
       severity: habit ? "warning" : "info",
-      title: `${count(heavy_starts)} of ${counted(starts, "session")} on ${nameOf(scene.site)} took about ${percent(shareOf(typical))} of the window (${count(typical[0].input)} tokens) on the first turn.`,
+      title: `${count(heavy_starts)} of ${counted(starts, "session")} on ${nameOf(activity.place)} took about ${percent(shareOf(typical))} of the window (${count(typical[0].input)} tokens) on the first turn.`,
       advice: `That much is gone before the work begins, so compaction comes early and every call pays for it. ${TRIM}`,
       evidence: barsEvidence("A typical first turn against the window", "tokens", [
         ["Window", typical[0].runtime],
@@ -97,10 +97,10 @@ async function heavyStarts(survey: Survey): Promise<Draft[]> {
   });
 }
 
-async function growingRequests(survey: Survey): Promise<Draft[]> {
-  const { data, timeline, thresholds } = survey;
-  const { leads, unread } = shortlist(await sessionsShowing(survey, "growing"), MOST_GROWING);
-  const actions = await growingActions(data, timeline, leads, thresholds.action_growth);
+async function growingRequests(facts: Facts): Promise<Detection[]> {
+  const { data, timeline, thresholds } = facts;
+  const { candidates, unread } = shortlist(await sessionsShowing(facts, "growing"), MOST_GROWING);
+  const actions = await growingActions(data, timeline, candidates, thresholds.action_growth);
   const runs = (await chainTurns(data, timeline, actions)).flatMap((turns, index) => {
     const calls = turns.filter((turn) => turn.bytes && turn.request_id === actions[index]?.request_id);
     return runsIn(calls, 2, () => true);
@@ -111,15 +111,15 @@ async function growingRequests(survey: Survey): Promise<Draft[]> {
     badness: growthOf,
     unread,
   };
-  return occurrences(survey, await survey.read(scenes), found).map(({ scene, runs, atLeast, draft }) => {
+  return occurrences(facts, await facts.read(activities), found).map(({ activity, runs, atLeast, detection }) => {
     const [worst] = runs;
     const others = runs.length > 1 ? `, the steepest of ${atLeast}${counted(runs.length, "such action")}` : "";
     return {
-      ...draft,
+      ...detection,
       kind: "request_bloat",
       variant: "growth",
       severity: "info",
-      title: `Requests on ${nameOf(scene.site)} grew ${decimal(Number(growthOf(worst).toFixed(1)))}-fold within one user action, from ${bytes(worst[0].bytes)} to ${bytes(lastOf(worst).bytes)} in ${counted(worst.length, "call")}${others}.`,
+      title: `Requests on ${nameOf(activity.place)} grew ${decimal(Number(growthOf(worst).toFixed(1)))}-fold within one user action, from ${bytes(worst[0].bytes)} to ${bytes(lastOf(worst).bytes)} in ${counted(worst.length, "call")}${others}.`,
       advice:
         "Each tool result is sent again with every later call. Limit the size of tool output, read files in smaller pieces, and drop results that have been used.",
       evidence: callsEvidence(
@@ -133,7 +133,7 @@ async function growingRequests(survey: Survey): Promise<Draft[]> {
 }
 
 /** Requests carry far more than the user asked. */
-export async function requestBloat(survey: Survey): Promise<Draft[]> {
-  const [all, ...drafts] = await Promise.all([survey.read(scenes), heavyStarts(survey), growingRequests(survey)]);
-  return [...all.flatMap((scene) => overheadJump(survey, scene)), ...drafts.flat()];
+export async function requestBloat(facts: Facts): Promise<Detection[]> {
+  const [all, ...detections] = await Promise.all([facts.read(activities), heavyStarts(facts), growingRequests(facts)]);
+  return [...all.flatMap((activity) => overheadJump(facts, activity)), ...detections.flat()];
 }

@@ -1,13 +1,13 @@
-import { type ChainTurn, chainTurns, type Lead } from "@/lib/queries/findings/chain-turns";
+import { type Candidate, type ChainTurn, chainTurns } from "@/lib/queries/findings/chain-turns";
 import type { Peers } from "@/lib/queries/findings/session-signs";
 import { count, counted, decimal, dollars } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
 import { barsEvidence } from "../evidence";
-import { lastOf, type Run, runsIn, shortlist, spanOfRun, tollOfTurns } from "../occurrences";
+import { type Activity, activities, type Facts } from "../facts";
+import { countListed, lastOf, type Run, runsIn, shortlist, spanOfRun } from "../occurrences";
 import { groupsOf, sumOf } from "../rates";
-import { peersBySite, sessionsShowing } from "../readings";
-import { type Scene, type Survey, scenes } from "../survey";
+import { peersByPlace, sessionsShowing } from "../readings";
 import type { Thresholds } from "../thresholds";
 
 /** With fewer sessions there are no peers, and only a run this many times the fewest calls counts. */
@@ -27,24 +27,24 @@ function limitsFor(peers: Peers, { runaway_calls, runaway_factor }: Thresholds):
   };
 }
 
-function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: readonly ChainTurn[]): Draft[] {
-  const { thresholds } = survey;
+function runaway(facts: Facts, all: readonly Activity[], peers: Peers, session: readonly ChainTurn[]): Detection[] {
+  const { thresholds } = facts;
   const limits = limitsFor(peers, thresholds);
   const costOf = (run: Run): number => sumOf(run, (turn) => turn.dollars ?? 0);
   // Among peers on one model, tokens stand in for cost.
   const sizeOf = (run: Run): number => (peers.usual_tokens ? sumOf(run, (turn) => turn.tokens) : costOf(run));
   const isCostly = (run: Run): boolean => sizeOf(run) >= limits.size && costOf(run) >= thresholds.runaway_usd;
   // A side call that completes on another route or model is not the final reply.
-  const [main = []] = groupsOf(session, (turn) => turn.site).sort((a, b) => b.length - a.length);
+  const [main = []] = groupsOf(session, (turn) => turn.place).sort((a, b) => b.length - a.length);
   const run = runsIn(main, 2, (turn, before) => isUnfinished(turn) && isUnfinished(before)).findLast(
     (run) => callsIn(run) >= limits.calls || isCostly(run),
   );
-  const scene = all.find(({ key }) => key === run?.[0].site);
-  if (!run || !scene || lastOf(run).ts < survey.timeline.range.from) return [];
+  const activity = all.find(({ key }) => key === run?.[0].place);
+  if (!run || !activity || lastOf(run).ts < facts.timeline.range.from) return [];
 
   const last = lastOf(run).ts;
   const replied = session.find((turn) => turn.ts >= last && !isUnfinished(turn))?.ts;
-  const outlived = scene.pulse.last_ts.find((time) => time >= last + thresholds.healthy_minutes * MINUTE);
+  const outlived = activity.series.last_ts.find((time) => time >= last + thresholds.healthy_minutes * MINUTE);
   const [calls, cost] = [callsIn(run), costOf(run)];
   const atLeast = run.some((turn) => turn.partial || turn.dollars === null) ? "at least " : "";
   const byCalls = calls >= limits.calls;
@@ -54,10 +54,10 @@ function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: r
   return [
     {
       kind: "runaway_session",
-      where: { ...scene.site, session: run[0].session },
+      where: { ...activity.place, session: run[0].session },
       outcomes: [...new Set(run.map((turn) => turn.outcome))],
       severity: replied ? "info" : cost >= thresholds.runaway_usd ? "critical" : "warning",
-      title: `A session on ${nameOf(scene.site)} made ${byCalls ? counted(calls, "tool call") : counted(run.length, "call")}${cost > 0 ? ` for ${atLeast}${dollars(cost)}` : ""} ${replied ? "before it replied" : "with no final reply"}${peers.sessions < PEERS.least ? "" : `; ${usual}`}.`,
+      title: `A session on ${nameOf(activity.place)} made ${byCalls ? counted(calls, "tool call") : counted(run.length, "call")}${cost > 0 ? ` for ${atLeast}${dollars(cost)}` : ""} ${replied ? "before it replied" : "with no final reply"}${peers.sessions < PEERS.least ? "" : `; ${usual}`}.`,
       advice:
         "Stop the session if it is still running, and see on its page what it repeats. Then limit the steps and the spend of one user action.",
       evidence: barsEvidence(
@@ -71,7 +71,7 @@ function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: r
           ],
         ],
       ),
-      toll: tollOfTurns(run),
+      turnCount: countListed(run),
       sessions: [run[0].session],
       spans: [spanOfRun(run)],
       firstSeen: run[0].ts,
@@ -84,22 +84,24 @@ function runaway(survey: Survey, all: readonly Scene[], peers: Peers, session: r
 }
 
 /** One session goes on far beyond its peers without answering. */
-export async function runawaySession(survey: Survey): Promise<Draft[]> {
+export async function runawaySession(facts: Facts): Promise<Detection[]> {
   const [peers, all, busy, costly] = await Promise.all([
-    survey.read(peersBySite),
-    survey.read(scenes),
-    sessionsShowing(survey, "busy"),
-    sessionsShowing(survey, "costly"),
+    facts.read(peersByPlace),
+    facts.read(activities),
+    sessionsShowing(facts, "busy"),
+    sessionsShowing(facts, "costly"),
   ]);
-  const beyond = (leads: readonly Lead[], limit: "calls" | "size"): (Lead & { peers: Peers })[] =>
-    leads.flatMap((lead) => {
-      const ofSite = peers.get(lead.site);
-      return ofSite && lead.score >= limitsFor(ofSite, survey.thresholds)[limit] ? { ...lead, peers: ofSite } : [];
+  const beyond = (candidates: readonly Candidate[], limit: "calls" | "size"): (Candidate & { peers: Peers })[] =>
+    candidates.flatMap((candidate) => {
+      const ofPlace = peers.get(candidate.place);
+      return ofPlace && candidate.score >= limitsFor(ofPlace, facts.thresholds)[limit]
+        ? { ...candidate, peers: ofPlace }
+        : [];
     });
-  const distinct = groupsOf([...beyond(busy, "calls"), ...beyond(costly, "size")], (lead) => lead.chain).map(
-    ([lead]) => lead,
+  const distinct = groupsOf([...beyond(busy, "calls"), ...beyond(costly, "size")], (candidate) => candidate.chain).map(
+    ([candidate]) => candidate,
   );
-  const { leads } = shortlist(distinct);
-  const sessions = await chainTurns(survey.data, survey.timeline, leads);
-  return leads.flatMap((lead, index) => runaway(survey, all, lead.peers, sessions[index] ?? []));
+  const { candidates } = shortlist(distinct);
+  const sessions = await chainTurns(facts.data, facts.timeline, candidates);
+  return candidates.flatMap((candidate, index) => runaway(facts, all, candidate.peers, sessions[index] ?? []));
 }

@@ -1,13 +1,13 @@
-import { pulses } from "@/lib/queries/findings/pulse";
+import { readSeries } from "@/lib/queries/findings/series";
 import { bucketAt } from "@/lib/queries/findings/timeline";
 import { entriesOf } from "@/lib/records/dimensions";
 import { counted } from "@/lib/text/figures";
 import { duration } from "@/lib/text/times";
 import { DAY, floorTo, HOUR, MINUTE, type Span } from "@/lib/time/units";
-import { type Draft, filtersOf, type Where } from "../draft";
+import { type Detection, filtersOf, type Where } from "../detection";
 import { seriesEvidence } from "../evidence";
+import { type Activity, activities, type Facts, servicesOf, trafficOf } from "../facts";
 import { added, sum } from "../rates";
-import { type Scene, type Survey, scenes, servicesOf, trafficOf } from "../survey";
 
 const QUARTER = 15 * MINUTE;
 
@@ -16,11 +16,11 @@ const LEAST_MISSED = 20;
 
 /** The latest long gap after live turns. One that is still open ends with the range. */
 function lastGap(
-  { timeline, thresholds, now }: Survey,
-  service: readonly Scene[],
+  { timeline, thresholds, now }: Facts,
+  service: readonly Activity[],
 ): (Span & { open: boolean }) | undefined {
   const { first_ts, last_ts } = trafficOf(service);
-  const live = added(service.map(({ pulse }) => pulse.live));
+  const live = added(service.map(({ series }) => series.live));
   let [to, open] = [Math.min(timeline.to, now), true];
   for (let bucket = last_ts.length - 1; bucket >= 0 && to > timeline.range.from; bucket--) {
     const from = last_ts[bucket];
@@ -34,20 +34,20 @@ function lastGap(
 }
 
 /** Turns an hour, if they came live and steadily up to the gap, and the same gap did not come the day before. */
-async function paceBefore({ data, timeline }: Survey, where: Where, gap: Span): Promise<number | undefined> {
+async function paceBefore({ data, timeline }: Facts, where: Where, gap: Span): Promise<number | undefined> {
   const end = floorTo(gap.from, QUARTER);
   const length = Math.min(gap.to - gap.from, DAY / 2);
   const yesterday = [gap.from - 2 * DAY, gap.from - DAY, gap.from - DAY + length];
   const starts = [...yesterday, ...[4, 3, 2, 1].map((quarters) => end - quarters * QUARTER)];
-  const sites = await pulses(data, {
+  const places = await readSeries(data, {
     ...timeline,
     from: gap.from - 2 * DAY,
     to: end,
     starts,
     filters: filtersOf(where),
   });
-  const [before = 0, sameHours = 0] = added(sites.map(({ pulse }) => pulse.turns));
-  const quarters = added(sites.map(({ pulse }) => pulse.live)).slice(yesterday.length);
+  const [before = 0, sameHours = 0] = added(places.map(({ series }) => series.turns));
+  const quarters = added(places.map(({ series }) => series.live)).slice(yesterday.length);
   const pace = sum(quarters);
   const due = (pace * length) / HOUR;
   const steady = quarters.every((turns) => turns >= pace / 16) && due >= LEAST_MISSED;
@@ -55,14 +55,14 @@ async function paceBefore({ data, timeline }: Survey, where: Where, gap: Span): 
 }
 
 /** A whole service that sent live and steadily has stopped. An import that ends, or one instance, is not that. */
-export async function silence(survey: Survey): Promise<Draft[]> {
-  const { timeline } = survey;
+export async function silence(facts: Facts): Promise<Detection[]> {
+  const { timeline } = facts;
   if (entriesOf(timeline.filters).some(([name]) => name !== "env" && name !== "service")) return [];
-  const drafts = servicesOf(await survey.read(scenes)).map(async ({ where, members }): Promise<Draft[]> => {
-    const gap = lastGap(survey, members);
-    const pace = gap && (await paceBefore(survey, where, gap));
+  const detections = servicesOf(await facts.read(activities)).map(async ({ where, members }): Promise<Detection[]> => {
+    const gap = lastGap(facts, members);
+    const pace = gap && (await paceBefore(facts, where, gap));
     if (!gap || !pace) return [];
-    const spells = [{ first: bucketAt(timeline, gap.from), last: bucketAt(timeline, gap.to - 1) }];
+    const stretches = [{ first: bucketAt(timeline, gap.from), last: bucketAt(timeline, gap.to - 1) }];
     const from = Math.max(gap.from, timeline.range.from);
     return [
       {
@@ -74,8 +74,8 @@ export async function silence(survey: Survey): Promise<Draft[]> {
         title: `${where.service} ${gap.open ? "has sent" : "sent"} nothing for ${duration(gap.to - gap.from)}, after a steady ${counted(pace, "turn")} an hour.`,
         advice:
           "Turnlog cannot see it, which is not the same as healthy. Check that the service is up, then its shipper and its key. Mute this if it was shut down on purpose.",
-        evidence: seriesEvidence(timeline, "Turns received", "turns", { part: trafficOf(members).total, spells }),
-        toll: { turns: 0, users: 0, dollars: 0, unpriced: 0 },
+        evidence: seriesEvidence(timeline, "Turns received", "turns", { part: trafficOf(members).total, stretches }),
+        turnCount: { turns: 0, users: 0, dollars: 0, unpriced: 0 },
         spans: [{ from, to: gap.to }],
         firstSeen: from,
         lastSeen: gap.to,
@@ -85,5 +85,5 @@ export async function silence(survey: Survey): Promise<Draft[]> {
       },
     ];
   });
-  return (await Promise.all(drafts)).flat();
+  return (await Promise.all(detections)).flat();
 }

@@ -1,16 +1,16 @@
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { cutsOf, diagnose } from "../cut-causes";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
+import { activities, type Facts } from "../facts";
 import { recurrence } from "../recurrence";
-import { type Survey, scenes } from "../survey";
 
 /** Replies are cut clearly more often than the threshold, or than they used to be. */
-export async function truncation(survey: Survey): Promise<Draft[]> {
-  const { truncation_rate: limit, truncation_rise: rise } = survey.thresholds;
-  return (await survey.read(scenes)).flatMap((scene): Draft[] => {
-    const found = recurrence(survey, scene, { faults: cutsOf(scene), limit, rise });
+export async function truncation(facts: Facts): Promise<Detection[]> {
+  const { truncation_rate: limit, truncation_rise: rise } = facts.thresholds;
+  return (await facts.read(activities)).flatMap((activity): Detection[] => {
+    const found = recurrence(facts, activity, { faults: cutsOf(activity), limit, rise });
     if (!found) return [];
-    const [mostly, lately] = [diagnose(found.faults, survey.thresholds), diagnose(found.latest, survey.thresholds)];
+    const [mostly, lately] = [diagnose(found.faults, facts.thresholds), diagnose(found.latest, facts.thresholds)];
     const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
     const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
 
@@ -18,13 +18,13 @@ export async function truncation(survey: Survey): Promise<Draft[]> {
       {
         ...found.timing,
         kind: "truncation",
-        where: scene.site,
+        where: activity.place,
         narrowedTo: { outcome: CUT_OUTCOMES },
         severity: found.severity,
-        title: `${found.rate} of replies on ${nameOf(scene.site)} (${found.counts}) were cut off${where}.`,
+        title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) were cut off${where}.`,
         advice: found.advising(lately.advice),
         evidence: found.chart("Share of replies cut"),
-        toll: { among: "faults" },
+        turnCount: { among: "faults" },
       },
     ];
   });

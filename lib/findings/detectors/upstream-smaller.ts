@@ -1,25 +1,25 @@
 import type { Fault } from "@/lib/queries/findings/faults";
 import { count, counted } from "@/lib/text/figures";
-import { ANY } from "../course";
-import { type Draft, nameOf } from "../draft";
+import { type Detection, nameOf } from "../detection";
 import { barsEvidence } from "../evidence";
+import { activities, type Facts, samePlace } from "../facts";
+import { ANY } from "../history";
 import { windowRows } from "../readings";
 import { recurrence } from "../recurrence";
-import { type Survey, sameSite, scenes } from "../survey";
 
 /** The provider refuses inputs that the runtime window allows. */
-export async function upstreamSmaller(survey: Survey): Promise<Draft[]> {
-  const [rows, all] = await Promise.all([survey.read(windowRows), survey.read(scenes)]);
-  return all.flatMap((scene): Draft[] => {
-    const overflows = scene.faults.filter((fault) => fault.cause === "overflow");
+export async function upstreamSmaller(facts: Facts): Promise<Detection[]> {
+  const [rows, all] = await Promise.all([facts.read(windowRows), facts.read(activities)]);
+  return all.flatMap((activity): Detection[] => {
+    const overflows = activity.faults.filter((fault) => fault.cause === "overflow");
     if (overflows.length === 0) return [];
-    const alike = rows.filter(({ site }) => sameSite(site, scene.site));
+    const alike = rows.filter(({ place }) => samePlace(place, activity.place));
     const row = alike.find((candidate) => candidate.smallest_rejected !== null) ?? alike[0];
     // A failed call is often logged without its window.
     const windowOf = (fault: Fault): number =>
-      fault.runtime || scene.pulse.narrowest[fault.bucket] || (row?.runtime ?? 0);
-    const faults = overflows.filter((fault) => fault.least_input < survey.thresholds.overflow_share * windowOf(fault));
-    const found = recurrence(survey, scene, { ...ANY, faults, among: scene.pulse.turns });
+      fault.runtime || activity.series.narrowest[fault.bucket] || (row?.runtime ?? 0);
+    const faults = overflows.filter((fault) => fault.least_input < facts.thresholds.overflow_share * windowOf(fault));
+    const found = recurrence(facts, activity, { ...ANY, faults, among: activity.series.turns });
     const smallest = found?.faults.toSorted((a, b) => a.least_input - b.least_input)[0];
     if (!found || !smallest) return [];
 
@@ -29,10 +29,10 @@ export async function upstreamSmaller(survey: Survey): Promise<Draft[]> {
       {
         ...found.timing,
         kind: "upstream_smaller",
-        where: scene.site,
+        where: activity.place,
         narrowedTo: { outcome: ["error"] },
         severity: found.severity,
-        title: `The provider refused ${counted(found.turns, "request")} from ${nameOf(scene.site)} as too long, from ${count(rejected)} tokens, inside a window of ${count(window)}.`,
+        title: `The provider refused ${counted(found.turns, "request")} from ${nameOf(activity.place)} as too long, from ${count(rejected)} tokens, inside a window of ${count(window)}.`,
         advice:
           rejected + smallest.cap > window
             ? `The input plus the cap of ${count(smallest.cap)} passes the window, and providers count both. Lower the cap as the context grows, or compact earlier. ${proof}`
@@ -43,7 +43,7 @@ export async function upstreamSmaller(survey: Survey): Promise<Draft[]> {
           ["Smallest refused", rejected, true],
           ["Largest accepted", accepted],
         ]),
-        toll: { among: "faults", causes: ["overflow"] },
+        turnCount: { among: "faults", causes: ["overflow"] },
       },
     ];
   });

@@ -1,23 +1,23 @@
 import { bucketAt } from "@/lib/queries/findings/timeline";
 import { isCommonFallback } from "@/lib/queries/windows/concerns";
 import { count, counted } from "@/lib/text/figures";
-import { type Draft, nameOf, type Timing } from "../draft";
+import { type Detection, nameOf, type Timing } from "../detection";
 import { barsEvidence } from "../evidence";
+import { type Activity, activities, type Facts, samePlace } from "../facts";
 import { sumOf } from "../rates";
 import { type PlacedRow, windowRows } from "../readings";
-import { type Scene, type Survey, sameSite, scenes } from "../survey";
 import { timingOfWindow } from "../window-use";
 
-function timingOfRow(survey: Survey, row: PlacedRow, scene: Scene | undefined, runtime: number): Timing {
-  const { timeline } = survey;
+function timingOfRow(facts: Facts, row: PlacedRow, activity: Activity | undefined, runtime: number): Timing {
+  const { timeline } = facts;
   const [firstSeen, lastSeen] = [Date.parse(row.first_mismatch ?? ""), Date.parse(row.last_mismatch ?? "")];
-  const used = scene && timingOfWindow(survey, scene, runtime);
-  const opened = scene?.pulse.first_ts.slice(timeline.first).find(Boolean) ?? firstSeen;
+  const used = activity && timingOfWindow(facts, activity, runtime);
+  const opened = activity?.series.first_ts.slice(timeline.first).find(Boolean) ?? firstSeen;
   // The row sees only the range. If it mismatched from its first turn there, the week before says since when.
   const older =
     bucketAt(timeline, opened) === bucketAt(timeline, firstSeen) && used && (used.began ?? 0) < timeline.range.from;
   const reopened = used?.reopened ?? false;
-  const healthy = scene?.pulse.first_ts.find((time) => time > lastSeen) ?? Date.parse(row.evidence.turn.ts);
+  const healthy = activity?.series.first_ts.find((time) => time > lastSeen) ?? Date.parse(row.evidence.turn.ts);
   return {
     spans: [{ from: firstSeen, to: lastSeen + 1 }],
     firstSeen,
@@ -40,18 +40,18 @@ function adviceFor(row: PlacedRow, runtime: number, declared: number): string {
 }
 
 /** A route runs on another window than the one its process declared. */
-export async function windowMismatch(survey: Survey): Promise<Draft[]> {
-  const [rows, all] = await Promise.all([survey.read(windowRows), survey.read(scenes)]);
-  return rows.flatMap((row): Draft[] => {
-    const { declared, evidence, site } = row;
+export async function windowMismatch(facts: Facts): Promise<Detection[]> {
+  const [rows, all] = await Promise.all([facts.read(windowRows), facts.read(activities)]);
+  return rows.flatMap((row): Detection[] => {
+    const { declared, evidence, place } = row;
     const runtime = evidence.mismatched_runtime;
     if (runtime === null || declared === null || !["mismatch", "resolved"].includes(row.status)) return [];
-    const scene = all.find((candidate) => sameSite(candidate.site, site));
-    const timing = timingOfRow(survey, row, scene, runtime);
-    const harm = scene?.faults.filter(
+    const activity = all.find((candidate) => samePlace(candidate.place, place));
+    const timing = timingOfRow(facts, row, activity, runtime);
+    const harm = activity?.faults.filter(
       ({ cause, last_ts }) => ["overflow", "window"].includes(cause) && last_ts >= timing.firstSeen,
     );
-    const breaking = sumOf(harm ?? [], (fault) => fault.undelivered) >= survey.thresholds.least_turns;
+    const breaking = sumOf(harm ?? [], (fault) => fault.undelivered) >= facts.thresholds.least_turns;
     const over = row.status === "resolved";
     const extent =
       row.instances > 1 ? `, on ${count(row.mismatched_instances)} of ${counted(row.instances, "instance")}` : "";
@@ -59,11 +59,11 @@ export async function windowMismatch(survey: Survey): Promise<Draft[]> {
       {
         ...timing,
         kind: "window_mismatch",
-        where: { ...site, provider: row.provider ?? "" },
+        where: { ...place, provider: row.provider ?? "" },
         severity: over ? "info" : breaking ? "critical" : "warning",
         title: over
-          ? `${nameOf(site)} ran on a window of ${count(runtime)} tokens for ${counted(row.mismatched_turns, "turn")}, and now matches the declared ${count(declared)}.`
-          : `${nameOf(site)} declares a window of ${count(declared)} tokens but runs on ${count(runtime)}${extent}.`,
+          ? `${nameOf(place)} ran on a window of ${count(runtime)} tokens for ${counted(row.mismatched_turns, "turn")}, and now matches the declared ${count(declared)}.`
+          : `${nameOf(place)} declares a window of ${count(declared)} tokens but runs on ${count(runtime)}${extent}.`,
         advice: over
           ? "Nothing more is needed. Turns that arrive late from before the fix do not reopen it."
           : adviceFor(row, runtime, declared),
@@ -73,7 +73,7 @@ export async function windowMismatch(survey: Survey): Promise<Draft[]> {
           ["Peak context", row.peak_context],
           ["Largest accepted upstream", row.largest_accepted],
         ]),
-        toll: { among: "turns", context_window: runtime },
+        turnCount: { among: "turns", context_window: runtime },
         impact: { turns: row.mismatched_turns },
       },
     ];

@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
-import type { SiteKey } from "@/lib/queries/findings/pulse";
+import type { KeyedPlace } from "@/lib/queries/findings/series";
 import type { Span } from "@/lib/time/units";
-import type { Draft } from "../draft";
+import type { Detection } from "../detection";
 import type { DetectorName } from "../evaluation/detectors";
 import { idPrefixOf } from "../kinds";
 import type { Impact, Onset } from "../types";
 
 /** One run of a finding, from onset to recovery, as it is stored. It is plain JSON, with times in epoch milliseconds. */
-export interface Episode extends Omit<Draft, "title" | "impact" | "spans" | "began" | "beganBy"> {
+export interface Episode extends Omit<Detection, "title" | "impact" | "spans" | "began" | "beganBy"> {
   findingId: string;
   detector: DetectorName;
   title: string;
@@ -17,11 +17,11 @@ export interface Episode extends Omit<Draft, "title" | "impact" | "spans" | "beg
   /** Of the whole episode. */
   impact: Impact;
   /** The places that `where` took in, which a recount for part of it needs. */
-  sites: SiteKey[];
+  places: KeyedPlace[];
 }
 
 /** The same for a kind and place in every release, since mutes and links hold it. */
-export function findingIdFor({ kind, variant, where }: Pick<Draft, "kind" | "variant" | "where">): string {
+export function findingIdFor({ kind, variant, where }: Pick<Detection, "kind" | "variant" | "where">): string {
   const { env, service, route, provider, model, session } = where;
   const identity = JSON.stringify([variant, env, service, route, provider, model, session]);
   return `${idPrefixOf(kind)}${hash("sha256", identity).slice(0, 12)}`;

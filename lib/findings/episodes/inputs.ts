@@ -11,7 +11,7 @@ import { version } from "@/package.json";
 import { RULES_VERSION } from "../evaluation/detectors";
 import { readRejectedRecords } from "../evaluation/rejected-records";
 import { OVERLAP, REACH, WEEK, weekStart } from "../evaluation/week";
-import type { Given } from "../survey";
+import type { Given } from "../facts";
 import { readThresholds } from "../thresholds";
 
 /** Everything that findings rest on, at one moment. */

@@ -1,3 +1,4 @@
+import type { Detector } from "../detection";
 import { blindSpot } from "../detectors/blind-spot";
 import { cacheCollapse } from "../detectors/cache-collapse";
 import { capNotApplied } from "../detectors/cap-not-applied";
@@ -18,7 +19,6 @@ import { truncation } from "../detectors/truncation";
 import { upstreamSmaller } from "../detectors/upstream-smaller";
 import { windowMismatch } from "../detectors/window-mismatch";
 import { windowSuspect } from "../detectors/window-suspect";
-import type { Detector } from "../draft";
 
 /** Raise it with any change to what a detector finds or to an episode's shape, so that stored ones are found again. */
 export const RULES_VERSION = 1;

@@ -3,11 +3,11 @@ import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { placedMarkers } from "@/lib/queries/findings/placed-markers";
 import { hull } from "@/lib/queries/findings/spans";
 import { timelineOf } from "@/lib/queries/findings/timeline";
-import type { Draft } from "../draft";
+import type { Detection } from "../detection";
 import { type Episode, findingIdFor } from "../episodes/episode";
+import { activities, activitiesAt, byService, type Facts, type Given, gatherFacts } from "../facts";
 import { countImpacts } from "../impacts";
 import { onsetOf } from "../onset";
-import { byService, type Given, type Survey, scenes, scenesAt, surveyOf } from "../survey";
 import { DETECTORS, type DetectorName } from "./detectors";
 
 /** How one detector fared. */
@@ -23,13 +23,13 @@ export interface Evaluation {
   runs: DetectorRun[];
 }
 
-type Detected = Draft & { detector: DetectorName };
+type Detected = Detection & { detector: DetectorName };
 
-async function runDetector(survey: Survey, detector: DetectorName): Promise<{ run: DetectorRun; found: Detected[] }> {
+async function runDetector(facts: Facts, detector: DetectorName): Promise<{ run: DetectorRun; found: Detected[] }> {
   const start = performance.now();
   const run = (error: string | null): DetectorRun => ({ detector, milliseconds: performance.now() - start, error });
   try {
-    const found = await DETECTORS[detector](survey);
+    const found = await DETECTORS[detector](facts);
     return { run: run(null), found: found.map((each) => ({ ...each, detector })) };
   } catch (error) {
     return { run: run(messageOf(error)), found: [] };
@@ -37,14 +37,14 @@ async function runDetector(survey: Survey, detector: DetectorName): Promise<{ ru
 }
 
 /** Adds what every episode has, whichever detector found it: its id, onset and impact. */
-async function toEpisodes(survey: Survey, found: readonly Detected[]): Promise<Episode[]> {
+async function toEpisodes(facts: Facts, found: readonly Detected[]): Promise<Episode[]> {
   if (found.length === 0) return [];
-  const { data, timeline, thresholds } = survey;
-  const [markers, all] = await Promise.all([placedMarkers(data, timeline), survey.read(scenes)]);
+  const { data, timeline, thresholds } = facts;
+  const [markers, all] = await Promise.all([placedMarkers(data, timeline), facts.read(activities)]);
   const inService = byService(all);
   const placed = found.map((each) => {
-    const sites = scenesAt(inService(each.where.service), each.where).map(({ key, site }) => ({ key, site }));
-    return { ...each, sites };
+    const places = activitiesAt(inService(each.where.service), each.where).map(({ key, place }) => ({ key, place }));
+    return { ...each, places };
   });
   const impacts = await countImpacts(data, timeline.filters, thresholds, placed);
   return placed.map((each) => {
@@ -70,8 +70,8 @@ export async function evaluate(
 ): Promise<Evaluation> {
   const timeline = await timelineOf(data, selection, given.now);
   if (!timeline) return { episodes: [], runs: [] };
-  const survey = surveyOf({ ...given, data, selection, timeline });
-  const results = await Promise.all(detectors.map((detector) => runDetector(survey, detector)));
+  const facts = gatherFacts({ ...given, data, selection, timeline });
+  const results = await Promise.all(detectors.map((detector) => runDetector(facts, detector)));
   const found = results.flatMap((result) => result.found);
-  return { episodes: await toEpisodes(survey, found), runs: results.map(({ run }) => run) };
+  return { episodes: await toEpisodes(facts, found), runs: results.map(({ run }) => run) };
 }

@@ -5,7 +5,7 @@ import type { Filters } from "@/lib/records/dimensions";
 import type { Snapshot } from "@/lib/store/snapshot";
 import { DAY, floorTo } from "@/lib/time/units";
 import type { Episode } from "../episodes/episode";
-import type { Given } from "../survey";
+import type { Given } from "../facts";
 import type { DetectorName } from "./detectors";
 import { type Evaluation, evaluate } from "./evaluate";
 

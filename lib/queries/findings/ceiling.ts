@@ -11,7 +11,7 @@ import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
 export const NEIGHBOURS = 32;
 
 /** The turns of one bucket that are at a ceiling and off their cap. */
-export interface Pile {
+export interface Spike {
   bucket: number;
   turns: number;
   /** Those whose outcome already shows that they broke. */
@@ -31,9 +31,9 @@ export async function pilesAt(
   place: Filters,
   span: Span,
   ceiling: number,
-): Promise<Pile[]> {
+): Promise<Spike[]> {
   const piled = sql`ifNull(output_tokens = ${ceiling}, 0) AND ${IS_OFF_CAP}`;
-  const answer = await data.engine.query<Pile>(sql`
+  const answer = await data.engine.query<Spike>(sql`
     SELECT ${bucketStart(timeline, EPOCH_MS)} AS bucket, countIf(${piled}) AS turns,
       countIf(${piled} AND outcome IN ${BROKEN_OUTCOMES}) AS broken,
       minIf(${EPOCH_MS}, ${piled}) AS first_ts, maxIf(${EPOCH_MS}, ${piled}) AS last_ts,

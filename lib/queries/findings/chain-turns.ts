@@ -1,6 +1,6 @@
 import type { Outcome } from "@/lib/records/outcome";
 import { matching } from "@/lib/store/filters";
-import { CHAIN, SITE } from "@/lib/store/rollups/symptoms";
+import { CHAIN, PLACE_HASH } from "@/lib/store/rollups/symptoms";
 import { IS_TURN, SENT_TOKENS } from "@/lib/store/rollups/turn-facts";
 import { aliased, allOf, anyOf, during, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
 import type { Span } from "@/lib/time/units";
@@ -10,7 +10,7 @@ import { hull, union } from "./spans";
 import type { Timeline } from "./timeline";
 
 const MOST_TURNS_PER_CHAIN = 5000;
-export const LEADS_PER_SITE = 20;
+export const CANDIDATES_PER_PLACE = 20;
 
 /** Part of one chain of turns. */
 export interface Stretch extends Span {
@@ -18,10 +18,10 @@ export interface Stretch extends Span {
 }
 
 /** A session, or a user action without one, that is worth reading turn by turn. The highest score comes first. */
-export interface Lead extends Stretch {
+export interface Candidate extends Stretch {
   score: number;
   /** Where it began or failed. */
-  site: number;
+  place: number;
 }
 
 /** Short enough to stay exact in a JavaScript number. */
@@ -29,15 +29,20 @@ export function chainHash(name: Sql): Sql {
   return sql`toUInt64(bitShiftRight(cityHash64(service, ${name}), 11))`;
 }
 
-/** The raw turns of these leads. */
-export function amongLeads({ filters }: Timeline, leads: readonly Stretch[]): Sql {
-  const chains = leads.map((lead) => lead.chain);
-  return allOf([anyOf(union(leads).map(during)), sql`${chainHash(CHAIN)} IN ${chains}`, IS_TURN, matching(filters)]);
+/** The raw turns of these candidates. */
+export function amongLeads({ filters }: Timeline, candidates: readonly Stretch[]): Sql {
+  const chains = candidates.map((candidate) => candidate.chain);
+  return allOf([
+    anyOf(union(candidates).map(during)),
+    sql`${chainHash(CHAIN)} IN ${chains}`,
+    IS_TURN,
+    matching(filters),
+  ]);
 }
 
 export interface ChainTurn {
   chain: number;
-  site: number;
+  place: number;
   ts: number;
   session: string;
   request_id: string;
@@ -56,22 +61,26 @@ export interface ChainTurn {
   partial: boolean;
 }
 
-/** Each lead's latest turns, oldest first. */
-export async function chainTurns(data: Dataset, timeline: Timeline, leads: readonly Stretch[]): Promise<ChainTurn[][]> {
-  if (leads.length === 0) return [];
+/** Each candidate's latest turns, oldest first. */
+export async function chainTurns(
+  data: Dataset,
+  timeline: Timeline,
+  candidates: readonly Stretch[],
+): Promise<ChainTurn[][]> {
+  if (candidates.length === 0) return [];
   const turns = sql`(
-    SELECT ${chainHash(CHAIN)} AS chain, ${SITE} AS site, ${EPOCH_MS} AS time, attempt, session, request_id, user,
+    SELECT ${chainHash(CHAIN)} AS chain, ${PLACE_HASH} AS place, ${EPOCH_MS} AS time, attempt, session, request_id, user,
       outcome, ${SENT_TOKENS} AS input, output_tokens AS output,
       request_bytes AS bytes, max_output_tokens AS cap, coalesce(context_window, declared_window) AS runtime,
       provider, model, ${aliased(PRICE_COLUMNS)}
-    FROM turns FINAL WHERE ${amongLeads(timeline, leads)})`;
+    FROM turns FINAL WHERE ${amongLeads(timeline, candidates)})`;
   const answer = await data.engine.query<ChainTurn>(sql`
-    SELECT chain, site, time AS ts, session, request_id, user, outcome, input, output, bytes, cap, runtime,
+    SELECT chain, place, time AS ts, session, request_id, user, outcome, input, output, bytes, cap, runtime,
       if(${IS_UNPRICED}, NULL, ${DOLLARS}) AS dollars, toBool(${IS_PARTIAL}) AS partial,
       input_sum + output_sum AS tokens
-    FROM ${priced(data, hull(leads), turns)}
+    FROM ${priced(data, hull(candidates), turns)}
     ORDER BY time DESC, attempt DESC, bytes DESC LIMIT ${MOST_TURNS_PER_CHAIN} BY chain`);
-  const byChain = new Map(leads.map((lead) => [lead.chain, [] as ChainTurn[]]));
+  const byChain = new Map(candidates.map((candidate) => [candidate.chain, [] as ChainTurn[]]));
   for (const turn of answer.data.reverse()) byChain.get(turn.chain)?.push(turn);
-  return leads.map(({ chain, from, to }) => byChain.get(chain)?.filter(({ ts }) => ts >= from && ts < to) ?? []);
+  return candidates.map(({ chain, from, to }) => byChain.get(chain)?.filter(({ ts }) => ts >= from && ts < to) ?? []);
 }

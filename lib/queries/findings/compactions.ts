@@ -1,13 +1,13 @@
 import type { Place } from "@/lib/records/declarations";
 import { entriesOf } from "@/lib/records/dimensions";
-import { SITE } from "@/lib/store/rollups/symptoms";
+import { PLACE_HASH } from "@/lib/store/rollups/symptoms";
 import { allOf, during, EPOCH_MS, identifier, sql } from "@/lib/store/sql";
 import { HOUR } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { chainHash } from "./chain-turns";
 import type { Timeline } from "./timeline";
 
-/** Of each sort at each site. */
+/** Of each sort at each place. */
 export const MOST_COMPACTIONS = 200;
 const NAMED: readonly string[] = ["env", "service", "route", "model", "provider", "instance", "version", "session"];
 
@@ -17,14 +17,14 @@ const CLOSE = 2 * HOUR;
 export interface Compaction extends Place {
   ts: number;
   session: string;
-  site: number;
+  place: number;
   chain: number;
   before: number | null;
   after: number | null;
   weak: boolean;
   /** The time of the session's last compaction but one, if that was recent. */
   third_since: number | null;
-  /** All the compactions in range at its site. */
+  /** All the compactions in range at its place. */
   of: number;
 }
 
@@ -42,16 +42,16 @@ export async function doubtfulCompactions(
     SELECT * EXCEPT (earlier, declaring, widest), if(session != '' AND ts - earlier <= ${CLOSE}, earlier, NULL) AS third_since
     FROM (
       SELECT ${EPOCH_MS} AS ts, env, service, route, model, instance, version, session, ${chainHash(sql`session`)} AS chain,
-        ${SITE} AS site,
+        ${PLACE_HASH} AS place,
         tokens_before AS before, tokens_after AS after,
         toBool(ifNull(tokens_after > (1 - ${limits.weak_compaction_share}) * tokens_before, 0)) AS weak,
         lagInFrame(${EPOCH_MS}, 2) OVER (PARTITION BY service, session ORDER BY ts) AS earlier,
-        count() OVER (PARTITION BY ${SITE}) AS "of"
+        count() OVER (PARTITION BY ${PLACE_HASH}) AS "of"
       FROM events FINAL WHERE ${allOf([sql`type = 'compaction'`, during(range), ...selected])}
     ) AS compactions LEFT JOIN (
       SELECT service AS declaring, max(context_window) AS widest FROM events WHERE type = 'startup' GROUP BY service
     ) AS startups ON service = declaring
     WHERE weak OR third_since IS NOT NULL OR ifNull(before < ${limits.early_compaction_share} * widest, 1)
-    ORDER BY ts DESC LIMIT ${MOST_COMPACTIONS} BY site, weak, isNull(third_since)`);
+    ORDER BY ts DESC LIMIT ${MOST_COMPACTIONS} BY place, weak, isNull(third_since)`);
   return answer.data.reverse();
 }

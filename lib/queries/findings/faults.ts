@@ -14,9 +14,9 @@ export interface CauseLimits {
   overflow_share: number;
 }
 
-/** Turns of one site and bucket that went wrong in the same way. A token count of 0 is unknown. */
+/** Turns of one place and bucket that went wrong in the same way. A token count of 0 is unknown. */
 export interface Fault {
-  site: number;
+  place: number;
   bucket: number;
   version: string;
   /** That of the last of them. */
@@ -59,7 +59,7 @@ export const CAUSE_COLUMNS = ["overflowed", "runtime", "input", "output", "cap",
 
 export async function faults(data: Dataset, timeline: Timeline, limits: CauseLimits): Promise<Fault[]> {
   const names = [
-    "site",
+    "place",
     "time",
     "version",
     "instance",
@@ -75,14 +75,14 @@ export async function faults(data: Dataset, timeline: Timeline, limits: CauseLim
     SELECT *, ${causeOf(limits)} AS cause FROM ${rowsOf(data, FAULTS, timeline, [...names, ...CAUSE_COLUMNS])}
     WHERE outcome != 'error' OR cause = 'overflow')`;
   const answer = await data.engine.query<Fault>(sql`
-    SELECT site, ${bucketStart(timeline, sql`time`)} AS bucket, version, argMax(instance, time) AS instance, outcome, cause,
+    SELECT place, ${bucketStart(timeline, sql`time`)} AS bucket, version, argMax(instance, time) AS instance, outcome, cause,
       toBool(purpose = 'compaction') AS summary, sum(turns) AS turns, sumIf(turns, ${IS_UNDELIVERED}) AS undelivered,
       sumIf(turns, ${IS_UNDELIVERED} AND billing = 'paid') AS paid, min(time) AS first_ts, max(time) AS last_ts,
       medianExact(cap) AS cap, medianExact(output) AS output, medianExact(runtime) AS runtime,
       quantilesExact(0.25, 0.75)((input + output) * (input > 0)) AS totals,
       toBool(min(output) < max(output)) AS outputs_vary, min(input) AS least_input,
       sum(output * turns) AS output_sum, sum(reasoning * turns) AS reasoning_sum
-    FROM ${withRetries(data, rows)} GROUP BY site, bucket, version, outcome, cause, summary`);
+    FROM ${withRetries(data, rows)} GROUP BY place, bucket, version, outcome, cause, summary`);
   const indexOf = bucketIndexes(timeline);
   for (const fault of answer.data) fault.bucket = indexOf(fault.bucket);
   return answer.data.sort((a, b) => a.first_ts - b.first_ts);

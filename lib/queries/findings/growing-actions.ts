@@ -1,14 +1,14 @@
 import { CHAIN } from "@/lib/store/rollups/symptoms";
 import { EPOCH_MS, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
-import { amongLeads, chainHash, type Lead, type Stretch } from "./chain-turns";
+import { amongLeads, type Candidate, chainHash, type Stretch } from "./chain-turns";
 import type { Timeline } from "./timeline";
 
 /** Within these sessions, the user actions whose last request is `factor` times their first. */
 export async function growingActions(
   data: Dataset,
   timeline: Timeline,
-  sessions: readonly Lead[],
+  sessions: readonly Candidate[],
   factor: number,
 ): Promise<(Stretch & { request_id: string })[]> {
   if (sessions.length === 0) return [];

@@ -1,7 +1,7 @@
 import { type Filters, filtersCovering } from "@/lib/records/dimensions";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { rowsOf } from "@/lib/store/rollups/rows";
-import { FAULTS, SITE } from "@/lib/store/rollups/symptoms";
+import { FAULTS, PLACE_HASH } from "@/lib/store/rollups/symptoms";
 import { nodesOf } from "@/lib/store/span-tree";
 import { columns, type Sql, sql } from "@/lib/store/sql";
 import { HOUR, type Span } from "@/lib/time/units";
@@ -9,7 +9,7 @@ import type { Dataset } from "../dataset";
 import { DOLLARS, dayOf, IS_PARTIAL, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
 import { IS_UNDELIVERED, withRetries } from "../retried";
 import { CAUSE_COLUMNS, type Cause, type CauseLimits, causeOf } from "./faults";
-import { SITE_FIELDS, type SiteKey } from "./pulse";
+import { type KeyedPlace, PLACE_FIELDS } from "./series";
 import { hull, union } from "./spans";
 
 /** Turns that went wrong, which are quick to read. */
@@ -27,14 +27,14 @@ export interface AmongTurns {
   uncapped?: boolean;
 }
 
-export type Claim<Among> = Among & {
-  sites: readonly SiteKey[];
+export type TurnSet<Among> = Among & {
+  places: readonly KeyedPlace[];
   spans: readonly Span[];
   /** Of outcome, billing and purpose and, among all turns, of provider and version. */
   filters: Filters;
 };
 
-export interface Toll {
+export interface TurnCount {
   turns: number;
   users: number;
   dollars: number;
@@ -45,64 +45,73 @@ export interface Toll {
   onlyLatest?: boolean;
 }
 
-const NO_TOLL: Toll = { turns: 0, users: 0, dollars: 0, unpriced: 0 };
+const NO_TURNS: TurnCount = { turns: 0, users: 0, dollars: 0, unpriced: 0 };
 
-const CLAIM_COLUMNS = `claim UInt32, claimed_site UInt64, since Int64, before Int64,
+const TURN_SET_COLUMNS = `turnSet UInt32, wanted_place UInt64, since Int64, before Int64,
   outcomes Array(String), billings Array(String), purposes Array(String), providers Array(String), versions Array(String),
-  causes Array(String), only_undelivered Bool, claimed_window UInt32, claimed_output UInt32, only_uncapped Bool`;
+  causes Array(String), only_undelivered Bool, wanted_window UInt32, wanted_output UInt32, only_uncapped Bool`;
 
-type AnyClaim = Claim<Partial<Omit<AmongFaults, "among"> & Omit<AmongTurns, "among">>>;
+type AnyTurnSet = TurnSet<Partial<Omit<AmongFaults, "among"> & Omit<AmongTurns, "among">>>;
 
 /** An empty list, or a 0, asks for nothing. */
-function claimsTable(claims: readonly AnyClaim[]): Sql {
-  const lines = claims.flatMap(({ sites, spans, filters, ...claim }, index) => {
-    const lists = [filters.outcome, filters.billing, filters.purpose, filters.provider, filters.version, claim.causes];
-    const rest = [
-      claim.undelivered ?? false,
-      claim.context_window ?? 0,
-      claim.output_tokens ?? 0,
-      claim.uncapped ?? false,
+function turnSetTable(turnSets: readonly AnyTurnSet[]): Sql {
+  const lines = turnSets.flatMap(({ places, spans, filters, ...turnSet }, index) => {
+    const lists = [
+      filters.outcome,
+      filters.billing,
+      filters.purpose,
+      filters.provider,
+      filters.version,
+      turnSet.causes,
     ];
-    return sites.flatMap(({ key }) =>
+    const rest = [
+      turnSet.undelivered ?? false,
+      turnSet.context_window ?? 0,
+      turnSet.output_tokens ?? 0,
+      turnSet.uncapped ?? false,
+    ];
+    return places.flatMap(({ key }) =>
       spans.map(({ from, to }) => JSON.stringify([index, key, from, to, ...lists.map((list) => list ?? []), ...rest])),
     );
   });
-  return sql`format(JSONCompactEachRow, ${CLAIM_COLUMNS}, ${`${lines.join("\n")}\n`})`;
+  return sql`format(JSONCompactEachRow, ${TURN_SET_COLUMNS}, ${`${lines.join("\n")}\n`})`;
 }
 
 const allows = (list: Sql, value: Sql): Sql => sql`(empty(${list}) OR has(${list}, ${value}))`;
 
-/** One pass answers every claim: a row is repeated for each that it meets. */
-async function tolls(data: Dataset, claims: readonly AnyClaim[], rows: Sql, meets: Sql): Promise<Toll[]> {
-  const claimed = sql`(
-    SELECT claim, ${dayOf(sql`time`)} AS day, user_hash, ${columns([...PRICED_BY, ...PRICED_SUMS])}
-    FROM ${rows} AS candidates JOIN ${claimsTable(claims)} AS claims ON site = claimed_site
+/** One pass counts every set: a row is repeated for each that it meets. */
+async function countSets(data: Dataset, turnSets: readonly AnyTurnSet[], rows: Sql, meets: Sql): Promise<TurnCount[]> {
+  const matched = sql`(
+    SELECT turnSet, ${dayOf(sql`time`)} AS day, user_hash, ${columns([...PRICED_BY, ...PRICED_SUMS])}
+    FROM ${rows} AS candidates JOIN ${turnSetTable(turnSets)} AS turnSets ON place = wanted_place
     WHERE time >= since AND time < before AND ${allows(sql`outcomes`, sql`outcome`)}
       AND ${allows(sql`billings`, sql`billing`)} AND ${allows(sql`purposes`, sql`purpose`)} AND ${meets})`;
-  const answer = await data.engine.query<Toll & { claim: number }>(sql`
-    SELECT claim, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
+  const answer = await data.engine.query<TurnCount & { turnSet: number }>(sql`
+    SELECT turnSet, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
       sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial
-    FROM ${priced(data, hull(claims.flatMap((claim) => claim.spans)), claimed)} GROUP BY claim`);
-  const found = new Map(answer.data.map(({ claim, ...toll }) => [claim, toll]));
-  return claims.map((_, claim) => found.get(claim) ?? NO_TOLL);
+    FROM ${priced(data, hull(turnSets.flatMap((turnSet) => turnSet.spans)), matched)} GROUP BY turnSet`);
+  const found = new Map(answer.data.map(({ turnSet, ...turnCount }) => [turnSet, turnCount]));
+  return turnSets.map((_, turnSet) => found.get(turnSet) ?? NO_TURNS);
 }
 
 const COUNTED = [...PRICED_BY, ...PRICED_SUMS, "outcome", "billing", "purpose"];
 
-export async function faultTolls(
+export async function countFaults(
   data: Dataset,
   filters: Filters,
-  claims: readonly Claim<AmongFaults>[],
+  turnSets: readonly TurnSet<AmongFaults>[],
   limits: CauseLimits,
-): Promise<Toll[]> {
-  if (claims.length === 0) return [];
-  const names = new Set([...COUNTED, ...CAUSE_COLUMNS, "site", "time", "request", "attempt", "user_hash"]);
-  const faults = rowsOf(data, FAULTS, { spans: union(claims.flatMap((claim) => claim.spans)), filters }, [...names]);
-  const retried = claims.some((claim) => claim.undelivered);
+): Promise<TurnCount[]> {
+  if (turnSets.length === 0) return [];
+  const names = new Set([...COUNTED, ...CAUSE_COLUMNS, "place", "time", "request", "attempt", "user_hash"]);
+  const faults = rowsOf(data, FAULTS, { spans: union(turnSets.flatMap((turnSet) => turnSet.spans)), filters }, [
+    ...names,
+  ]);
+  const retried = turnSets.some((turnSet) => turnSet.undelivered);
   const rows = sql`(
     SELECT *, ${causeOf(limits)} AS cause, ${retried ? IS_UNDELIVERED : false} AS undelivered
     FROM ${retried ? withRetries(data, faults) : faults})`;
-  return tolls(data, claims, rows, sql`${allows(sql`causes`, sql`cause`)} AND undelivered >= only_undelivered`);
+  return countSets(data, turnSets, rows, sql`${allows(sql`causes`, sql`cause`)} AND undelivered >= only_undelivered`);
 }
 
 /** No rollup can count users, and a raw read of more turns than this would hold up every finding. */
@@ -119,16 +128,20 @@ function earliestAffordable({ days }: Dataset, spans: readonly Span[]): number {
   return 0;
 }
 
-export async function turnTolls(data: Dataset, among: Filters, claims: readonly Claim<AmongTurns>[]): Promise<Toll[]> {
-  if (claims.length === 0) return [];
-  const all = union(claims.flatMap((claim) => claim.spans));
+export async function countTurns(
+  data: Dataset,
+  among: Filters,
+  turnSets: readonly TurnSet<AmongTurns>[],
+): Promise<TurnCount[]> {
+  if (turnSets.length === 0) return [];
+  const all = union(turnSets.flatMap((turnSet) => turnSet.spans));
   const since = earliestAffordable(data, all);
   const spans = all.filter(({ to }) => to > since).map(({ from, to }) => ({ from: Math.max(from, since), to }));
-  const sites = claims.flatMap((claim) => claim.sites).map(({ site }) => site);
-  const filters = { ...among, ...filtersCovering(sites, SITE_FIELDS) };
+  const places = turnSets.flatMap((turnSet) => turnSet.places).map(({ place }) => place);
+  const filters = { ...among, ...filtersCovering(places, PLACE_FIELDS) };
   const names = new Set([
     ...COUNTED,
-    ...SITE_FIELDS,
+    ...PLACE_FIELDS,
     "version",
     "judged",
     "context_window",
@@ -137,10 +150,13 @@ export async function turnTolls(data: Dataset, among: Filters, claims: readonly 
   ]);
   // No rollup keeps users, so grouping by them reads raw rows, with their own time and every stored column.
   const raw = rowsOf(data, TOTALS, { spans, filters }, [...names], { groupBy: ["user"] });
-  const rows = sql`(SELECT *, ${SITE} AS site, at AS time, if(g0 = '', 0, cityHash64(g0)) AS user_hash FROM ${raw})`;
+  const rows = sql`(SELECT *, ${PLACE_HASH} AS place, at AS time, if(g0 = '', 0, cityHash64(g0)) AS user_hash FROM ${raw})`;
   const meets = sql`${allows(sql`providers`, sql`provider`)} AND ${allows(sql`versions`, sql`version`)}
-    AND (claimed_window = 0 OR context_window = claimed_window) AND (claimed_output = 0 OR output_tokens = claimed_output)
+    AND (wanted_window = 0 OR context_window = wanted_window) AND (wanted_output = 0 OR output_tokens = wanted_output)
     AND (judged AND max_output_tokens IS NULL) >= only_uncapped`;
-  const counted = await tolls(data, claims, rows, meets);
-  return counted.map((toll, index) => ({ ...toll, onlyLatest: claims[index]?.spans.some(({ from }) => from < since) }));
+  const counted = await countSets(data, turnSets, rows, meets);
+  return counted.map((turnCount, index) => ({
+    ...turnCount,
+    onlyLatest: turnSets[index]?.spans.some(({ from }) => from < since),
+  }));
 }

@@ -2,12 +2,12 @@ import type { Filters } from "@/lib/records/dimensions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { SESSIONS } from "@/lib/store/rollups/sessions";
-import { BYTE_SLOTS, PERCENT_SLOTS, SESSION_SIGNS, SITE } from "@/lib/store/rollups/symptoms";
+import { BYTE_SLOTS, PERCENT_SLOTS, PLACE_HASH, SESSION_SIGNS } from "@/lib/store/rollups/symptoms";
 import { aliased, anyOf, joined, type Sql, sql } from "@/lib/store/sql";
 import { floorTo, HOUR, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
-import { chainHash, LEADS_PER_SITE, type Lead } from "./chain-turns";
-import { SITE_FIELDS } from "./pulse";
+import { CANDIDATES_PER_PLACE, type Candidate, chainHash } from "./chain-turns";
+import { PLACE_FIELDS } from "./series";
 import type { Timeline } from "./timeline";
 
 /** A session with no turn for this long before the range is taken to begin inside it. */
@@ -27,13 +27,13 @@ function withLookBack({ from, to }: Span): Span {
   return { from: floorTo(from - LOOK_BACK, HOUR), to };
 }
 
-/** One row for each session that was active in the range. Its `site` is where it began. */
+/** One row for each session that was active in the range. Its `place` is where it began. */
 function sessionsIn(data: Dataset, range: Span, filters: Filters): Sql {
   const sums = ["turns", "last_ts", "reported_usd", ...Object.keys(SESSION_SIGNS)];
   const scope = { ...withLookBack(range), filters };
-  const rows = rowsOf(data, SESSIONS, scope, [...SITE_FIELDS, "session", "input_sum", "output_sum", ...sums]);
+  const rows = rowsOf(data, SESSIONS, scope, [...PLACE_FIELDS, "session", "input_sum", "output_sum", ...sums]);
   return sql`(
-    SELECT ${chainHash(sql`session`)} AS chain, argMin(${SITE}, opening) AS site, sum(input_sum + output_sum) AS tokens,
+    SELECT ${chainHash(sql`session`)} AS chain, argMin(${PLACE_HASH}, opening) AS place, sum(input_sum + output_sum) AS tokens,
       ${aliased(merged(SESSIONS, sums))}
     FROM ${rows} GROUP BY chain HAVING max(last_ts) >= ${range.from})`;
 }
@@ -66,27 +66,27 @@ function signsOf(range: Span, limits: SignLimits): Record<Sign, { shows: Sql; sc
   };
 }
 
-type SignLead = Lead & { sign: Sign };
+type SignCandidate = Candidate & { sign: Sign };
 
-/** For each sign and site, the few sessions that show it most, in that order. */
-export async function sessionLeads(
+/** For each sign and place, the few sessions that show it most, in that order. */
+export async function sessionCandidates(
   data: Dataset,
   { range, filters }: Timeline,
   limits: SignLimits,
-): Promise<SignLead[]> {
+): Promise<SignCandidate[]> {
   const signs = Object.entries(signsOf(range, limits));
   const shown = signs.map(([name, { shows, score }]) => sql`(${name}, toUInt8(${shows}), toFloat64(${score}))`);
-  const answer = await data.engine.query<SignLead>(sql`
-    SELECT shown.1 AS sign, shown.3 AS score, site, chain, ${BEGAN} AS "from", last_ts + 1 AS "to"
+  const answer = await data.engine.query<SignCandidate>(sql`
+    SELECT shown.1 AS sign, shown.3 AS score, place, chain, ${BEGAN} AS "from", last_ts + 1 AS "to"
     FROM (SELECT * FROM ${sessionsIn(data, range, filters)} WHERE ${anyOf(signs.map(([, { shows }]) => shows))})
     ARRAY JOIN [${joined(shown)}] AS shown
-    WHERE shown.2 ORDER BY score DESC, chain LIMIT ${LEADS_PER_SITE} BY site, sign`);
+    WHERE shown.2 ORDER BY score DESC, chain LIMIT ${CANDIDATES_PER_PLACE} BY place, sign`);
   return answer.data;
 }
 
-/** The sessions that began at one site. */
+/** The sessions that began at one place. */
 export interface Peers {
-  site: number;
+  place: number;
   sessions: number;
   /** Those that began inside the range with a known window, and how many of them began heavy. */
   starts: number;
@@ -105,9 +105,9 @@ export async function sessionPeers(
 ): Promise<Peers[]> {
   if (service.length === 0) return [];
   const answer = await data.engine.query<Peers>(sql`
-    SELECT site, count() AS sessions, countIf(${beganAbove(range, 0)}) AS starts,
+    SELECT place, count() AS sessions, countIf(${beganAbove(range, 0)}) AS starts,
       countIf(${beganAbove(range, limits.first_turn_share)}) AS heavy_starts, quantileExact(0.75)(tool_turns) AS usual_calls,
       quantileExact(0.75)(tokens) AS usual_tokens, quantileExact(0.75)(reported_usd) AS usual_usd
-    FROM ${sessionsIn(data, range, { ...filters, service })} GROUP BY site`);
+    FROM ${sessionsIn(data, range, { ...filters, service })} GROUP BY place`);
   return answer.data;
 }

@@ -21,9 +21,9 @@ const FIGURES = {
 const NAMES = Object.keys(FIGURES) as (keyof typeof FIGURES)[];
 
 /** A figure for each bucket. */
-export type Outlay = Record<keyof typeof FIGURES, number[]>;
+export type SpendSeries = Record<keyof typeof FIGURES, number[]>;
 
-export interface RouteSpending extends Outlay {
+export interface RouteSpending extends SpendSeries {
   where: { env: string; service: string; route: string };
   /** Its models that had unpriced turns inside the range. */
   unpriced_models: string[];
@@ -78,7 +78,7 @@ export async function spending(data: Dataset, fine: Timeline): Promise<Spending>
       for (const [row, bucket] of buckets.entries()) values[indexOf(bucket)] = figures[row]?.[column] ?? 0;
       return [name, values];
     });
-    return { where, unpriced_models, ...(Object.fromEntries(series) as Outlay) };
+    return { where, unpriced_models, ...(Object.fromEntries(series) as SpendSeries) };
   });
   return { timeline, routes };
 }

@@ -13,9 +13,9 @@ export async function findUnevenHours(data: Dataset, range: Span, filters: Filte
   const answer = await data.engine.query<{ hour: number }>(sql`
     SELECT hour FROM (
       SELECT quarter - quarter % ${HOUR} AS hour, max(faults) AS most FROM (
-        SELECT site, time - time % ${15 * MINUTE} AS quarter, sum(turns) AS faults
-        FROM ${rowsOf(data, FAULTS, { ...range, filters }, ["site", "time", "turns"])} GROUP BY site, quarter)
-      GROUP BY site, hour HAVING max(faults) >= ${FEWEST_FAULTS} AND max(faults) > 0.6 * sum(faults))
+        SELECT place, time - time % ${15 * MINUTE} AS quarter, sum(turns) AS faults
+        FROM ${rowsOf(data, FAULTS, { ...range, filters }, ["place", "time", "turns"])} GROUP BY place, quarter)
+      GROUP BY place, hour HAVING max(faults) >= ${FEWEST_FAULTS} AND max(faults) > 0.6 * sum(faults))
     GROUP BY hour ORDER BY max(most) DESC, hour DESC LIMIT ${MOST_HOURS}`);
   return answer.data.map(({ hour }) => hour);
 }

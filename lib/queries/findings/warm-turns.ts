@@ -1,5 +1,5 @@
 import { matching } from "@/lib/store/filters";
-import { SITE } from "@/lib/store/rollups/symptoms";
+import { PLACE_HASH } from "@/lib/store/rollups/symptoms";
 import { IS_REMAINDER, IS_TURN, PROMPT_TOKENS } from "@/lib/store/rollups/turn-facts";
 import { allOf, anyOf, during, EPOCH_MS, sql } from "@/lib/store/sql";
 import { MINUTE, type Span } from "@/lib/time/units";
@@ -14,7 +14,7 @@ const CACHE_LIFE = 5 * MINUTE;
 const COMPACTED = 0.9;
 
 export interface WarmTurns {
-  site: number;
+  place: number;
   bucket: number;
   version: string;
   turns: number;
@@ -33,10 +33,10 @@ export async function warmTurns(
   // Turns on other routes and models come between those of a session, so those filters wait.
   const filters = { ...timeline.filters, service: services, route: undefined, model: undefined };
   const answer = await data.engine.query<WarmTurns>(sql`
-    SELECT site, ${bucketStart(timeline, sql`time`)} AS bucket, version, count() AS turns,
+    SELECT place, ${bucketStart(timeline, sql`time`)} AS bucket, version, count() AS turns,
       sum(input_tokens) AS input, sum(cache_read_tokens) AS cached
     FROM (
-      SELECT ${SITE} AS site, ${EPOCH_MS} AS time, version, input_tokens, cache_read_tokens, cityHash64(provider, model) AS served_by,
+      SELECT ${PLACE_HASH} AS place, ${EPOCH_MS} AS time, version, input_tokens, cache_read_tokens, cityHash64(provider, model) AS served_by,
         ${PROMPT_TOKENS} AS prompt,
         lagInFrame((${EPOCH_MS}, cityHash64(provider, model), ifNull(${PROMPT_TOKENS}, 0), toUInt8(purpose = 'compaction')))
           OVER (PARTITION BY cityHash64(service, session) ORDER BY ts) AS previous
@@ -44,7 +44,7 @@ export async function warmTurns(
       WHERE ${allOf([anyOf(union(spans).map(during)), IS_TURN, sql`session != '' AND outcome != 'error' AND NOT ${IS_REMAINDER}`, matching(filters)])})
     WHERE cache_read_tokens IS NOT NULL AND time - previous.1 <= ${CACHE_LIFE} AND previous.2 = served_by
       AND prompt >= ${COMPACTED} * previous.3 AND NOT previous.4
-    GROUP BY site, bucket, version ORDER BY site, bucket, version`);
+    GROUP BY place, bucket, version ORDER BY place, bucket, version`);
   const indexOf = bucketIndexes(timeline);
   return answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) }));
 }

@@ -3,7 +3,7 @@ import { OUTPUTS } from "./outputs";
 import { REQUESTS } from "./requests";
 import type { Rollup } from "./rollup";
 import { SESSIONS } from "./sessions";
-import { FAULTS, PULSE } from "./symptoms";
+import { FAULTS, TRAFFIC } from "./symptoms";
 import { TRAITS } from "./traits";
 import { INSTANCE_WINDOWS, WINDOWS } from "./windows";
 
@@ -15,7 +15,7 @@ export const ROLLUPS: readonly Rollup[] = [
   INSTANCE_WINDOWS,
   BREAKAGES,
   RETRIES,
-  PULSE,
+  TRAFFIC,
   FAULTS,
   SESSIONS,
   REQUESTS,

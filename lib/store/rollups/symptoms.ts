@@ -15,7 +15,7 @@ import {
 } from "./turn-facts";
 
 /** One env, service, route and model, in few enough bits to stay exact in a JavaScript number. */
-export const SITE = sql`toUInt64(bitShiftRight(cityHash64(env, service, route, model), 11))`;
+export const PLACE_HASH = sql`toUInt64(bitShiftRight(cityHash64(env, service, route, model), 11))`;
 
 /** Names the turns that follow one another: a session or, without one, a user action. */
 export const CHAIN = sql`if(session != '', session, request_id)`;
@@ -34,10 +34,10 @@ const CLIPPED_TOKENS = sql`if(outcome != 'error', rejected_tokens, NULL)`;
 export const LONGEST_KEPT = 5;
 
 /** The few sums per place that every detector measures its faults against. */
-export const PULSE: Rollup = {
-  name: "pulse",
+export const TRAFFIC: Rollup = {
+  name: "traffic",
   where: IS_RECORD,
-  keys: { ...PLACE_KEYS, site: SITE },
+  keys: { ...PLACE_KEYS, place: PLACE_HASH },
   measures: {
     turns: sum(IS_TURN),
     live: sum(ARRIVED_LIVE),
@@ -78,7 +78,7 @@ export const FAULTS: Rollup = {
     ...PLACE_KEYS,
     ...PRICE_KEYS,
     ...asStored("instance", "purpose", "billing", "outcome", "stop_reason", "attempt"),
-    site: SITE,
+    place: PLACE_HASH,
     time: EPOCH_MS,
     request: REQUEST,
     chain: CHAIN,

@@ -9,7 +9,7 @@ const LOWEST_LIMIT = 0.001;
 export const ANY = { limit: 1e-12, least: 1 };
 
 /** Buckets `first` to `last`, both included. */
-export interface Spell {
+export interface Stretch {
   first: number;
   last: number;
 }
@@ -22,7 +22,7 @@ export interface Traffic {
   last_ts: readonly number[];
 }
 
-export interface Counts extends Traffic {
+export interface FaultSeries extends Traffic {
   bad: readonly number[];
 }
 
@@ -45,10 +45,10 @@ export function anyRule(thresholds: Thresholds): Rule {
 }
 
 /** When a fault ran, and whether it has ended. */
-export interface Course {
+export interface History {
   /** Inside the range, oldest first. Never empty. */
-  spells: Spell[];
-  /** The bucket in which the latest spell began, which may be before the range. */
+  stretches: Stretch[];
+  /** The bucket in which the latest stretch began, which may be before the range. */
   began: number;
   reopened: boolean;
   resolvedAt: number | null;
@@ -60,7 +60,7 @@ function runningSums(values: readonly number[]): number[] {
 }
 
 /** The stretches in which the rate is clearly too high: the clearest of all, then the same on either side of it. */
-function clearSpells({ bad, total }: Counts, { limit, least, rise }: Rule): Spell[] {
+function clearStretches({ bad, total }: FaultSeries, { limit, least, rise }: Rule): Stretch[] {
   const [bads, totals] = [runningSums(bad), runningSums(total)];
   const limits = bad.map((_, bucket) => {
     // Three more than were seen, so that a short past with none does not pass for a perfect one.
@@ -69,8 +69,8 @@ function clearSpells({ bad, total }: Counts, { limit, least, rise }: Rule): Spel
   });
   const high = bad.flatMap((count, bucket) => (count > (total[bucket] ?? 0) * (limits[bucket] ?? limit) ? bucket : []));
 
-  function among(buckets: readonly number[]): Spell[] {
-    let best: Spell | undefined;
+  function among(buckets: readonly number[]): Stretch[] {
+    let best: Stretch | undefined;
     let highest = CLEAR;
     for (const [index, first] of buckets.entries()) {
       const bar = limits[first] ?? limit;
@@ -89,15 +89,15 @@ function clearSpells({ bad, total }: Counts, { limit, least, rise }: Rule): Spel
   return among(high);
 }
 
-/** When the traffic after a spell, up to the next if there is one, first showed that it had ended. Silence shows nothing. */
-function clearedAt(counts: Counts, rule: Rule, spell: Spell, next?: Spell): number | null {
-  const rateIn = ({ first, last }: Spell): number => sum(counts.bad, first, last) / sum(counts.total, first, last);
-  const rate = Math.min(0.5, rateIn(spell), rateIn(next ?? spell));
-  // A long fault has many lulls, so the gap between two spells must be the clearer.
+/** When the traffic after a stretch, up to the next if there is one, first showed that it had ended. Silence shows nothing. */
+function clearedAt(counts: FaultSeries, rule: Rule, stretch: Stretch, next?: Stretch): number | null {
+  const rateIn = ({ first, last }: Stretch): number => sum(counts.bad, first, last) / sum(counts.total, first, last);
+  const rate = Math.min(0.5, rateIn(stretch), rateIn(next ?? stretch));
+  // A long fault has many lulls, so the gap between two stretches must be the clearer.
   const [until, needed] = next ? [next.first - 1, CLEAR + 4] : [counts.bad.length - 1, CLEAR];
   let [bad, total, since] = [0, 0, 0];
   let cleared: number | null = null;
-  for (let bucket = spell.last + 1; bucket <= until; bucket++) {
+  for (let bucket = stretch.last + 1; bucket <= until; bucket++) {
     if (!counts.total[bucket]) continue;
     bad += counts.bad[bucket] ?? 0;
     total += counts.total[bucket] ?? 0;
@@ -106,53 +106,53 @@ function clearedAt(counts: Counts, rule: Rule, spell: Spell, next?: Spell): numb
     const healthy = bad < total * rate && (bad < rule.least || bad <= total * rule.limit);
     const proven = reached - since >= rule.healthyMinutes * MINUTE && surprise(bad, total, rate) >= needed;
     if (healthy && proven) cleared ??= reached;
-    // A few strays do not undo a recovery; more would be a spell of their own.
+    // A few strays do not undo a recovery; more would be a stretch of their own.
     else if (bad >= (total * rate) / 2) cleared = null;
   }
   return cleared;
 }
 
 /** The clearest stretch can span a recovery between two bursts. This parts it there. */
-function parted(counts: Counts, rule: Rule, spell: Spell): Spell[] {
-  const marked = counts.bad.flatMap((count, at) => (count > 0 && at >= spell.first && at <= spell.last ? at : []));
-  const spells: Spell[] = [];
-  let first = spell.first;
+function parted(counts: FaultSeries, rule: Rule, stretch: Stretch): Stretch[] {
+  const marked = counts.bad.flatMap((count, at) => (count > 0 && at >= stretch.first && at <= stretch.last ? at : []));
+  const stretches: Stretch[] = [];
+  let first = stretch.first;
   for (const [index, last] of marked.entries()) {
     const next = marked[index + 1];
     if (next === undefined || next === last + 1) continue;
-    const enough = Math.min(sum(counts.bad, first, last), sum(counts.bad, next, spell.last)) >= rule.least;
-    if (!enough || clearedAt(counts, rule, { first, last }, { first: next, last: spell.last }) === null) continue;
-    spells.push({ first, last });
+    const enough = Math.min(sum(counts.bad, first, last), sum(counts.bad, next, stretch.last)) >= rule.least;
+    if (!enough || clearedAt(counts, rule, { first, last }, { first: next, last: stretch.last }) === null) continue;
+    stretches.push({ first, last });
     first = next;
   }
-  return [...spells, { first, last: spell.last }];
+  return [...stretches, { first, last: stretch.last }];
 }
 
 /** How a fault ran, or undefined if it is not clear in the range, whose first bucket is `first`. */
-export function courseOf(counts: Counts, rule: Rule, first: number): Course | undefined {
+export function traceHistory(counts: FaultSeries, rule: Rule, first: number): History | undefined {
   if (sum(counts.bad, first) < rule.least) return undefined;
-  const all: Spell[] = [];
-  for (const spell of clearSpells(counts, rule).flatMap((clear) => parted(counts, rule, clear))) {
+  const all: Stretch[] = [];
+  for (const stretch of clearStretches(counts, rule).flatMap((clear) => parted(counts, rule, clear))) {
     const before = all.at(-1);
-    if (before && clearedAt(counts, rule, before, spell) === null) before.last = spell.last;
-    else all.push({ ...spell });
+    if (before && clearedAt(counts, rule, before, stretch) === null) before.last = stretch.last;
+    else all.push({ ...stretch });
   }
   const latest = all.at(-1);
   if (!latest) return undefined;
   const resolvedAt = clearedAt(counts, rule, latest);
   if (resolvedAt === null) latest.last = counts.bad.length - 1;
 
-  const spells = all
-    .map((spell) => ({ first: Math.max(spell.first, first), last: spell.last }))
-    .filter((spell) => sum(counts.bad, spell.first, spell.last) > 0);
-  if (spells.length === 0 || sumIn(spells, counts.bad) < rule.least) return undefined;
-  return { spells, began: latest.first, reopened: all.length > 1, resolvedAt };
+  const stretches = all
+    .map((stretch) => ({ first: Math.max(stretch.first, first), last: stretch.last }))
+    .filter((stretch) => sum(counts.bad, stretch.first, stretch.last) > 0);
+  if (stretches.length === 0 || sumIn(stretches, counts.bad) < rule.least) return undefined;
+  return { stretches, began: latest.first, reopened: all.length > 1, resolvedAt };
 }
 
-export function sumIn(spells: readonly Spell[], values: readonly number[]): number {
-  return spells.reduce((total, { first, last }) => total + sum(values, first, last), 0);
+export function sumIn(stretches: readonly Stretch[], values: readonly number[]): number {
+  return stretches.reduce((total, { first, last }) => total + sum(values, first, last), 0);
 }
 
-export function covers(spells: readonly Spell[], bucket: number): boolean {
-  return spells.some(({ first, last }) => first <= bucket && bucket <= last);
+export function covers(stretches: readonly Stretch[], bucket: number): boolean {
+  return stretches.some(({ first, last }) => first <= bucket && bucket <= last);
 }

@@ -1,16 +1,16 @@
-import type { AmongFaults, AmongTurns, Toll } from "@/lib/queries/findings/impact";
-import type { Site } from "@/lib/queries/findings/pulse";
+import type { AmongFaults, AmongTurns, TurnCount } from "@/lib/queries/findings/impact";
+import type { Place } from "@/lib/queries/findings/series";
 import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
 import type { Filters } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
 import type { Span } from "@/lib/time/units";
-import type { Course, Traffic } from "./course";
+import type { Facts } from "./facts";
+import type { History, Traffic } from "./history";
 import type { Kind, Severity } from "./kinds";
-import type { Survey } from "./survey";
 import type { Evidence, Finding, Impact } from "./types";
 
-/** The part of a site that a finding is about, and sometimes more. "" is absent. */
-export type Where = Partial<Site> & { service: string; provider?: string; session?: string };
+/** The part of a place that a finding is about, and sometimes more. "" is absent. */
+export type Where = Partial<Place> & { service: string; provider?: string; session?: string };
 
 /** Times are in epoch milliseconds. */
 export interface Timing {
@@ -26,7 +26,7 @@ export interface Timing {
 }
 
 /** What a detector says. The id, onset, state and impact are added to all alike. */
-export interface Draft extends Timing {
+export interface Detection extends Timing {
   kind: Kind;
   /** Tells apart the findings of one kind in one place. */
   variant?: string;
@@ -40,13 +40,13 @@ export interface Draft extends Timing {
   advice: string;
   evidence: Evidence;
   /** Its turns counted, or how to count them. */
-  toll: (Toll & { among?: undefined; search?: Finding["turn_search"] }) | AmongFaults | AmongTurns;
-  /** What is known better than `toll` can tell. */
+  turnCount: (TurnCount & { among?: undefined; search?: Finding["turn_search"] }) | AmongFaults | AmongTurns;
+  /** What is known better than `turnCount` can tell. */
   impact?: Partial<Impact>;
   sessions?: string[];
 }
 
-export type Detector = (survey: Survey) => Promise<Draft[]>;
+export type Detector = (facts: Facts) => Promise<Detection[]>;
 
 export function filtersOf(where: Where): Filters {
   return Object.fromEntries(Object.entries(where).map(([name, value]) => [name, [value]]));
@@ -57,16 +57,16 @@ export function nameOf({ service, route }: Where): string {
   return route ? `${service}/${route}` : service;
 }
 
-/** A course in times. `seen` gives the first and last evidence in each bucket, or 0. */
+/** A history in times. `seen` gives the first and last evidence in each bucket, or 0. */
 export function timingOf(
   timeline: Timeline,
-  { spells, began, reopened, resolvedAt }: Course,
+  { stretches, began, reopened, resolvedAt }: History,
   seen: { first_ts: readonly number[]; last_ts: readonly number[] },
 ): Timing {
   const during = (times: readonly number[]): number[] =>
-    spells.flatMap(({ first, last }) => times.slice(first, last + 1)).filter(Boolean);
+    stretches.flatMap(({ first, last }) => times.slice(first, last + 1)).filter(Boolean);
   return {
-    spans: spells.map(({ first, last }) => spanOfBuckets(timeline, first, last)),
+    spans: stretches.map(({ first, last }) => spanOfBuckets(timeline, first, last)),
     firstSeen: Math.min(...during(seen.first_ts)),
     lastSeen: Math.max(...during(seen.last_ts)),
     began: began === 0 ? null : (seen.first_ts.slice(began).find(Boolean) ?? null),
@@ -78,14 +78,14 @@ export function timingOf(
 /** The same for a fault whose own turns have no times, so that those of the traffic in its buckets stand in. */
 export function roughTimingOf(
   timeline: Timeline,
-  course: Course,
+  history: History,
   traffic: Omit<Traffic, "total">,
   bad: readonly number[],
 ): Timing {
   const whereBad = (times: readonly number[]): number[] => times.map((time, bucket) => (bad[bucket] ? time : 0));
-  const timing = timingOf(timeline, course, {
+  const timing = timingOf(timeline, history, {
     first_ts: whereBad(traffic.first_ts),
     last_ts: whereBad(traffic.last_ts),
   });
-  return { ...timing, beganBy: traffic.last_ts[course.began] };
+  return { ...timing, beganBy: traffic.last_ts[history.began] };
 }

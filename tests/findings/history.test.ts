@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "@/lib/demo/random";
-import { courseOf } from "@/lib/findings/course";
+import { traceHistory } from "@/lib/findings/history";
 import { MINUTE } from "@/lib/time/units";
 import { times } from "./traffic";
 
 const RULE = { limit: 0.005, least: 5, rise: 2, healthyMinutes: 10 };
 
 /** Quarter hours, each as bad turns and all turns. */
-function course(buckets: [number, number][], first = 0) {
+function history(buckets: [number, number][], first = 0) {
   const edge = (offset) => buckets.map(([, total], at) => (total ? (at * 15 + offset) * MINUTE : 0));
   const counts = {
     bad: buckets.map(([bad]) => bad),
@@ -16,7 +16,7 @@ function course(buckets: [number, number][], first = 0) {
     first_ts: edge(1),
     last_ts: edge(14),
   };
-  return courseOf(counts, RULE, first);
+  return traceHistory(counts, RULE, first);
 }
 
 const steady = (count: number, bad: number, total = 200) => times(count, (): [number, number] => [bad, total]);
@@ -26,8 +26,8 @@ function drawn(random: Random, count: number, total: number, rate: number) {
 }
 
 test("a short burst is found in a long healthy range, to the bucket", () => {
-  expect(course([...steady(60, 0), [20, 200], ...steady(30, 0)])).toMatchObject({
-    spells: [{ first: 60, last: 60 }],
+  expect(history([...steady(60, 0), [20, 200], ...steady(30, 0)])).toMatchObject({
+    stretches: [{ first: 60, last: 60 }],
     began: 60,
     reopened: false,
   });
@@ -35,34 +35,37 @@ test("a short burst is found in a long healthy range, to the bucket", () => {
 
 test("healthy traffic resolves a fault, and silence or a trickle does not", () => {
   const fault = steady(4, 10);
-  expect(course([...fault, ...steady(2, 0)])?.resolvedAt).toBe((4 * 15 + 14) * MINUTE);
-  expect(course([...fault, ...steady(50, 0, 0)])?.resolvedAt).toBeNull();
-  expect(course([...fault, ...steady(10, 0, 2)])?.resolvedAt).toBeNull();
+  expect(history([...fault, ...steady(2, 0)])?.resolvedAt).toBe((4 * 15 + 14) * MINUTE);
+  expect(history([...fault, ...steady(50, 0, 0)])?.resolvedAt).toBeNull();
+  expect(history([...fault, ...steady(10, 0, 2)])?.resolvedAt).toBeNull();
 });
 
 test("a fault that returns is reopened, and one that only eases is not", () => {
-  expect(course([...steady(4, 10), ...steady(4, 0), ...steady(4, 10)])).toMatchObject({
+  expect(history([...steady(4, 10), ...steady(4, 0), ...steady(4, 10)])).toMatchObject({
     began: 8,
     reopened: true,
     resolvedAt: null,
   });
-  expect(course([...steady(4, 40), ...steady(8, 4)])).toMatchObject({ began: 0, reopened: false, resolvedAt: null });
+  expect(history([...steady(4, 40), ...steady(8, 4)])).toMatchObject({ began: 0, reopened: false, resolvedAt: null });
 });
 
 test("a fault from before the range keeps its onset, and one that ended before it is left out", () => {
-  expect(course([...steady(4, 0), ...steady(8, 10)], 8)).toMatchObject({ began: 4, spells: [{ first: 8, last: 11 }] });
-  expect(course([...steady(4, 10), ...steady(8, 0)], 8)).toBeUndefined();
+  expect(history([...steady(4, 0), ...steady(8, 10)], 8)).toMatchObject({
+    began: 4,
+    stretches: [{ first: 8, last: 11 }],
+  });
+  expect(history([...steady(4, 10), ...steady(8, 0)], 8)).toBeUndefined();
 });
 
 test("a steady fault rarely looks resolved, and steady health rarely looks faulty", () => {
   const runs = times(200, (seed) => new Random(seed));
-  expect(runs.filter((random) => course(drawn(random, 96, 50, 0.02))?.resolvedAt !== null).length).toBeLessThanOrEqual(
+  expect(runs.filter((random) => history(drawn(random, 96, 50, 0.02))?.resolvedAt !== null).length).toBeLessThanOrEqual(
     2,
   );
-  expect(runs.filter((random) => course(drawn(random, 96, 50, 0.001)))).toHaveLength(0);
+  expect(runs.filter((random) => history(drawn(random, 96, 50, 0.001)))).toHaveLength(0);
 });
 
-test("spells are in order, apart, inside the range and never empty", () => {
+test("stretches are in order, apart, inside the range and never empty", () => {
   const bucket = fc
     .tuple(fc.nat(30), fc.nat(300))
     .chain(([bad, good]) => fc.constantFrom<[number, number]>([0, 0], [0, good], [bad, bad + good]));
@@ -70,11 +73,11 @@ test("spells are in order, apart, inside the range and never empty", () => {
     fc.property(fc.array(bucket, { minLength: 1, maxLength: 40 }), fc.nat(39), (buckets, start) => {
       const first = start % buckets.length;
       let next = first;
-      for (const spell of course(buckets, first)?.spells ?? []) {
-        expect(spell.first).toBeGreaterThanOrEqual(next);
-        expect(spell.last).toBeLessThan(buckets.length);
-        expect(buckets.slice(spell.first, spell.last + 1).some(([bad]) => bad > 0)).toBe(true);
-        next = spell.last + 1;
+      for (const stretch of history(buckets, first)?.stretches ?? []) {
+        expect(stretch.first).toBeGreaterThanOrEqual(next);
+        expect(stretch.last).toBeLessThan(buckets.length);
+        expect(buckets.slice(stretch.first, stretch.last + 1).some(([bad]) => bad > 0)).toBe(true);
+        next = stretch.last + 1;
       }
     }),
     { seed: 1, numRuns: 500 },

@@ -1,0 +1,90 @@
+import type { Dataset, Selection } from "@/lib/queries/dataset";
+import { type Fault, faults } from "@/lib/queries/findings/faults";
+import { PLACE_FIELDS, type Place, type PlaceSeries, readSeries } from "@/lib/queries/findings/series";
+import type { Timeline } from "@/lib/queries/findings/timeline";
+import type { RejectedRecords } from "./evaluation/rejected-records";
+import type { Traffic } from "./history";
+import { added, groupsOf } from "./rates";
+import type { Thresholds } from "./thresholds";
+
+/** One place's traffic, and what went wrong in it. */
+export interface Activity extends PlaceSeries {
+  faults: Fault[];
+}
+
+/** What detectors are told, besides the records. */
+export interface Given {
+  thresholds: Thresholds;
+  rejected: readonly RejectedRecords[];
+  now: number;
+}
+
+/** What the detectors look at. Each reading is made once, when first asked for, and shared by all. */
+export interface Facts extends Given {
+  data: Dataset;
+  selection: Selection;
+  timeline: Timeline;
+  read<Reading>(reader: Reader<Reading>): Promise<Reading>;
+}
+
+export type Reader<Reading> = (facts: Facts) => Promise<Reading>;
+
+export function gatherFacts(given: Omit<Facts, "read">): Facts {
+  const readings = new Map<Reader<unknown>, Promise<unknown>>();
+  const facts: Facts = {
+    ...given,
+    read<Reading>(reader: Reader<Reading>) {
+      if (!readings.has(reader)) readings.set(reader, reader(facts));
+      return readings.get(reader) as Promise<Reading>;
+    },
+  };
+  return facts;
+}
+
+export async function activities({ data, timeline, thresholds }: Facts): Promise<Activity[]> {
+  const [places, all] = await Promise.all([readSeries(data, timeline), faults(data, timeline, thresholds)]);
+  const byPlace = new Map(groupsOf(all, (fault) => fault.place).map((group) => [group[0].place, group]));
+  return places.map((place) => ({ ...place, faults: byPlace.get(place.key) ?? [] }));
+}
+
+/** The activities that have every value that `where` names. */
+export function activitiesAt<Placed extends { place: Place }>(all: readonly Placed[], where: Partial<Place>): Placed[] {
+  return all.filter(({ place }) => PLACE_FIELDS.every((name) => (where[name] ?? place[name]) === place[name]));
+}
+
+export function samePlace(a: Place, b: Place): boolean {
+  return PLACE_FIELDS.every((name) => a[name] === b[name]);
+}
+
+/** The traffic of several activities as that of one. */
+export function trafficOf(all: readonly Activity[]): Traffic {
+  const allSeries = all.map((activity) => activity.series);
+  const each = (figure: (bucket: number) => number): number[] => (allSeries[0]?.turns ?? []).map((_, at) => figure(at));
+  const times = (name: "first_ts" | "last_ts", at: number): number[] =>
+    allSeries.flatMap((series) => series[name][at] || []);
+  return {
+    total: added(allSeries.map((series) => series.turns)),
+    first_ts: each((at) => times("first_ts", at).reduce((a, b) => Math.min(a || b, b), 0)),
+    last_ts: each((at) => times("last_ts", at).reduce((a, b) => Math.max(a, b), 0)),
+  };
+}
+
+/** The activities of one service in one env. */
+export interface Service {
+  where: Pick<Place, "env" | "service">;
+  members: Activity[];
+}
+
+export function servicesOf(all: readonly Activity[]): Service[] {
+  return groupsOf(all, ({ place }) => [place.env, place.service]).map((members) => {
+    return { where: { env: members[0].place.env, service: members[0].place.service }, members };
+  });
+}
+
+/** Looks things up by service, so that a fleet of thousands is not searched once for each. */
+export function byService<Placed extends { place: { service: string } }>(
+  all: readonly Placed[],
+): (service: string) => Placed[] {
+  const groups = new Map(groupsOf(all, ({ place }) => place.service).map((group) => [group[0].place.service, group]));
+  return (service) => groups.get(service) ?? [];
+}
