@@ -7,6 +7,8 @@ export const KIND_NAMES = {
   upstream_smaller: "Smaller upstream",
   input_clipped: "Clipped input",
   compaction_fault: "Compaction fault",
+  errors: "Errors",
+  refusals: "Refusals",
   reasoning_starvation: "Reasoning starvation",
   empty_replies: "Empty replies",
   truncation: "Truncation",
@@ -15,7 +17,9 @@ export const KIND_NAMES = {
   request_bloat: "Request bloat",
   cache_collapse: "Cache collapse",
   paid_broken: "Paid but broken",
+  heavy_user: "Heavy user",
   free_cost_rise: "Free cost rise",
+  spend_rise: "Spend rise",
   blind_spot: "Blind spot",
 } as const;
 

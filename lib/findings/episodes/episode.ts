@@ -22,7 +22,16 @@ export interface Episode extends Omit<Detection, "title" | "impact" | "spans" | 
 
 /** The same for a kind and place in every release, since mutes and links hold it. */
 export function findingIdFor({ kind, variant, where }: Pick<Detection, "kind" | "variant" | "where">): string {
-  const { env, service, route, provider, model, session } = where;
-  const identity = JSON.stringify([variant, env, service, route, provider, model, session]);
+  const { env, service, route, provider, model, session, user } = where;
+  const identity = JSON.stringify([
+    variant,
+    env,
+    service,
+    route,
+    provider,
+    model,
+    session,
+    ...(user === undefined ? [] : [user]),
+  ]);
   return `${idPrefixOf(kind)}${hash("sha256", identity).slice(0, 12)}`;
 }
