@@ -33,6 +33,10 @@ const AUDITS: Record<Kind, readonly [label: string, path: string]> = {
   cache_collapse: COST,
   paid_broken: COST,
   free_cost_rise: COST,
+  errors: TRUNCATION,
+  refusals: TRUNCATION,
+  spend_rise: COST,
+  heavy_user: COST,
   blind_spot: ["What each service sends", "/sources"],
 };
 
