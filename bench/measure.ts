@@ -87,3 +87,9 @@ export function watchMemory(server: TestServer): () => number {
     return peak / 1e6;
   };
 }
+
+/** The CPU time that a process has used so far. Linux counts it in hundredths of a second. */
+export function cpuSeconds(pid: number | undefined): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}

@@ -1,7 +1,26 @@
-import { DAY, HOUR } from "@/lib/time/units";
-import { fetchWhole, secondsOf, timed, watchMemory } from "../measure";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DAY, HOUR, SECOND } from "@/lib/time/units";
+import { startReceiver } from "@/tests/support/receiver";
+import type { TestServer } from "@/tests/support/server";
+import { cpuSeconds, fetchWhole, secondsOf, timed, watchMemory } from "../measure";
 import { report, reportTiming } from "../report";
 import type { Bench } from "../suite";
+
+const IDLE_SECONDS = 120;
+
+async function reportIdleCpu(server: TestServer): Promise<void> {
+  const hook = await startReceiver();
+  const channel = await server.write("POST", "channels", { type: "webhook", url: hook.url });
+  try {
+    const before = cpuSeconds(server.pid);
+    await sleep(IDLE_SECONDS * SECOND);
+    const share = (cpuSeconds(server.pid) - before) / IDLE_SECONDS;
+    report("Idle with a channel, of one core", 100 * share, "%", { atMost: 2 });
+  } finally {
+    await server.write("DELETE", `channels/${channel.id}`);
+    await hook.close();
+  }
+}
 
 export async function run(bench: Bench): Promise<void> {
   const { server, targets, freshRange } = await bench.history();
@@ -9,15 +28,18 @@ export async function run(bench: Bench): Promise<void> {
   const time = async (what: string, path: string, length: number, target?: number): Promise<void> =>
     reportTiming(what, await timed(() => fetchWhole(server, path + freshRange(length)), 7), target);
 
-  await time("1 hour: findings", "/api/v1/findings?", HOUR, 300);
-  await time("1 day: findings", "/api/v1/findings?", DAY, 300);
-  await time("1 day: findings?service=video", "/api/v1/findings?service=video&", DAY, 300);
-  const first = await secondsOf(() => fetchWhole(server, `/api/v1/findings?${freshRange()}`));
-  report("30 days: findings, the first time", 1000 * first, "ms");
-  await time("30 days: findings", "/api/v1/findings?", 30 * DAY, 1000);
+  // A new threshold has every week judged again, and the API waits for that.
+  await server.write("PATCH", "thresholds", { looping_cap: 30_000 + Math.floor(Math.random() * 2000) });
+  report("Judging the 30 days afresh", await secondsOf(() => fetchWhole(server, "/api/v1/findings")), "s");
+  await time("1 hour: findings", "/api/v1/findings?", HOUR, targets.page);
+  await time("1 day: findings", "/api/v1/findings?", DAY, targets.page);
+  await time("1 day: findings?service=video", "/api/v1/findings?service=video&", DAY, targets.page);
+  await time("30 days: findings", "/api/v1/findings?", 30 * DAY, targets.page);
+  await time("1 day: findings of one user, found on demand", "/api/v1/findings?user=nobody&", DAY);
   await time("1 day: the Findings page", "/findings?", DAY);
   const { findings, total_findings } = await server.read("findings", freshRange(DAY));
   if (findings[0]) await time("1 day: the page of one finding", `/findings/${findings[0].id}?`, DAY);
+  await reportIdleCpu(server);
   report("Findings in that day", total_findings, "");
   report("Peak memory", peak(), "MB", { atMost: targets.memory });
 }

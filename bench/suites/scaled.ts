@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readConfig } from "@/lib/server/config";
 import { openStores } from "@/lib/server/open-stores";
 import { ROLLUPS_LOCK, RollupBuilder } from "@/lib/store/rollups/builder";
@@ -8,7 +7,7 @@ import { DAY, HOUR } from "@/lib/time/units";
 import { ROOT, TestServer } from "@/tests/support/server";
 import { newInstall, startStores } from "@/tests/support/stores";
 import { bodiesOf } from "../history";
-import { fetchWhole, postAll, secondsOf, timed, watchMemory } from "../measure";
+import { cpuSeconds, fetchWhole, postAll, secondsOf, timed, watchMemory } from "../measure";
 import { report, reportTiming } from "../report";
 import { traffic } from "../traffic";
 
@@ -20,11 +19,7 @@ const UNROLLED_READ = "truncation?group_by=user";
 
 /** Each process's CPU seconds during `work`. The servers share this machine, so that says more than the clock. */
 async function cpuSecondsOf(pids: readonly (number | undefined)[], work: () => Promise<unknown>): Promise<number[]> {
-  const used = (): number[] =>
-    pids.map((pid) => {
-      const time = execFileSync("ps", ["-o", "time=", "-p", String(pid)], { encoding: "utf8" });
-      return time.split(":").reduce((seconds, part) => 60 * seconds + Number(part), 0);
-    });
+  const used = (): number[] => pids.map(cpuSeconds);
   const before = used();
   await work();
   return used().map((seconds, index) => seconds - (before[index] ?? 0));

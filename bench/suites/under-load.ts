@@ -3,9 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HOUR, SECOND } from "@/lib/time/units";
+import { traffic as faultyTraffic } from "@/tests/alerts/traffic";
+import { startReceiver } from "@/tests/support/receiver";
 import { TestServer } from "@/tests/support/server";
 import { bodiesOf, type History } from "../history";
-import { fetchWhole, postAll, timed, watchMemory } from "../measure";
+import { fetchWhole, postAll, secondsOf, timed, watchMemory } from "../measure";
 import { report, reportTiming } from "../report";
 import type { Bench } from "../suite";
 import { traffic } from "../traffic";
@@ -38,12 +40,27 @@ async function sendLive(server: TestServer, pods: number, stop: AbortSignal): Pr
   return (accepted * SECOND) / (Date.now() - start);
 }
 
+async function reportAlertDelay(server: TestServer): Promise<void> {
+  const hook = await startReceiver();
+  try {
+    await server.write("POST", "channels", { type: "webhook", url: hook.url, service: ["faulty"] });
+    await server.send(faultyTraffic("faulty", "cut", 10, 0));
+    const seconds = await secondsOf(async () => {
+      for (let waited = 0; waited < 90 && hook.received.length === 0; waited++) await sleep(SECOND);
+    });
+    report("From bad turns to their alert", seconds, "s", { atMost: 60 });
+  } finally {
+    await hook.close();
+  }
+}
+
 async function readWhileSending(server: TestServer, { pods, span, targets }: History): Promise<void> {
   const peak = watchMemory(server);
   const done = new AbortController();
   const sending = sendLive(server, pods, AbortSignal.any([done.signal, AbortSignal.timeout(LONGEST_RUN)]));
   try {
     await sleep(LEAD_IN);
+    await reportAlertDelay(server);
     for (const path of READS) {
       const timing = await timed(() =>
         fetchWhole(server, `${path}?from=${span.from + Math.floor(Math.random() * HOUR)}`),
