@@ -60,16 +60,16 @@ export function nameOf({ service, route }: Where): string {
 /** A history in times. `seen` gives the first and last evidence in each bucket, or 0. */
 export function timingOf(
   timeline: Timeline,
-  { stretches, began, reopened, resolvedAt }: History,
+  { first, last, reopened, resolvedAt }: History,
   seen: { first_ts: readonly number[]; last_ts: readonly number[] },
 ): Timing {
-  const during = (times: readonly number[]): number[] =>
-    stretches.flatMap(({ first, last }) => times.slice(first, last + 1)).filter(Boolean);
+  const during = (times: readonly number[]): number[] => times.slice(first, last + 1).filter(Boolean);
+  const firstSeen = Math.min(...during(seen.first_ts));
   return {
-    spans: stretches.map(({ first, last }) => spanOfBuckets(timeline, first, last)),
-    firstSeen: Math.min(...during(seen.first_ts)),
+    spans: [spanOfBuckets(timeline, first, last)],
+    firstSeen,
     lastSeen: Math.max(...during(seen.last_ts)),
-    began: began === 0 ? null : (seen.first_ts.slice(began).find(Boolean) ?? null),
+    began: first === 0 ? null : firstSeen,
     reopened,
     resolvedAt,
   };
@@ -87,5 +87,5 @@ export function roughTimingOf(
     first_ts: whereBad(traffic.first_ts),
     last_ts: whereBad(traffic.last_ts),
   });
-  return { ...timing, beganBy: traffic.last_ts[history.began] };
+  return { ...timing, beganBy: traffic.last_ts[history.first] };
 }

@@ -1,11 +1,11 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
-import { PLACE_FIELDS, type Place, type PlaceSeries, readSeries } from "@/lib/queries/findings/series";
+import { PLACE_FIELDS, type Place, type PlaceSeries, readSeries, type Series } from "@/lib/queries/findings/series";
 import type { Timeline } from "@/lib/queries/findings/timeline";
 import type { RejectedRecords } from "./evaluation/rejected-records";
 import type { Traffic } from "./history";
-import { added, groupsOf } from "./rates";
-import type { Thresholds } from "./thresholds";
+import { groupsOf } from "./rates";
+import type { AllThresholds } from "./thresholds";
 
 /** One place's traffic, and what went wrong in it. */
 export interface Activity extends PlaceSeries {
@@ -14,7 +14,7 @@ export interface Activity extends PlaceSeries {
 
 /** What detectors are told, besides the records. */
 export interface Given {
-  thresholds: Thresholds;
+  thresholds: AllThresholds;
   rejected: readonly RejectedRecords[];
   now: number;
 }
@@ -41,8 +41,8 @@ export function gatherFacts(given: Omit<Facts, "read">): Facts {
   return facts;
 }
 
-export async function activities({ data, timeline, thresholds }: Facts): Promise<Activity[]> {
-  const [places, all] = await Promise.all([readSeries(data, timeline), faults(data, timeline, thresholds)]);
+export async function activities({ data, timeline, thresholds, now }: Facts): Promise<Activity[]> {
+  const [places, all] = await Promise.all([readSeries(data, timeline, now), faults(data, timeline, thresholds)]);
   const byPlace = new Map(groupsOf(all, (fault) => fault.place).map((group) => [group[0].place, group]));
   return places.map((place) => ({ ...place, faults: byPlace.get(place.key) ?? [] }));
 }
@@ -57,15 +57,20 @@ export function samePlace(a: Place, b: Place): boolean {
 }
 
 /** The traffic of several activities as that of one. */
-export function trafficOf(all: readonly Activity[]): Traffic {
-  const allSeries = all.map((activity) => activity.series);
-  const each = (figure: (bucket: number) => number): number[] => (allSeries[0]?.turns ?? []).map((_, at) => figure(at));
-  const times = (name: "first_ts" | "last_ts", at: number): number[] =>
-    allSeries.flatMap((series) => series[name][at] || []);
+export function trafficOf(all: readonly Activity[]): Required<Traffic> {
+  const merge = (name: keyof Series, combine: (a: number, b: number) => number): number[] => {
+    const merged = (all[0]?.series[name] ?? []).map(() => 0);
+    for (const { series } of all) {
+      const values = series[name];
+      for (let at = 0; at < values.length; at++) if (values[at]) merged[at] = combine(merged[at] ?? 0, values[at] ?? 0);
+    }
+    return merged;
+  };
   return {
-    total: added(allSeries.map((series) => series.turns)),
-    first_ts: each((at) => times("first_ts", at).reduce((a, b) => Math.min(a || b, b), 0)),
-    last_ts: each((at) => times("last_ts", at).reduce((a, b) => Math.max(a, b), 0)),
+    total: merge("turns", (a, b) => a + b),
+    first_ts: merge("first_ts", (a, b) => Math.min(a || b, b)),
+    last_ts: merge("last_ts", Math.max),
+    confirmed_ts: merge("confirmed_ts", Math.max),
   };
 }
 

@@ -21,9 +21,8 @@ export function timingOfSpend(
   stretch: Stretch,
   endedBy: number | null,
 ): Timing {
-  const stretches = [{ first: Math.max(stretch.first, timeline.first), last: stretch.last }];
   const resolvedAt = endedBy === null ? null : (last_ts[endedBy] ?? null);
-  const history = { stretches, began: stretch.first, reopened: false, resolvedAt };
+  const history = { first: stretch.first, last: stretch.last, reopened: false, resolvedAt };
   return roughTimingOf(timeline, history, { first_ts: timeline.starts, last_ts }, last_ts);
 }
 

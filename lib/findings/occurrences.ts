@@ -46,12 +46,12 @@ export function timingOfEvents(
   const traffic = trafficOf(around);
   const total = bad.map((count, bucket) => Math.max(count, traffic.total[bucket] ?? 0));
   const whole = {
-    stretches: [{ first: timeline.first, last: bad.length - 1 }],
-    began: 0,
+    first: 0,
+    last: bad.length - 1,
     reopened: false,
     resolvedAt: null,
   };
-  const history = traceHistory({ ...traffic, bad, total }, anyRule(thresholds), timeline.first);
+  const history = traceHistory({ ...traffic, bad, total }, anyRule(thresholds), timeline.first).at(-1);
   return timingOf(timeline, history ?? whole, { first_ts, last_ts });
 }
 

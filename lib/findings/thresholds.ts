@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { ByService } from "@/lib/queries/findings/by-service";
 import type { Settings } from "@/lib/settings/settings";
 import type { Kind } from "./kinds";
+import { groupsOf } from "./rates";
 
 export const THRESHOLD_RANGES = {
   share: { least: 0.0001, most: 0.99 },
@@ -27,8 +29,11 @@ export const THRESHOLDS = {
   least_turns: threshold(undefined, "count", 5, "Fewest bad turns that make a rate"),
   healthy_minutes: threshold(undefined, "count", 10, "Fewest minutes of healthy traffic that resolve a finding"),
   truncation_rate: threshold("truncation", "share", 0.005, "Share of replies cut"),
-  truncation_rise: threshold("truncation", "factor", 2, "Or a rise on the scope's own past of"),
+  truncation_rise: threshold("truncation", "factor", 2, "Or a rise on the place's own past of"),
   looping_cap: threshold("truncation", "count", 32_000, "Cap from which a cut suggests a loop, in tokens"),
+  error_rate: threshold("errors", "share", 0.1, "Share of calls that fail"),
+  error_rise: threshold("errors", "factor", 2, "Or a rise on the place's own past of"),
+  refusal_rise: threshold("refusals", "factor", 2, "Rise on the place's own past"),
   starved_rate: threshold("reasoning_starvation", "share", 0.002, "Share of turns starved"),
   empty_rate: threshold("empty_replies", "share", 0.002, "Share of replies empty"),
   suspect_rate: threshold("hidden_cap", "share", 0.002, "Share of turns at the cap but not reported as cut"),
@@ -58,6 +63,10 @@ export const THRESHOLDS = {
   paid_broken_rate: threshold("paid_broken", "share", 0.002, "Share of turns paid for and never delivered"),
   free_cost_rise: threshold("free_cost_rise", "factor", 1.5, "Rise in cost per free turn, or in free spend"),
   free_daily_budget_usd: threshold("free_cost_rise", "dollars", 0, "Budget per service and UTC day (0 is none)"),
+  spend_rise: threshold("spend_rise", "factor", 3, "Rise in spend on the same hours of earlier days"),
+  spend_rise_usd: threshold("spend_rise", "dollars", 10, "And an extra cost of at least"),
+  heavy_user_share: threshold("heavy_user", "share", 0.25, "Share of free spend that one user takes"),
+  heavy_user_usd: threshold("heavy_user", "dollars", 1, "And a cost of at least"),
   silent_minutes: threshold("blind_spot", "count", 15, "Minutes of silence"),
   blind_share: threshold("blind_spot", "share", 0.2, "Share of turns unpriced, rejected or without a stop reason"),
 };
@@ -84,19 +93,47 @@ export const thresholdChangesSchema = z.strictObject(
 );
 export type ThresholdChanges = z.output<typeof thresholdChangesSchema>;
 
-export async function readThresholds(settings: Settings): Promise<Thresholds> {
-  const changed = (await settings.threshold.findMany()).filter(({ name }) => name in THRESHOLDS);
-  return { ...DEFAULT_THRESHOLDS, ...Object.fromEntries(changed.map(({ name, value }) => [name, value])) };
+/** Every service's thresholds, as plain data. */
+export type AllThresholds = ByService<Thresholds> & Thresholds;
+
+/** A service's own thresholds, and the general ones for the rest. With no service, the general ones. */
+export function thresholdsFor({ general, services }: ByService<Thresholds>, service: string | undefined): Thresholds {
+  return service !== undefined && Object.hasOwn(services, service) ? { ...general, ...services[service] } : general;
 }
 
-/** A value equal to the default is not kept, so that it follows a later release's default. */
-export async function changeThresholds(settings: Settings, changes: ThresholdChanges): Promise<void> {
+function toValues(rows: readonly { name: string; value: number }[]): Partial<Thresholds> {
+  return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+}
+
+export async function readThresholds(settings: Settings): Promise<AllThresholds> {
+  const where = { name: { in: THRESHOLD_NAMES } };
+  const [changed, own] = await Promise.all([
+    settings.threshold.findMany({ where }),
+    settings.serviceThreshold.findMany({ where, orderBy: [{ service: "asc" }, { name: "asc" }] }),
+  ]);
+  const general = { ...DEFAULT_THRESHOLDS, ...toValues(changed) };
+  const services = groupsOf(own, ({ service }) => service).map((rows) => [rows[0].service, toValues(rows)]);
+  return { ...general, general, services: Object.fromEntries(services) };
+}
+
+/**
+ * A general value equal to the default is not kept, so that it follows a later release's default. A service's own is
+ * kept whatever it is, since it must outlast a change to the general one.
+ */
+export async function changeThresholds(settings: Settings, changes: ThresholdChanges, service?: string): Promise<void> {
+  const { threshold, serviceThreshold } = settings;
   const writes = THRESHOLD_NAMES.flatMap((name) => {
     const value = changes[name];
     if (value === undefined) return [];
-    return value === null || value === THRESHOLDS[name].default
-      ? settings.threshold.deleteMany({ where: { name } })
-      : settings.threshold.upsert({ where: { name }, create: { name, value }, update: { value } });
+    if (service === undefined) {
+      return value === null || value === THRESHOLDS[name].default
+        ? threshold.deleteMany({ where: { name } })
+        : threshold.upsert({ where: { name }, create: { name, value }, update: { value } });
+    }
+    const key = { service, name };
+    return value === null
+      ? serviceThreshold.deleteMany({ where: key })
+      : serviceThreshold.upsert({ where: { service_name: key }, create: { ...key, value }, update: { value } });
   });
   await settings.$transaction(writes);
 }

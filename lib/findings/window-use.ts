@@ -13,7 +13,7 @@ export function timingOfWindow(
   const bad = total.map((turns, bucket) =>
     series.narrowest[bucket] === window || series.widest[bucket] === window ? turns : 0,
   );
-  const history = traceHistory({ ...series, bad, total }, anyRule(thresholds), timeline.first);
+  const history = traceHistory({ ...series, bad, total }, anyRule(thresholds), timeline.first).at(-1);
 
   return history && roughTimingOf(timeline, history, series, bad);
 }

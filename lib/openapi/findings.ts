@@ -2,6 +2,7 @@ import { z } from "zod";
 import { acknowledgementSchema, muteSchema } from "@/lib/findings/actions";
 import { KINDS, SEVERITIES } from "@/lib/findings/kinds";
 import { THRESHOLD_NAMES, thresholdChangesSchema } from "@/lib/findings/thresholds";
+import { THRESHOLDS_QUERY } from "@/lib/findings/thresholds-query";
 import type { Finding } from "@/lib/findings/types";
 import { each, filters, flag, number, type Operation, type Operations, text, time, whole } from "./operation";
 import { READ_QUERY } from "./read-query";
@@ -53,7 +54,11 @@ export const finding = standing.extend({
 }) satisfies z.ZodType<Finding>;
 
 const inProblem = finding.extend({ problem: text });
-const thresholds = z.object(each(z.object(each(number, ...THRESHOLD_NAMES)), "thresholds", "defaults"));
+const figures = z.object(each(number, ...THRESHOLD_NAMES));
+const thresholds = z.object({
+  ...each(figures, "thresholds", "defaults"),
+  services: z.record(text, figures.partial()),
+});
 
 function response(summary: string, body?: z.ZodType): Operation {
   return { summary, needs: "respond", query: READ_QUERY, body, answer: z.object({ ids: z.array(text) }) };
@@ -75,10 +80,16 @@ export const FINDING_OPERATIONS: Operations = {
   "DELETE /api/v1/findings/{id}/acknowledge": response("Withdraw an acknowledgement"),
   "POST /api/v1/findings/{id}/mute": response("Mute a finding", muteSchema),
   "DELETE /api/v1/findings/{id}/mute": response("Unmute a finding"),
-  "GET /api/v1/thresholds": { summary: "The thresholds in force", needs: "read", answer: thresholds },
+  "GET /api/v1/thresholds": {
+    summary: "The thresholds in force",
+    needs: "read",
+    query: THRESHOLDS_QUERY,
+    answer: thresholds,
+  },
   "PATCH /api/v1/thresholds": {
     summary: "Change thresholds; null restores a default",
     needs: "admin",
+    query: THRESHOLDS_QUERY,
     body: thresholdChangesSchema,
     answer: thresholds,
   },

@@ -4,7 +4,7 @@ import type { Problem } from "@/lib/findings/types";
 import { openTestApp } from "../support/app";
 import { FAULTS } from "./faults";
 import { INNOCENTS } from "./innocents";
-import { at, play, problemsIn, rollUp } from "./world";
+import { at, play, problemsIn, rollUp, serviceOf } from "./world";
 
 const app = await openTestApp();
 let problems: Problem[];
@@ -25,8 +25,9 @@ test("every kind has a scenario", () => {
 });
 
 describe("finds", () => {
-  test.each(FAULTS)("$name", ({ name, kind, under = kind, severity, says }) => {
-    const found = at(problems, name).filter((problem) => severity === "info" || problem.severity !== "info");
+  test.each(FAULTS)("$name", async ({ name, kind, under = kind, severity, says }) => {
+    const own = await problemsIn(app, { service: [serviceOf(name)] });
+    const found = own.filter((problem) => severity === "info" || problem.severity !== "info");
     expect(
       found.map(({ head }) => head.kind),
       titles(found).join("\n"),

@@ -15,6 +15,8 @@ export const STARVED = { ...CUT, reasoning_tokens: CAP, text_length: 0 };
 export const EMPTY = { output_tokens: 200, text_length: 0 };
 export const SUSPECT = { output_tokens: CAP };
 export const CUT_SHORT = { stop_reason: "length", output_tokens: 1024 };
+export const BLANK = { text_length: 0, output_tokens: 0 };
+export const ERROR = { stop_reason: "error", error: "503 overloaded", output_tokens: 0 };
 export const TOOL_CALL = { stop_reason: "tool_calls", tool_calls: 1, text_length: 0 };
 
 export function healthy(random: Random, ts: number, fields: Fields = {}): Simulated {

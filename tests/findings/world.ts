@@ -11,7 +11,7 @@ export const SPAN = { from: END - 4 * HOUR, to: END };
 
 export const SEED = process.env.TURNLOG_TEST_SEED ?? "1";
 
-const serviceOf = (name: string) => name.replace(/\W+/g, "-");
+export const serviceOf = (name: string) => name.replace(/\W+/g, "-");
 
 export const rollUp = (app) => new RollupBuilder(app.store).buildAll();
 
@@ -28,4 +28,9 @@ export async function problemsIn(app, filters = {}, span = SPAN, now = span.to) 
   return readProblems(app, await datasetOf(app), { ...span, filters }, now);
 }
 
-export const at = (problems, name: string) => problems.filter(({ head }) => head.place.service[0] === serviceOf(name));
+/** One scenario's findings, in the problems that they are part of. A problem's other services are left out. */
+export const at = (problems, name: string) =>
+  problems.flatMap((problem) => {
+    const findings = problem.findings.filter(({ place }) => place.service[0] === serviceOf(name));
+    return findings.length > 0 ? { ...problem, head: findings[0], findings } : [];
+  });

@@ -17,18 +17,15 @@ function withoutReason({ timeline, thresholds }: Facts, { where, members }: Serv
   if (sum(bad) === 0) return [];
   const traffic = trafficOf(members);
   const rule = ruleOf(thresholds, thresholds.blind_share);
-  const history = traceHistory({ ...traffic, bad, total }, rule, timeline.first);
+  const history = traceHistory({ ...traffic, bad, total }, rule, timeline.first).at(-1);
   if (!history) return [];
-  const [turns, of] = [sumIn(history.stretches, bad), sumIn(history.stretches, total)];
+  const [turns, of] = [sumIn(history, bad), sumIn(history, total)];
   // A source that never gave reasons is a gap to fill. One that gave them and stopped has broken.
   const stopped = members.some(({ series }) => {
     const share = (first: number, last?: number): number =>
       sum(series.judged_turns, first, last) / sum(series.rated, first, last);
-    const known = sum(series.rated, 0, history.began - 1) >= thresholds.least_turns;
-    return (
-      known &&
-      share(0, history.began - 1) - share(history.began, history.stretches.at(-1)?.last) >= thresholds.blind_share
-    );
+    const known = sum(series.rated, 0, history.first - 1) >= thresholds.least_turns;
+    return known && share(0, history.first - 1) - share(history.first, history.last) >= thresholds.blind_share;
   });
   return [
     {
@@ -46,7 +43,7 @@ function withoutReason({ timeline, thresholds }: Facts, { where, members }: Serv
       evidence: seriesEvidence(timeline, "Share of turns with no known stop reason", "share", {
         part: bad,
         whole: total,
-        stretches: history.stretches,
+        stretch: history,
       }),
       turnCount: { among: "turns" },
       impact: { turns },
@@ -71,10 +68,11 @@ function unpriced(
   if (turns < thresholds.least_turns || turns < thresholds.blind_share * of) return [];
   const models = [...new Set(routes.flatMap((route) => route.unpriced_models))];
   const others = models.length > MOST_MODELS_NAMED ? [`${count(models.length - MOST_MODELS_NAMED)} more`] : [];
-  const stretches = [{ first: timeline.first, last: timeline.starts.length - 1 }];
+  const stretch = { first: timeline.first, last: timeline.starts.length - 1 };
   return [
     {
-      ...timingOf(timeline, { stretches, began: 0, reopened: false, resolvedAt: null }, trafficOf(members)),
+      ...timingOf(timeline, { ...stretch, reopened: false, resolvedAt: null }, trafficOf(members)),
+      began: null,
       kind: "blind_spot",
       variant: "unpriced",
       where,

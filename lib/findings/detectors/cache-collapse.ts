@@ -42,7 +42,7 @@ function collapse(
   warm: readonly WarmTurns[],
 ): Detection[] {
   const inside = (stretch: Stretch): WarmTurns[] =>
-    warm.filter(({ place, bucket }) => place === activity.key && covers([stretch], bucket));
+    warm.filter(({ place, bucket }) => place === activity.key && covers(stretch, bucket));
   const [was, version = ""] = [before, after].map((stretch) => commonest(inside(stretch), (row) => row.version)?.value);
   const changed = version !== "" && version !== was;
   // The buckets on either side of the fall hold turns of both sorts. A version tells them apart; else they are left out.
@@ -58,9 +58,9 @@ function collapse(
   if (!enough || shareOf(earlier) < WORKING || shareOf(later) > thresholds.cache_share * shareOf(earlier)) return [];
 
   const { series, place } = activity;
-  const stretches = [{ first: Math.max(shift.first, timeline.first), last: shift.last }];
+  const stretch = { first: shift.first, last: shift.last };
   const resolvedAt = shift.endedBy === null ? null : (series.last_ts[shift.endedBy] ?? null);
-  const timing = timingOf(timeline, { stretches, began: shift.first, reopened: false, resolvedAt }, series);
+  const timing = timingOf(timeline, { ...stretch, reopened: false, resolvedAt }, series);
   return [
     {
       ...timing,
@@ -73,11 +73,11 @@ function collapse(
       evidence: seriesEvidence(timeline, "Cached share of input in sessions, cold turns included", "share", {
         part: series.cached_tokens,
         whole: series.session_tokens,
-        stretches,
+        stretch,
         line: { label: "Before", value: shift.before },
       }),
       turnCount: { among: "turns" },
-      impact: { turns: sumIn(stretches, series.turns) },
+      impact: { turns: sumIn(stretch, series.turns) },
     },
   ];
 }

@@ -53,7 +53,7 @@ async function cutShort(facts: Facts, route: Route): Promise<Detection | undefin
   const { activity, sibling } = route;
   const caps = await shortCuts(facts, route);
   const faults = [...caps.keys()].sort((a, b) => a.first_ts - b.first_ts);
-  const found = recurrence(facts, activity, { faults, limit: facts.thresholds.short_cut_rate });
+  const found = recurrence(facts, activity, { faults, limit: facts.thresholds.short_cut_rate }).at(-1);
   if (!found || constantTotal(found.faults)) return undefined;
   const usual = (valueFor: (cut: Fault) => number | undefined): number => commonest(found.latest, valueFor)?.value ?? 0;
   const [output, sent, cap] = [usual((cut) => cut.output), usual((cut) => cut.cap), usual((cut) => caps.get(cut))];
@@ -88,15 +88,15 @@ function sendsNone({ timeline, thresholds }: Facts, route: Route): Detection | u
   if (!row || !sibling || row.cap.turns_without === 0) return undefined;
   const { uncapped: bad, judged_turns: total } = activity.series;
   const rule = ruleOf(thresholds, UNCAPPED.rarely);
-  const history = traceHistory({ ...activity.series, bad, total }, rule, timeline.first);
-  if (!history || sumIn(history.stretches, bad) < UNCAPPED.mostly * sumIn(history.stretches, total)) return undefined;
+  const history = traceHistory({ ...activity.series, bad, total }, rule, timeline.first).at(-1);
+  if (!history || sumIn(history, bad) < UNCAPPED.mostly * sumIn(history, total)) return undefined;
 
   return {
     ...roughTimingOf(timeline, history, activity.series, bad),
     kind: "cap_not_applied",
     where: activity.place,
     severity: "warning",
-    title: `${nameOf(activity.place)} sent no cap on ${count(sumIn(history.stretches, bad))} turns, though ${count(row.cap.declared)} tokens are declared and ${sibling.route || "the rest of the service"} sends that.`,
+    title: `${nameOf(activity.place)} sent no cap on ${count(sumIn(history, bad))} turns, though ${count(row.cap.declared)} tokens are declared and ${sibling.route || "the rest of the service"} sends that.`,
     advice: `The provider's default applies, and may cut long replies. ${fixFor(route)} If the cap is sent, log it as max_output_tokens.`,
     evidence: barsEvidence("The cap, and the longest replies", "tokens", [
       ["Declared", row.cap.declared],

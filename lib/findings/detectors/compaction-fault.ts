@@ -127,7 +127,7 @@ async function frequent(facts: Facts, compactions: readonly Compaction[]): Promi
 }
 
 function cutSummaries(facts: Facts, activity: Activity): Detection[] {
-  const found = recurrence(facts, activity, { ...ANY, faults: cutsOf(activity).filter((cut) => cut.summary) });
+  const found = recurrence(facts, activity, { ...ANY, faults: cutsOf(activity).filter((cut) => cut.summary) }).at(-1);
   if (!found) return [];
   const { where, advice } = diagnose(found.latest, facts.thresholds);
   return [
@@ -142,7 +142,7 @@ function cutSummaries(facts: Facts, activity: Activity): Detection[] {
       advice: `A cut summary replaces the history, so what it left out is lost. Never accept one. ${advice}`,
       evidence: seriesEvidence(facts.timeline, "Summaries cut", "turns", {
         part: found.bad,
-        stretches: found.history.stretches,
+        stretch: found.history,
       }),
       turnCount: { among: "faults" },
     },

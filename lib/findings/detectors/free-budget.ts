@@ -43,7 +43,7 @@ function overBudget(
       advice: `Limit free turns, or raise the budget in Settings. The largest part is ${nameOf(dearest.where)}, at ${dollars(sum(dearest.free_usd, day.first, day.last))}.`,
       evidence: seriesEvidence(timeline, "Free spend", "dollars", {
         part: spend,
-        stretches: [{ first: passed, last: day.last }],
+        stretch: { first: passed, last: day.last },
       }),
       impact: { cost_usd: spent - budget, cost_is: "extra" },
     },

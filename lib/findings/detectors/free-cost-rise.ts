@@ -36,7 +36,7 @@ async function dearerTurns(facts: Facts, timeline: Timeline, route: RouteSpendin
     title: `A free turn on ${nameOf(route.where)} went from ${dollars(shift.before)} to ${dollars(shift.during)}, ${decimal(Number((shift.during / shift.before).toFixed(1)))} times as much.`,
     evidence: seriesEvidence(timeline, "Cost per free turn", "dollars", {
       ...level,
-      stretches: [shift],
+      stretch: shift,
       line: { label: "Before", value: shift.before },
     }),
     impact: { cost_usd: extra(Math.max(shift.first, timeline.first)), cost_is: "extra" },
@@ -70,7 +70,7 @@ async function higherSpend(facts: Facts, timeline: Timeline, route: RouteSpendin
     // Traffic swings by half on its own, so a warning takes twice the rise.
     severity: spent >= 2 * factor * usual && spent - was >= WORTH_WAKING_USD ? "warning" : "info",
     title: `Free turns on ${nameOf(route.where)} cost ${dollars(spent)}, against ${dollars(was)} in the period before.`,
-    evidence: seriesEvidence(timeline, "Free spend", "dollars", { part: route.free_usd, stretches: [during] }),
+    evidence: seriesEvidence(timeline, "Free spend", "dollars", { part: route.free_usd, stretch: during }),
     impact: { cost_usd: spent - was, cost_is: "extra" },
   };
 }

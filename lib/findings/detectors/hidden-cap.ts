@@ -20,23 +20,23 @@ const ADVICE = "A gateway, SDK or provider default applies this limit";
 
 function suspects(facts: Facts, activity: Activity): Detection[] {
   const faults = activity.faults.filter((fault) => fault.outcome === "suspect");
-  const found = recurrence(facts, activity, { faults, limit: facts.thresholds.suspect_rate });
-  if (!found) return [];
-  const cap = commonest(found.latest, (fault) => fault.cap)?.value;
-  return [
-    {
-      ...found.timing,
-      kind: "hidden_cap",
-      where: activity.place,
-      narrowedTo: { outcome: ["suspect"] },
-      severity: found.severity,
-      title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) end exactly at the cap of ${count(cap)} tokens, yet are not reported as cut.`,
-      advice:
-        "They were almost certainly cut, and a gateway or SDK rewrites the stop reason. Raise the cap, log the provider's own reason, and treat a reply at the cap as cut.",
-      evidence: found.chart("Share of turns at the cap but not reported as cut"),
-      turnCount: { among: "faults" },
-    },
-  ];
+  return recurrence(facts, activity, { faults, limit: facts.thresholds.suspect_rate }).flatMap((found): Detection[] => {
+    const cap = commonest(found.latest, (fault) => fault.cap)?.value;
+    return [
+      {
+        ...found.timing,
+        kind: "hidden_cap",
+        where: activity.place,
+        narrowedTo: { outcome: ["suspect"] },
+        severity: found.severity,
+        title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) end exactly at the cap of ${count(cap)} tokens, yet are not reported as cut.`,
+        advice:
+          "They were almost certainly cut, and a gateway or SDK rewrites the stop reason. Raise the cap, log the provider's own reason, and treat a reply at the cap as cut.",
+        evidence: found.chart("Share of turns at the cap but not reported as cut"),
+        turnCount: { among: "faults" },
+      },
+    ];
+  });
 }
 
 interface Ceiling extends Stretch {
@@ -91,11 +91,11 @@ async function piled(facts: Facts, { activity, tokens, first, last }: Ceiling): 
   const [bad, first_ts, last_ts] = [earlier(series.ties), earlier(series.first_ts), earlier(series.last_ts)];
   for (const { bucket, ...counts } of spikes)
     [bad[bucket], first_ts[bucket], last_ts[bucket]] = [counts.turns, counts.first_ts, counts.last_ts];
-  const history = traceHistory({ ...series, bad, total: series.rated }, anyRule(thresholds), timeline.first);
+  const history = traceHistory({ ...series, bad, total: series.rated }, anyRule(thresholds), timeline.first).at(-1);
   if (!history) return [];
   // One longer reply is proof that the ceiling has gone.
   const lifted = series.last_ts[last + 1] ?? null;
-  const turns = sumIn(history.stretches, series.rated);
+  const turns = sumIn(history, series.rated);
   const hidden = sumOf(spikes, ({ broken }) => broken) < spike.turns / 2;
   return [
     {
@@ -109,7 +109,7 @@ async function piled(facts: Facts, { activity, tokens, first, last }: Ceiling): 
       evidence: seriesEvidence(timeline, `Share of replies of exactly ${count(tokens)} tokens`, "share", {
         part: bad,
         whole: series.rated,
-        stretches: history.stretches,
+        stretch: history,
       }),
       turnCount: { among: "turns", output_tokens: tokens },
     },

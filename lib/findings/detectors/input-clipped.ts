@@ -17,9 +17,9 @@ function statedClips({ timeline, thresholds }: Facts, activity: Activity): Detec
   if (!bad.some(Boolean)) return [];
   const traffic = trafficOf([activity]);
   const total = bad.map((clips, bucket) => Math.max(clips, turns[bucket] ?? 0));
-  const history = traceHistory({ ...traffic, bad, total }, anyRule(thresholds), timeline.first);
+  const history = traceHistory({ ...traffic, bad, total }, anyRule(thresholds), timeline.first).at(-1);
   if (!history) return [];
-  const clips = sumIn(history.stretches, bad);
+  const clips = sumIn(history, bad);
   const largest = Math.max(...largest_clipped.slice(timeline.first));
   const window = narrowest[largest_clipped.lastIndexOf(largest)] || null;
   return [

@@ -29,7 +29,7 @@ function strays({ timeline }: Facts, { where, members }: Service): Detection[] {
   if (faults.length === 0) return [];
   const part = timeline.starts.map(() => 0);
   for (const { bucket, paid } of faults) part[bucket] = (part[bucket] ?? 0) + paid;
-  const stretches = [{ first: timeline.first, last: part.length - 1 }];
+  const stretch = { first: timeline.first, last: part.length - 1 };
 
   return [
     {
@@ -37,7 +37,7 @@ function strays({ timeline }: Facts, { where, members }: Service): Detection[] {
       outcomes: [],
       severity: "info",
       advice: "They are too few to point to a fault. The refund list has each of them.",
-      evidence: seriesEvidence(timeline, "Paid replies that broke", "turns", { part, stretches }),
+      evidence: seriesEvidence(timeline, "Paid replies that broke", "turns", { part, stretch }),
       spans: [timeline.range],
       firstSeen: faults.reduce((time, fault) => Math.min(time, fault.first_ts), timeline.to),
       lastSeen: faults.reduce((time, fault) => Math.max(time, fault.last_ts), 0),
@@ -50,18 +50,20 @@ function strays({ timeline }: Facts, { where, members }: Service): Detection[] {
 
 function recurring(facts: Facts, activity: Activity): Detection[] {
   const limit = facts.thresholds.paid_broken_rate;
-  const found = recurrence(facts, activity, { faults: paidFaults(activity), limit, counting: "paid" });
-  if (!found) return [];
-  const halves = sumOf(found.faults, (fault) => (fault.outcome === "truncated" ? fault.paid : 0));
-  return [
-    {
-      ...common(activity.place),
-      ...found.timing,
-      severity: "critical",
-      advice: `Refund them from the refund list, and read the stop reason before charging${halves > 0 ? ": a half reply looks like a success" : ""}.`,
-      evidence: found.chart("Share of turns paid for and never delivered"),
+  return recurrence(facts, activity, { faults: paidFaults(activity), limit, counting: "paid" }).flatMap(
+    (found): Detection[] => {
+      const halves = sumOf(found.faults, (fault) => (fault.outcome === "truncated" ? fault.paid : 0));
+      return [
+        {
+          ...common(activity.place),
+          ...found.timing,
+          severity: "critical",
+          advice: `Refund them from the refund list, and read the stop reason before charging${halves > 0 ? ": a half reply looks like a success" : ""}.`,
+          evidence: found.chart("Share of turns paid for and never delivered"),
+        },
+      ];
     },
-  ];
+  );
 }
 
 /** Users were charged for replies that broke and that no retry made good. */

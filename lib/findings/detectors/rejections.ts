@@ -23,9 +23,9 @@ async function rejectedFrom(facts: Facts, { service, minutes: all, reason }: Rej
       times.last_ts[bucket] = minute;
     }
   }
-  const history = traceHistory(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
+  const history = traceHistory(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first).at(-1);
   if (!history) return [];
-  const [rejected, sent] = [sumIn(history.stretches, counts.bad), sumIn(history.stretches, counts.total)];
+  const [rejected, sent] = [sumIn(history, counts.bad), sumIn(history, counts.total)];
   // A rejected record has no time of its own, so only the rest can tell a running service from an import.
   const running = activitiesAt(await facts.read(activities), { service }).some(({ series }) =>
     series.live.some(Boolean),
@@ -44,7 +44,7 @@ async function rejectedFrom(facts: Facts, { service, minutes: all, reason }: Rej
       evidence: seriesEvidence(timeline, "Share of records rejected, by time of arrival", "share", {
         part: counts.bad,
         whole: counts.total,
-        stretches: history.stretches,
+        stretch: history,
       }),
       turnCount: { turns: rejected, users: 0, dollars: 0, unpriced: rejected },
     },

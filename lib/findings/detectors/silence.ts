@@ -62,7 +62,7 @@ export async function silence(facts: Facts): Promise<Detection[]> {
     const gap = lastGap(facts, members);
     const pace = gap && (await paceBefore(facts, where, gap));
     if (!gap || !pace) return [];
-    const stretches = [{ first: bucketAt(timeline, gap.from), last: bucketAt(timeline, gap.to - 1) }];
+    const stretch = { first: bucketAt(timeline, gap.from), last: bucketAt(timeline, gap.to - 1) };
     const from = Math.max(gap.from, timeline.range.from);
     return [
       {
@@ -74,7 +74,7 @@ export async function silence(facts: Facts): Promise<Detection[]> {
         title: `${where.service} ${gap.open ? "has sent" : "sent"} nothing for ${duration(gap.to - gap.from)}, after a steady ${counted(pace, "turn")} an hour.`,
         advice:
           "Turnlog cannot see it, which is not the same as healthy. Check that the service is up, then its shipper and its key. Mute this if it was shut down on purpose.",
-        evidence: seriesEvidence(timeline, "Turns received", "turns", { part: trafficOf(members).total, stretches }),
+        evidence: seriesEvidence(timeline, "Turns received", "turns", { part: trafficOf(members).total, stretch }),
         turnCount: { turns: 0, users: 0, dollars: 0, unpriced: 0 },
         spans: [{ from, to: gap.to }],
         firstSeen: from,

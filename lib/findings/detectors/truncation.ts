@@ -8,24 +8,28 @@ import { recurrence } from "../recurrence";
 export async function truncation(facts: Facts): Promise<Detection[]> {
   const { truncation_rate: limit, truncation_rise: rise } = facts.thresholds;
   return (await facts.read(activities)).flatMap((activity): Detection[] => {
-    const found = recurrence(facts, activity, { faults: cutsOf(activity), limit, rise });
-    if (!found) return [];
-    const [mostly, lately] = [diagnose(found.faults, facts.thresholds), diagnose(found.latest, facts.thresholds)];
-    const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
-    const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
+    return recurrence(facts, activity, {
+      faults: cutsOf(activity),
+      limit,
+      rise: { factor: rise, floor: 0.001 },
+    }).flatMap((found): Detection[] => {
+      const [mostly, lately] = [diagnose(found.faults, facts.thresholds), diagnose(found.latest, facts.thresholds)];
+      const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
+      const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
 
-    return [
-      {
-        ...found.timing,
-        kind: "truncation",
-        where: activity.place,
-        narrowedTo: { outcome: CUT_OUTCOMES },
-        severity: found.severity,
-        title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) were cut off${where}.`,
-        advice: found.advising(lately.advice),
-        evidence: found.chart("Share of replies cut"),
-        turnCount: { among: "faults" },
-      },
-    ];
+      return [
+        {
+          ...found.timing,
+          kind: "truncation",
+          where: activity.place,
+          narrowedTo: { outcome: CUT_OUTCOMES },
+          severity: found.severity,
+          title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) were cut off${where}.`,
+          advice: found.advising(lately.advice),
+          evidence: found.chart("Share of replies cut"),
+          turnCount: { among: "faults" },
+        },
+      ];
+    });
   });
 }

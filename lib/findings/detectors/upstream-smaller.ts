@@ -19,7 +19,7 @@ export async function upstreamSmaller(facts: Facts): Promise<Detection[]> {
     const windowOf = (fault: Fault): number =>
       fault.runtime || activity.series.narrowest[fault.bucket] || (row?.runtime ?? 0);
     const faults = overflows.filter((fault) => fault.least_input < facts.thresholds.overflow_share * windowOf(fault));
-    const found = recurrence(facts, activity, { ...ANY, faults, among: activity.series.turns });
+    const found = recurrence(facts, activity, { ...ANY, faults, among: activity.series.turns }).at(-1);
     const smallest = found?.faults.toSorted((a, b) => a.least_input - b.least_input)[0];
     if (!found || !smallest) return [];
 

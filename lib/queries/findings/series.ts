@@ -2,6 +2,7 @@ import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { TRAFFIC } from "@/lib/store/rollups/symptoms";
 import { aliased, columns, identifier, joined, sql } from "@/lib/store/sql";
+import { MINUTE } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
 
@@ -13,6 +14,9 @@ export interface Place {
   model: string;
 }
 export const PLACE_FIELDS = ["env", "service", "route", "model"] as const;
+
+/** Clocks that are in order still differ by up to this much. */
+const CLOCK_SLACK = MINUTE;
 
 const SUMS = [
   "turns",
@@ -26,11 +30,15 @@ const SUMS = [
   "clipped",
 ] as const;
 const LEASTS = ["first_ts", "narrowest", "shortest"] as const;
-const GREATESTS = ["last_ts", "widest", "largest_clipped"] as const;
+const GREATESTS = ["last_ts", "confirmed_ts", "widest", "largest_clipped"] as const;
 const SERIES = [...SUMS, ...LEASTS, ...GREATESTS, "longest", "ties"] as const;
 const OVERHEAD_SUMS = ["with_overhead", "overhead", "tools"] as const;
 
-/** A figure for each bucket of the timeline, 0 where there is none. `ties` counts outputs at `longest` but off their cap. */
+/**
+ * A figure for each bucket of the timeline, 0 where there is none. `ties` counts outputs at `longest` but off their cap.
+ * `confirmed_ts` is `last_ts` without what a fast clock adds: no turn was made after it arrived. It is 0 for a bucket
+ * that holds a turn whose time has not come.
+ */
 export type Series = Record<(typeof SERIES)[number], number[]>;
 
 export interface Release extends Record<(typeof OVERHEAD_SUMS)[number], number> {
@@ -73,7 +81,7 @@ function addTo(series: Series, at: number, values: readonly number[]): void {
 }
 
 /** The traffic of each place over the timeline. */
-export async function readSeries(data: Dataset, timeline: Timeline): Promise<PlaceSeries[]> {
+export async function readSeries(data: Dataset, timeline: Timeline, now: number = timeline.to): Promise<PlaceSeries[]> {
   const names = [...PLACE_FIELDS, "place", "version", ...Object.keys(TRAFFIC.measures)];
   const rows = rowsOf(data, TRAFFIC, timeline, names, { buckets: timeline.starts });
   const keys = columns([...PLACE_FIELDS, "place", "version"]);
@@ -98,6 +106,11 @@ export async function readSeries(data: Dataset, timeline: Timeline): Promise<Pla
     places.set(key, entry);
     entry.releases.push(release);
     for (const [index, bucket] of buckets.entries()) addTo(entry.series, indexOf(bucket), figures[index] ?? []);
+  }
+  for (const { series } of places.values()) {
+    for (const [bucket, time] of series.confirmed_ts.entries()) {
+      series.confirmed_ts[bucket] = (series.last_ts[bucket] ?? 0) > now + CLOCK_SLACK ? 0 : Math.min(time, now);
+    }
   }
   return [...places.values()];
 }

@@ -46,7 +46,7 @@ export async function timelineOf(data: Dataset, selection: Selection, now: numbe
     // The end is that of the present, unless turns are dated later.
     ...[last, Math.min(last, now)].flatMap((end) => [
       ...multiples(QUARTER, { from: end - 2 * HOUR, to: end }),
-      ...multiples(5 * MINUTE, { from: floorTo(end - 10 * MINUTE, QUARTER), to: end }),
+      ...multiples(5 * MINUTE, { from: floorTo(end - 10 * MINUTE, QUARTER), to: Math.min(end + 5 * MINUTE, to) }),
     ]),
   ].filter((start) => start > from);
   const starts = [...new Set([...before, from, ...inside])].sort((a, b) => a - b);

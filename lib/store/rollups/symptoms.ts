@@ -26,7 +26,8 @@ export const CAP_ROUNDING = 64;
 export const IS_RATED = sql`${IS_TURN} AND purpose NOT IN ${UNRATED_PURPOSES} AND outcome NOT IN ${UNANSWERED_OUTCOMES}`;
 export const IS_OFF_CAP = sql`ifNull(output_tokens NOT BETWEEN max_output_tokens - ${CAP_ROUNDING} AND max_output_tokens + 1, 1)`;
 /** A revision is an arrival time in microseconds. That of a refund is higher, so refunds never count as live. */
-const ARRIVED_LIVE = sql`intDiv(toInt64(revision), 1000) - ${EPOCH_MS} < ${5 * MINUTE}`;
+const ARRIVAL_MS = sql`intDiv(toInt64(revision), 1000)`;
+const ARRIVED_LIVE = sql`${ARRIVAL_MS} - ${EPOCH_MS} < ${5 * MINUTE}`;
 
 /** The size of a prompt that the server says it cut short, and then answered. */
 const CLIPPED_TOKENS = sql`if(outcome != 'error', rejected_tokens, NULL)`;
@@ -54,6 +55,7 @@ export const TRAFFIC: Rollup = {
     tools: sum(sql`ifNull(tools_offered, 0) * isNotNull(overhead_bytes)`),
     first_ts: min(EPOCH_MS),
     last_ts: max(EPOCH_MS),
+    confirmed_ts: max(sql`least(${EPOCH_MS}, ${ARRIVAL_MS})`),
     narrowest: min(sql`context_window`),
     widest: max(sql`context_window`),
     shortest: min(sql`if(${IS_RATED}, output_tokens, NULL)`),
