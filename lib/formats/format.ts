@@ -10,12 +10,14 @@ export interface Reading {
   skipped?: string;
   /** Further model calls that were made on the way to this one, and that its counts leave out. */
   sideCalls?: Draft[];
+  /** What holds unless the line, the query or the shipper says otherwise, such as the provider that a shape implies. */
+  assumed?: Draft;
   /** Set where one call may be written as several lines. */
   piece?: Piece;
   /** Said in place of "a turn needs a model", where the format knows why there is none. */
   whyNoModel?: string;
   warning?: string;
-  /** What to remember for later lines, if that changed. */
+  /** What to remember for later lines, if that changed. Lines may come again, or late, and find it ahead of them. */
   state?: JsonObject;
 }
 
@@ -23,10 +25,14 @@ export interface Format {
   name: string;
   /** For a format whose lines may have no nested value: keys, of which each such line has one. */
   signs?: readonly string[];
+  /** Values of `type` on its lines that would otherwise pass for native records or ordinary log lines. */
+  types?: readonly string[];
   recognises(line: JsonObject): boolean;
+  /** For a line that holds several records: a line for each, which `read` gets in its place. */
+  split?(line: JsonObject): JsonObject[] | undefined;
   read(line: JsonObject, state?: JsonObject): Reading;
-  /** For a format that needs earlier lines: names the run of lines that this one belongs to. */
-  stateKey?(line: JsonObject, file: string): string;
+  /** For a format that needs earlier lines: names the run of lines that this one belongs to, if it has a part in it. */
+  stateKey?(line: JsonObject, file: string): string | undefined;
 }
 
 export function skip(reason: string): Reading {

@@ -14,10 +14,17 @@ const ENTRIES_PER_PAUSE = 5000;
 /** What formats remembered from earlier requests, by key. */
 export type FormatStates = Map<string, JsonObject>;
 
+/** `apply` gets the saved states of `keys` to change, while no other request can. */
+export interface StateChange {
+  keys: string[];
+  apply(states: FormatStates): void;
+}
+
 /** What is saved about the senders. */
 export interface KnownSources {
   mappings: Mappings;
-  loadStates(keys: string[]): Promise<FormatStates>;
+  /** Without it, a state lasts for one request. */
+  changeStates?(change: StateChange): Promise<void>;
 }
 
 export interface Listener {
@@ -29,11 +36,9 @@ export interface Listener {
 
 /** The one way from frames to verdicts, whether they are to be stored or only shown. */
 export class FrameReader {
-  /** The states that this request changed. */
-  readonly changedStates: FormatStates = new Map();
-  readonly #states = new Map<string, JsonObject | undefined>();
+  readonly #unsavedStates: FormatStates = new Map();
   readonly #reader: EntryReader;
-  readonly #unwrapper: Unwrapper;
+  readonly #unwrapper = new Unwrapper();
   /** Lines that need their format's state. They wait, so that one look-up serves them all. */
   #waiting: { entry: Entry; lineNumber: number; key: string }[] = [];
   #entries = 0;
@@ -44,7 +49,6 @@ export class FrameReader {
     private readonly listener: Listener,
   ) {
     this.#reader = new EntryReader(context, sources.mappings);
-    this.#unwrapper = new Unwrapper((line, envelope) => this.#reader.isRecord(line, envelope));
   }
 
   async read(frames: Iterable<Frame>): Promise<void> {
@@ -57,7 +61,7 @@ export class FrameReader {
       } else this.#takeFrame(frame);
       if (++this.#entries % ENTRIES_PER_PAUSE === 0) await this.#pause();
     }
-    if (this.#waiting.length > 0) await this.#readWaiting();
+    await this.#readWaiting();
   }
 
   async #pause(): Promise<void> {
@@ -81,35 +85,43 @@ export class FrameReader {
   }
 
   #take(entry: Entry, lineNumber: number): void {
-    const { format, line, envelope } = entry;
-    if (!format?.stateKey || typeof line === "string") {
-      this.#judge(entry, lineNumber);
-      return;
-    }
+    const parts = typeof entry.line === "string" ? undefined : entry.format?.split?.(entry.line);
+    if (!parts) this.#takePart(entry, lineNumber);
+    else for (const line of parts) this.#takePart({ ...entry, line }, lineNumber);
+  }
+
+  #takePart(entry: Entry, lineNumber: number): void {
+    const key = this.#stateKey(entry);
+    if (key === undefined) this.#judge(entry, lineNumber);
+    else this.#waiting.push({ entry, lineNumber, key });
+  }
+
+  #stateKey({ format, line, envelope }: Entry): string | undefined {
+    if (!format?.stateKey || typeof line === "string") return undefined;
     const file = `${envelope.fields.instance ?? this.context.defaults.instance}\0${envelope.file ?? this.context.file}`;
-    const service = this.#reader.serviceOf(draftOf(line), envelope);
-    this.#waiting.push({ entry, lineNumber, key: `${format.name}\0${service}\0${format.stateKey(line, file)}` });
-  }
-
-  async #readWaiting(): Promise<void> {
-    const waiting = this.#waiting;
-    this.#waiting = [];
+    const run = format.stateKey(line, file);
+    if (run === undefined) return undefined;
     // Keys are stored hashed, since they hold file paths.
-    const hashes = new Map(
-      [...new Set(waiting.map(({ key }) => key))].map((key) => [key, hash("sha256", key, "base64url")]),
-    );
-    const missing = [...hashes.values()].filter((key) => !this.#states.has(key));
-    const loaded = missing.length > 0 ? await this.sources.loadStates(missing) : undefined;
-    for (const key of missing) this.#states.set(key, loaded?.get(key));
-    for (const { entry, lineNumber, key } of waiting) this.#judge(entry, lineNumber, hashes.get(key));
+    return hash("sha256", `${format.name}\0${this.#reader.serviceOf(draftOf(line), envelope)}\0${run}`, "base64url");
   }
 
-  #judge(entry: Entry, lineNumber: number, key = ""): void {
+  /** Only lines that have already arrived are read under the lock, so a slow upload holds nobody up. */
+  async #readWaiting(): Promise<void> {
+    const waiting = this.#waiting.splice(0);
+    if (waiting.length === 0) return;
+    const apply = (states: FormatStates): void => {
+      for (const { entry, lineNumber, key } of waiting) this.#judge(entry, lineNumber, states, key);
+    };
+    if (!this.sources.changeStates) apply(this.#unsavedStates);
+    else await this.sources.changeStates({ keys: waiting.map(({ key }) => key), apply });
+  }
+
+  #judge(entry: Entry, lineNumber: number, states?: FormatStates, key = ""): void {
     const { format, line } = entry;
     let verdict: Verdict;
     try {
-      const reading = typeof line === "string" ? undefined : format?.read(line, this.#states.get(key));
-      if (reading?.state) for (const states of [this.#states, this.changedStates]) states.set(key, reading.state);
+      const reading = typeof line === "string" ? undefined : format?.read(line, states?.get(key));
+      if (reading?.state) states?.set(key, reading.state);
       verdict = this.#reader.read(entry, reading);
     } catch (error) {
       // JSON can be parsed to a depth at which it can no longer be written out and hashed.

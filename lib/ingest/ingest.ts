@@ -4,7 +4,7 @@ import type { Store } from "@/lib/store/store";
 import { Batch } from "./batch";
 import { decompressed } from "./decompress";
 import type { Verdict } from "./entry-reader";
-import { type FormatStates, FrameReader, type KnownSources, type Listener } from "./frame-reader";
+import { FrameReader, type KnownSources, type Listener } from "./frame-reader";
 import type { Frame } from "./framer";
 import { framesOf, framingOf } from "./frames";
 import { readContextOf } from "./read-context";
@@ -16,14 +16,11 @@ const RECORDS_PER_WRITE = 10_000;
 export interface Sources extends KnownSources {
   /** Set where the sender's key is tied to one service. */
   onlyService?: string;
-  saveStates(states: FormatStates): Promise<void>;
   note(tally: Tally): void;
 }
 
 const NO_SOURCES: Sources = {
   mappings: new Map(),
-  loadStates: async () => new Map(),
-  saveStates: async () => undefined,
   note: () => undefined,
 };
 
@@ -74,8 +71,6 @@ export async function ingestFrames(
   const reader = new FrameReader(readContextOf(query, warn, sources.onlyService), sources, intake);
   for await (const some of frames(warn)) await reader.read(some);
   await intake.finish();
-  // Only after the records, so that a batch that failed is read the same way when it comes again.
-  if (reader.changedStates.size > 0) await sources.saveStates(reader.changedStates);
   sources.note(intake.tally);
   return intake.report;
 }

@@ -2,15 +2,14 @@ import type { Caller } from "@/lib/auth/roles";
 import type { Sources } from "@/lib/ingest/ingest";
 import type { App } from "@/lib/server/app";
 import { noteActivity } from "./activity";
-import { loadStates, saveStates } from "./format-states";
+import { changeStates } from "./format-states";
 import { currentMappings } from "./mappings";
 
 export async function sourcesOf(app: App, caller: Caller): Promise<Sources> {
   return {
     onlyService: caller.service,
     mappings: await currentMappings(app),
-    loadStates: (keys) => loadStates(app.settings, keys),
-    saveStates: (states) => saveStates(app.settings, states),
+    changeStates: (change) => changeStates(app, change),
     note: (tally) => noteActivity(app, tally),
   };
 }

@@ -1,12 +1,15 @@
-import type { FormatStates } from "@/lib/ingest/frame-reader";
+import type { FormatStates, StateChange } from "@/lib/ingest/frame-reader";
+import { type App, stateOf } from "@/lib/server/app";
 import type { Settings } from "@/lib/settings/settings";
+import { GroupCommit } from "@/lib/store/group-commit";
 import { DAY } from "@/lib/time/units";
 
 /** An agent's session can be resumed long after its last line. */
 const KEPT_FOR = 180 * DAY;
 const KEYS_PER_QUERY = 500;
+const MOST_WAITING_CHANGES = 10_000;
 
-export async function loadStates(settings: Settings, keys: string[]): Promise<FormatStates> {
+async function loadStates(settings: Settings, keys: string[]): Promise<FormatStates> {
   const states: FormatStates = new Map();
   for (let start = 0; start < keys.length; start += KEYS_PER_QUERY) {
     const rows = await settings.formatState.findMany({
@@ -17,11 +20,24 @@ export async function loadStates(settings: Settings, keys: string[]): Promise<Fo
   return states;
 }
 
-export async function saveStates(settings: Settings, states: FormatStates): Promise<void> {
-  for (const [key, state] of states) {
-    const saved = { state: JSON.stringify(state), savedAt: new Date() };
-    await settings.formatState.upsert({ where: { key }, create: { key, ...saved }, update: saved });
-  }
+async function applyChanges(settings: Settings, changes: readonly StateChange[]): Promise<void> {
+  const before = await loadStates(settings, [...new Set(changes.flatMap(({ keys }) => keys))]);
+  const states = new Map(before);
+  for (const { apply } of changes) apply(states);
+  const writes = [...states]
+    .filter(([key, state]) => state !== before.get(key))
+    .map(([key, state]) => {
+      const saved = { state: JSON.stringify(state), savedAt: new Date() };
+      return settings.formatState.upsert({ where: { key }, create: { key, ...saved }, update: saved });
+    });
+  if (writes.length > 0) await settings.$transaction(writes);
+}
+
+/** Requests take turns in this process, and the process with the other replicas. Those that wait share one turn. */
+export function changeStates(app: App, change: StateChange): Promise<void> {
+  const commit = (changes: StateChange[]): Promise<void> =>
+    app.store.locks.hold("format states", () => applyChanges(app.settings, changes));
+  return stateOf(app, "format states", () => new GroupCommit(commit, MOST_WAITING_CHANGES)).add([change]);
 }
 
 export async function forgetOldStates(settings: Settings): Promise<void> {

@@ -88,7 +88,7 @@ export async function preview(
   const lines: PreviewedLine[] = [];
   const reader = new FrameReader(
     readContextOf(query, warn),
-    { mappings, loadStates: async () => new Map() },
+    { mappings },
     {
       hear(verdict, line, raw) {
         report.count(verdict, line);
