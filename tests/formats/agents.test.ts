@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ndjson } from "../support/server";
+import { piCompaction, piHeader, piReply } from "./agent-lines";
 import { codexModel, codexUsage, JSON_FORMATS } from "./examples";
 import { iso, lineOf, read, recordOf, recordsOf, T0 } from "./read";
 
@@ -69,6 +70,42 @@ describe("OpenCode", () => {
     expect((await recordOf({ ...info, cost: 0.5 })).cost_usd).toBe(0.5);
   });
 
+  const counted = async (tokens, more = {}) => {
+    const record = await recordOf({ ...info, tokens: { ...tokens, cache: { read: 900, write: 0 } }, ...more });
+    return [record.input_tokens, record.output_tokens];
+  };
+
+  test.each([
+    { input: 100, output: 20, reasoning: 30 },
+    { input: 100, output: 50, reasoning: 30 },
+    { input: 1000, output: 50, reasoning: 30 },
+    { input: 1000, output: 20, reasoning: 30 },
+  ])("the total shows what %o includes", async (tokens) => {
+    expect(await counted({ ...tokens, total: 1050 })).toEqual([1000, 50]);
+  });
+
+  test.each([
+    ["2025-10-01", "openai", [1000, 50]],
+    ["2025-10-01", "google", [1000, 80]],
+    ["2025-10-01", "anthropic", [1900, 50]],
+    ["2026-01-01", "openai", [1900, 50]],
+    ["2026-05-01", "openai", [1900, 80]],
+  ])("with no total, a message of %s from %s is counted as releases then did", async (day, providerID, expected) => {
+    const time = { created: Date.parse(day), completed: Date.parse(day) };
+    expect(await counted({ input: 1000, output: 50, reasoning: 30 }, { time, providerID })).toEqual(expected);
+  });
+
+  test("an export gives its messages, but not those that a fork copied under new ids", async () => {
+    const madeAt = (ts: number) => ({
+      info: { ...info, id: `msg_${(ts % 2 ** 36).toString(16).padStart(9, "0")}001AbCdEfGhIjKlMn` },
+    });
+    const exported = {
+      info: { id: "session-1" },
+      messages: [{ info: { role: "user" } }, madeAt(T0), madeAt(T0 + 60_000)],
+    };
+    expect((await recordOf(exported)).id).toBe(madeAt(T0).info.id);
+  });
+
   test("unfinished messages and steps are not counted", async () => {
     const lines = [
       { ...info, time: { created: T0 } },
@@ -86,6 +123,25 @@ describe("OpenCode", () => {
     expect((await recordOf({ ...info, finish: undefined, error: { name, data: { message: "x" } } })).outcome).toBe(
       outcome,
     );
+  });
+});
+
+test("pi's input may include the cache reads, as its total shows, and its cost then has them twice", async () => {
+  const cost = { input: 0.002, cacheRead: 0.00018, output: 0.0006, total: 0.00278 };
+  const usage = { input: 1000, output: 50, cacheRead: 900, cacheWrite: 0, totalTokens: 1050, cost };
+  expect(await recordOf(piReply(T0, "a", { usage }))).toMatchObject({
+    input_tokens: 1000,
+    cost_usd: expect.closeTo(0.00098, 9),
+  });
+});
+
+test("pi's compaction has the session and the model of the lines before it", async () => {
+  const records = await recordsOf([piHeader(T0, "s1"), piReply(T0, "a"), piCompaction(T0 + 1)]);
+  expect(records[1]).toMatchObject({
+    type: "compaction",
+    session: "s1",
+    model: "claude-sonnet-4-5",
+    tokens_before: 150_000,
   });
 });
 

@@ -7,6 +7,7 @@ import { Unwrapper } from "@/lib/formats/entries";
 import { decodeExport } from "@/lib/formats/otlp/protobuf";
 import { decompressed, UnreadableBody } from "@/lib/ingest/decompress";
 import { ZSTD_SAMPLE } from "../ingest/zstd-sample";
+import * as agents from "./agent-lines";
 import * as examples from "./examples";
 import * as otlp from "./otlp-exports";
 import { read, T0 } from "./read";
@@ -23,6 +24,7 @@ const spans = otlp.traces(
   ],
   { "service.name": "s" },
 );
+const reply = agents.claudeMessage("msg_1", [1, 2, 3, 4]);
 const SEEDS: Record<string, unknown> = {
   ...Object.fromEntries(Object.entries(examples.JSON_FORMATS).map(([name, write]) => [name, write(call)])),
   native: { ...turn, error: { message: "x" }, tags: { a: "b" } },
@@ -36,6 +38,16 @@ const SEEDS: Record<string, unknown> = {
     { type: "session_meta", payload: { id: "s", forked_from_id: "f" } },
     examples.codexModel(T0),
     examples.codexUsage(T0, 1),
+  ],
+  "Codex with records": agents.compactedRollout(T0),
+  pi: [agents.piHeader(T0, "s", "p"), agents.piReply(T0, "a"), agents.piCompaction(T0)],
+  "Gemini CLI": { ...agents.geminiHeader(T0), messages: [agents.geminiReply(T0, "g", { toolCalls: [{}] })] },
+  "Claude Code's print mode": [
+    agents.streamEvent({ type: "message_start", message: reply }),
+    agents.printedReply(reply, { forkedFrom: { sessionId: "s", messageUuid: "u" } }),
+    agents.streamEvent({ type: "message_delta", delta: { stop_reason: "end_turn" }, usage: reply.usage }),
+    { type: "progress", data: { message: agents.transcriptReply(T0, reply) } },
+    agents.claudeResult("r", [1, 2, 3, 4], { m: [1, 2, 3, 4] }),
   ],
   "ainovel-cli's log": {
     module: "context",
@@ -180,7 +192,7 @@ test("damaged protobuf that still decodes is read without a crash", () => {
         return;
       }
       decoded++;
-      for (const { format, line } of new Unwrapper(() => false).entriesOfExport(body)) format.read(line);
+      for (const { format, line } of new Unwrapper().entriesOfExport(body)) format.read(line);
     }),
     settings(600),
   );

@@ -2,7 +2,7 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType } from "../content";
 import { type Format, type Reading, skip } from "../format";
 import { countOf, objectOf, plus, textOf } from "../json";
-import { usageFields } from "../usage";
+import { countsIn, usageFields } from "../usage";
 
 const READING = /^(\S+) 上下文 [\d.]+% \((\d+)\/(\d+)\)/;
 
@@ -55,13 +55,9 @@ export const ainovelMessage: Format = {
   read(line) {
     const usage = objectOf(line.usage);
     const meta = objectOf(line._meta);
-    const fields = usageFields({
-      // Its input holds the cache reads, but not the writes.
-      input: plus(usage.input, usage.cache_write),
-      output: usage.output,
-      cacheRead: usage.cache_read,
-      cacheWrite: usage.cache_write,
-    });
+    const counts = countsIn(usage);
+    // Its input holds the cache reads, but not the writes.
+    const fields = usageFields({ ...counts, input: plus(counts.input, counts.cacheWrite) });
     fields.model = textOf(usage.model) ?? meta.model;
     fields.provider = textOf(usage.provider) ?? meta.provider;
     fields.cost_usd = objectOf(usage.cost).total || undefined;

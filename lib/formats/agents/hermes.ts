@@ -1,7 +1,7 @@
 import type { JsonObject } from "@/lib/records/types";
 import type { Format } from "../format";
-import { millisecondsBetween, objectOf, plus, textOf } from "../json";
-import { usageFields } from "../usage";
+import { millisecondsBetween, objectOf, textOf } from "../json";
+import { readUsage } from "../usage";
 
 /** The payload of Hermes Agent's `post_api_request` hook. */
 export const hermes: Format = {
@@ -11,13 +11,8 @@ export const hermes: Format = {
     hook.api_mode !== undefined && (hook.usage !== undefined || hook.assistant_content_chars !== undefined),
   read(hook) {
     const usage = objectOf(hook.usage);
-    const fields = usageFields({
-      input: usage.prompt_tokens ?? plus(usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens),
-      output: usage.output_tokens,
-      cacheRead: usage.cache_read_tokens,
-      cacheWrite: usage.cache_write_tokens,
-      reasoning: usage.reasoning_tokens,
-    });
+    // `prompt_tokens` includes the cache, and `input_tokens` beside it does not.
+    const fields = readUsage(usage, { cache: !usage.prompt_tokens });
     fields.id = hook.api_request_id;
     fields.ts = hook.started_at;
     fields.duration_ms = millisecondsBetween(hook.started_at, hook.ended_at);
