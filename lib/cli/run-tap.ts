@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { spellingOf } from "@/lib/records/fields";
 import { listenOn, stopSignal } from "@/lib/server/listen";
 import { Outbox } from "@/lib/tap/outbox";
 import { providerAt } from "@/lib/tap/provider-name";
@@ -29,11 +30,17 @@ export async function runTap({ upstream, port, service, set = [] }: TapOptions):
   }
 
   const outbox = new Outbox(async (lines) => warn(await postTurns(client, query, lines)), warn);
-  // A provider that the user names outranks the one that a gateway reports.
-  const named = set.some(([field]) => field === "provider") ? { provider: undefined } : {};
+  // A provider or user that `--set` names outranks the one that a gateway or a request gives.
+  const fields = set.map(([name = ""]) => spellingOf(name)?.field);
+  const named = Object.fromEntries(
+    fields.filter((field) => field === "provider" || field === "user").map((field) => [field, undefined]),
+  );
   let recorded: Promise<unknown> = Promise.resolve();
-  function record(call: Promise<object>): void {
-    recorded = Promise.all([recorded, call.then((turn) => outbox.add({ ...turn, ...named }))]).then(() => undefined);
+  function record(call: Promise<object[]>): void {
+    const added = call.then((turns) => {
+      for (const turn of turns) outbox.add({ ...turn, ...named });
+    });
+    recorded = Promise.all([recorded, added]).then(() => undefined);
   }
   const tap = createTap(upstream, record, warn);
   const close = await listenOn(tap, HOST, port, "--port");

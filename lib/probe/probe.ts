@@ -1,11 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "@/lib/failure";
-import { objectOf, unquoted } from "@/lib/formats/json";
 import { rateTable } from "@/lib/pricing/rate-table";
-import type { Draft } from "@/lib/records/fields";
-import { rejectedSize } from "@/lib/records/overflow";
 import { API_PATHS, type Api, upstreamAddress } from "@/lib/tap/apis";
-import { replyFacts } from "@/lib/tap/reply-facts";
+import { parseBody } from "@/lib/tap/bodies";
+import { type ReplyFacts, replyFacts } from "@/lib/tap/reply-facts";
 import { count } from "@/lib/text/figures";
 import { DAY, type Span } from "@/lib/time/units";
 import { fillerOf } from "./filler";
@@ -58,17 +56,18 @@ export interface Proof {
 
 function judge(
   status: number,
-  facts: Draft,
+  { fields, failure, refusedFor }: ReplyFacts,
   tokens: number,
 ): { result: string; sentence: string; rejected_tokens?: number } {
-  const { error, input_tokens: read } = facts;
-  if (typeof error === "string") {
-    const size = rejectedSize(error, undefined) ?? (status === 413 ? tokens : rejectedSize(error, tokens));
-    if (size === undefined)
-      throw new Error(`The call failed for another reason than its size, which proves nothing. ${error}`);
+  const read = fields.input_tokens;
+  if (failure !== undefined) {
+    // Groq also answers 413 to a request that is over a limit on tokens per minute.
+    if (refusedFor !== "window" && (status !== 413 || refusedFor === "rate"))
+      throw new Error(`The call failed for another reason than its size, which proves nothing. ${failure}`);
+    const size = Number(fields.rejected_tokens ?? tokens);
     return {
       result: "refused",
-      sentence: `Refused: ${count(size)} tokens are too many. ${error}`,
+      sentence: `Refused: ${count(size)} tokens are too many. ${failure}`,
       rejected_tokens: size,
     };
   }
@@ -92,7 +91,7 @@ export async function runProbe(probe: Probe): Promise<Proof> {
   const response = await fetch(upstreamAddress(upstream, API_PATHS[api]), requestOf(probe)).catch((error: Error) => {
     throw new Error(`No answer from ${upstream.host} (${messageOf(error.cause ?? error)}).`);
   });
-  const facts = replyFacts(response.status, objectOf(unquoted(await response.text())));
+  const facts = replyFacts(response.status, parseBody(await response.text()));
   const { result, sentence, rejected_tokens } = judge(response.status, facts, tokens);
   const call = {
     type: "turn",
@@ -102,5 +101,5 @@ export async function runProbe(probe: Probe): Promise<Proof> {
     purpose: "probe",
     max_output_tokens: CAP,
   };
-  return { sentence, turn: { ...facts, ...call, provider, model, rejected_tokens, tags: { probe: result } } };
+  return { sentence, turn: { ...facts.fields, ...call, provider, model, rejected_tokens, tags: { probe: result } } };
 }

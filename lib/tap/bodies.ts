@@ -4,9 +4,9 @@ import { buffer } from "node:stream/consumers";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import { createParser } from "eventsource-parser";
 import { objectOf, unquoted } from "@/lib/formats/json";
+import { STREAMED_REPLIES } from "@/lib/formats/providers/streams";
 import type { JsonObject } from "@/lib/records/types";
 import type { Api } from "./apis";
-import { STREAMED_REPLIES } from "./streams";
 
 /** A larger body is still forwarded whole, but is not measured. */
 const LARGEST_MEASURED = 64 * 2 ** 20;
@@ -37,17 +37,41 @@ export function requestBody(request: IncomingMessage): Promise<Buffer> {
   return buffer(copyOf(request));
 }
 
-export function isStream({ headers }: IncomingMessage): boolean {
-  return headers["content-type"]?.includes("text/event-stream") ?? false;
+export interface Reply {
+  /** As much as came, in its unstreamed shape. */
+  body: JsonObject;
+  streamed: boolean;
+  /** When a stream first brought something that the model generated. */
+  firstTokenAt?: number;
 }
 
-/** As much of the reply as came, in its unstreamed shape. */
-export async function replyBody(api: Api, response: IncomingMessage): Promise<JsonObject> {
-  if (!isStream(response)) return objectOf(unquoted((await buffer(copyOf(response))).toString()));
-  const reply = STREAMED_REPLIES[api]();
-  const parser = createParser({ onEvent: ({ data }) => reply.take(objectOf(unquoted(data))) });
-  const text = new TextDecoder();
-  for await (const chunk of copyOf(response)) parser.feed(text.decode(chunk, { stream: true }));
+/** Gemini's OpenAI-style route puts an error in a list. */
+export function parseBody(text: string): JsonObject {
+  return objectOf([unquoted(text)].flat()[0]);
+}
+
+/** Tells JSON from a stream by the first character, since some backends send no `Content-Type`, or the wrong one. */
+export async function readReply(api: Api, response: IncomingMessage): Promise<Reply> {
+  const stream = STREAMED_REPLIES[api]();
+  let streamed = response.headers["content-type"]?.includes("text/event-stream") ?? false;
+  let firstTokenAt: number | undefined;
+  const parser = createParser({
+    onEvent({ data }) {
+      streamed = true;
+      if (stream.take(objectOf(unquoted(data)))) firstTokenAt ??= Date.now();
+    },
+  });
+  const decoder = new TextDecoder();
+  let opening: string | undefined;
+  let json = "";
+  for await (const chunk of copyOf(response)) {
+    const text = decoder.decode(chunk, { stream: true });
+    opening ??= text.trimStart()[0];
+    if (opening === "{" || opening === "[") json += text;
+    else parser.feed(text);
+  }
   parser.feed("\n\n");
-  return reply.body();
+  return json === "" && streamed
+    ? { body: stream.body(), streamed, firstTokenAt }
+    : { body: parseBody(json), streamed: false };
 }

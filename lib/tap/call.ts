@@ -3,8 +3,9 @@ import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { setImmediate as afterForwarding } from "node:timers/promises";
 import { messageOf } from "@/lib/failure";
 import type { Draft } from "@/lib/records/fields";
+import { withSideCalls } from "@/lib/records/side-calls";
 import type { Api } from "./apis";
-import { isStream, replyBody, requestBody } from "./bodies";
+import { readReply, requestBody } from "./bodies";
 import { presentIn, replyFacts } from "./reply-facts";
 import { requestFacts } from "./request-facts";
 
@@ -13,6 +14,13 @@ export interface Exchange {
   request: IncomingMessage;
   response: ServerResponse;
   forwarded: ClientRequest;
+}
+
+/** What came of a call. */
+interface Answer {
+  fields: Draft;
+  sideCalls?: Draft[];
+  firstTokenAt?: number;
 }
 
 type Warn = (message: string) => void;
@@ -28,21 +36,24 @@ async function factsOfRequest({ request }: Exchange, warn: Warn): Promise<Draft>
   }
 }
 
-async function factsOfReply(api: Api, reply: IncomingMessage, agentLeft: () => boolean, warn: Warn): Promise<Draft> {
-  let facts: Draft;
+async function factsOfReply(api: Api, reply: IncomingMessage, agentLeft: () => boolean, warn: Warn): Promise<Answer> {
+  const status = reply.statusCode ?? 0;
   try {
-    facts = replyFacts(reply.statusCode ?? 0, await replyBody(api, reply));
+    const { body, streamed, firstTokenAt } = await readReply(api, reply);
+    const { fields, sideCalls } = replyFacts(status, body);
+    const ended = fields.stop_reason || fields.error || (reply.complete && !streamed);
+    if (ended) return { fields, sideCalls, firstTokenAt };
+    if (!reply.complete && agentLeft()) fields.stop_reason = "cancelled";
+    else fields.error = "the stream was dropped before the reply was complete";
+    return { fields, firstTokenAt };
   } catch (error) {
     warn(`A reply was forwarded but not measured: ${messageOf(error)}.`);
-    return {};
+    return replyFacts(status, {});
   }
-  if (facts.stop_reason || facts.error || (reply.complete && !isStream(reply))) return facts;
-  if (!reply.complete && agentLeft()) return { ...facts, stop_reason: "cancelled" };
-  return { ...facts, error: "the stream was dropped before the reply was complete" };
 }
 
-/** Watches a call to its end, and gives its turn. */
-export async function turnOf(api: Api, exchange: Exchange, warn: Warn): Promise<Draft> {
+/** Watches a call to its end. Gives its turn, and one for each further call that the upstream made on the way. */
+export async function watchCall(api: Api, exchange: Exchange, warn: Warn): Promise<Draft[]> {
   const { response, forwarded } = exchange;
   const ts = Date.now();
   let agentLeft = false;
@@ -53,7 +64,11 @@ export async function turnOf(api: Api, exchange: Exchange, warn: Warn): Promise<
   });
 
   const asked = factsOfRequest(exchange, warn);
-  const answered = await new Promise<Draft>((resolve) => {
+  const {
+    fields: answered,
+    sideCalls = [],
+    firstTokenAt,
+  } = await new Promise<Answer>((resolve) => {
     forwarded.prependListener("response", (reply) => {
       reply.prependListener("close", () => {
         upstreamEnded = true;
@@ -62,19 +77,22 @@ export async function turnOf(api: Api, exchange: Exchange, warn: Warn): Promise<
       resolve(factsOfReply(api, reply, () => agentLeft, warn));
     });
     const unanswered = (error: NodeJS.ErrnoException): void =>
-      resolve(agentLeft ? { stop_reason: "cancelled" } : { error: `no answer from the upstream (${error.code})` });
+      resolve({
+        fields: agentLeft ? { stop_reason: "cancelled" } : { error: `no answer from the upstream (${error.code})` },
+      });
     forwarded.on("error", unanswered);
   });
   const duration_ms = Date.now() - ts;
   const sent = presentIn(await asked);
   // The reply knows best which model answered, and the request what was sent.
-  return {
+  const turn = {
     ...answered,
     ...sent,
     model: answered.model ?? sent.model ?? "unknown",
-    type: "turn",
     id: randomUUID(),
     ts,
     duration_ms,
+    ttft_ms: firstTokenAt && firstTokenAt - ts,
   };
+  return withSideCalls(turn, sideCalls).map((each) => presentIn({ ...each, type: "turn" }));
 }

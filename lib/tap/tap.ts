@@ -1,13 +1,13 @@
 import { createServer, type Server } from "node:http";
 import type { Draft } from "@/lib/records/fields";
 import { apiOf, upstreamAddress } from "./apis";
-import { turnOf } from "./call";
+import { watchCall } from "./call";
 import { forward } from "./forward";
 
-/** A pass-through to `upstream` that gives `record` the turn of each model call as it begins. */
+/** A pass-through to `upstream` that gives `record` the turns of each model call as it begins. */
 export function createTap(
   upstream: URL,
-  record: (turn: Promise<Draft>) => void,
+  record: (turns: Promise<Draft[]>) => void,
   warn: (message: string) => void,
 ): Server {
   // Agents idle between calls, and a connection closed under the next one would fail it.
@@ -15,6 +15,6 @@ export function createTap(
     const address = upstreamAddress(upstream, request.url ?? "/");
     const forwarded = forward(request, response, address);
     const api = request.method === "POST" && apiOf(address);
-    if (api) record(turnOf(api, { request, response, forwarded }, warn));
+    if (api) record(watchCall(api, { request, response, forwarded }, warn));
   });
 }

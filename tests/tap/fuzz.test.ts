@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { STREAMED_REPLIES } from "@/lib/formats/providers/streams";
 import { APIS, upstreamAddress } from "@/lib/tap/apis";
 import { replyFacts } from "@/lib/tap/reply-facts";
 import { requestFacts } from "@/lib/tap/request-facts";
-import { STREAMED_REPLIES } from "@/lib/tap/streams";
 import { anthropic, chat, responses } from "./replies";
 
 const RUNS = { seed: 7, numRuns: 500 };
@@ -34,7 +34,7 @@ test("damaged events in any order never throw", () => {
     fc.property(fc.constantFrom(...APIS), fc.array(event), (api, events) => {
       const reply = STREAMED_REPLIES[api]();
       for (const each of events) reply.take(each);
-      expect(replyFacts(200, reply.body())).not.toHaveProperty("text");
+      expect(replyFacts(200, reply.body()).fields).not.toHaveProperty("text");
     }),
     RUNS,
   );
