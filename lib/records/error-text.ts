@@ -55,6 +55,18 @@ export function errorMessageOf(error: unknown): string | undefined {
   return message === undefined ? "error" : (errorMessageOf(message) ?? "error");
 }
 
+const ABORT_NAME = /^(?:[\w.]+\.)?(?:AbortError|APIUserAbortError|CancelledError)$/;
+const ABORT_WORDING =
+  /^(?:\w+: )?(?:request was aborted|th(?:is|e) operation was aborted|the user aborted a request|context canceled)\.?$/i;
+
+/** Whether an error is the client's own cancelling of the call. A time-out is worded alike, and is not. */
+export function isAbort(error: unknown): boolean {
+  const message = errorMessageOf(error) ?? "";
+  const names = errorLayers(error).flatMap((layer) => (isJsonObject(layer) ? [layer.name, layer.type] : []));
+  const isNamed = [message, ...names].some((name) => typeof name === "string" && ABORT_NAME.test(name));
+  return (isNamed || ABORT_WORDING.test(message)) && !/time.?out|timed out/i.test(message);
+}
+
 /** Error messages quote prompts and keys, and neither may be stored. */
 export function maskError(message: string): string {
   const masked = message.replace(QUOTED, "[quoted]").replace(KEY_LIKE, "[key]");

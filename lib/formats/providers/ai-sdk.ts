@@ -1,14 +1,16 @@
-import type { Draft } from "@/lib/records/fields";
+import { type Draft, fillFrom } from "@/lib/records/fields";
 import { withSideCalls } from "@/lib/records/side-calls";
 import type { JsonObject } from "@/lib/records/types";
 import { contentLength, ofType, truerReason } from "../content";
 import type { Format } from "../format";
-import { objectOf, objectsOf, stampOf, textOf } from "../json";
+import { objectOf, objectsOf, stampOf, textOf, unquoted } from "../json";
 import { countsIn, statedCost, usageFields } from "../usage";
 import { addServerTools } from "./anthropic";
 import { anthropicTier, largestPrompt, readAnthropicUsage } from "./anthropic-usage";
 import { addGrounding, readGeminiUsage } from "./gemini-usage";
 import { addHostedTools } from "./hosted-tools";
+import { openAiChat } from "./openai-chat";
+import { readRequest } from "./request";
 
 function findTier(providerMetadata: JsonObject): unknown {
   const named = Object.values(providerMetadata)
@@ -23,7 +25,14 @@ function readCounts(usage: JsonObject, providerMetadata: JsonObject, provider: s
   const gemini = readGeminiUsage(objectOf(objectOf(google ?? vertex).usageMetadata));
   if (gemini.input_tokens !== undefined) return gemini;
   // The providers' own figures fill in the details that the SDK has no name for.
-  const sources = [openai, objectOf(bedrock).usage, objectOf(anthropic).usage, anthropic, usage.raw];
+  const sources = [
+    openai,
+    objectOf(openai).usage,
+    objectOf(bedrock).usage,
+    objectOf(anthropic).usage,
+    anthropic,
+    usage.raw,
+  ];
   const details = Object.assign({}, ...sources.map(countsIn), {
     input: undefined,
     output: undefined,
@@ -72,11 +81,28 @@ function addReply(fields: Draft, step: JsonObject, metadata: JsonObject): void {
   else if (!(metadata.google ?? metadata.vertex)) addHostedTools(fields, names);
 }
 
+/** A step keeps the request as it was sent and, unless it was streamed, the response. The SDK drops some of what they say. */
+function addFromBodies(fields: Draft, step: JsonObject): void {
+  const request = objectOf(unquoted(objectOf(step.request).body));
+  const response = objectOf(objectOf(step.response).body);
+  fillFrom(fields, readRequest(request));
+  fields.service_tier ??= response.service_tier ?? request.service_tier;
+  if (!openAiChat.recognises(response)) return;
+  const chat = openAiChat.read(response).fields;
+  if (chat?.stop_reason === "refusal" && fields.stop_reason === "stop") fields.stop_reason = "refusal";
+  fields.extra_usage ??= chat?.extra_usage;
+  fields.cost_usd ??= chat?.cost_usd;
+}
+
+function findMetadata(step: JsonObject): JsonObject {
+  return objectOf(step.providerMetadata ?? step.experimental_providerMetadata);
+}
+
 /** A step's own call, and then those that Anthropic made on the way to it. */
 function readStep(step: JsonObject): [Draft, ...Draft[]] {
   const response = objectOf(step.response);
   const model = objectOf(step.model);
-  const metadata = objectOf(step.providerMetadata ?? step.experimental_providerMetadata);
+  const metadata = findMetadata(step);
   const anthropic = objectOf(objectOf(metadata.anthropic).usage);
   const { fields, sideCalls } =
     objectsOf(anthropic.iterations).length > 0
@@ -87,6 +113,7 @@ function readStep(step: JsonObject): [Draft, ...Draft[]] {
   fields.model = response.modelId ?? model.modelId;
   fields.provider = aiSdkProvider(model.provider);
   fields.stop_reason = truerReason(textOf(step.finishReason), textOf(step.rawFinishReason));
+  addFromBodies(fields, step);
   addReply(fields, step, metadata);
   addGrounding(fields, objectOf(metadata.google ?? metadata.vertex).groundingMetadata, fields.model);
   return [fields, ...withSideCalls(fields, sideCalls).slice(1)];
@@ -108,6 +135,8 @@ export const aiSdk: Format = {
     // Each step is a model call. The result's own usage is their sum in some versions, and the last one's in others.
     const steps = objectsOf(result.steps).filter(isStep).map(readStep);
     const [fields, ...sideCalls] = steps.pop() ?? readStep(result);
-    return { fields, sideCalls: [...steps.flat(), ...sideCalls] };
+    // Before version 6 only the key of the provider's metadata names it.
+    const [provider] = Object.keys(findMetadata(objectsOf(result.steps).at(-1) ?? result));
+    return { fields, sideCalls: [...steps.flat(), ...sideCalls], assumed: { provider } };
   },
 };

@@ -23,30 +23,13 @@ function unwrap(body: JsonObject): JsonObject {
 /** What the provider said, wherever its adapter keeps it. A Bedrock stream nests it by event. */
 function gatherMetadata(message: JsonObject): JsonObject {
   const metadata = objectOf(message.response_metadata);
-  const nested = [message.additional_kwargs, metadata.messageStop, metadata.metadata].map(objectOf);
-  const {
-    stop_reason,
-    stopReason,
-    finishReason,
-    refusal,
-    usage,
-    serviceTier,
-    metrics,
-    groundingMetadata,
-    tool_outputs,
-  } = Object.assign({}, ...nested);
-  return {
-    stop_reason,
-    stopReason,
-    finishReason,
-    refusal,
-    usage,
-    serviceTier,
-    metrics,
-    groundingMetadata,
-    tool_outputs,
-    ...metadata,
-  };
+  const streamEnd = metadata.messageStop ? { ...objectOf(metadata.messageStop), ...objectOf(metadata.metadata) } : {};
+  return { ...objectOf(message.additional_kwargs), ...streamEnd, ...metadata };
+}
+
+/** `ai`, `AIMessage` or `AIMessageChunk` for a model's reply. A message that is logged as a plain object may have none. */
+function findKind(body: JsonObject): unknown {
+  return body.lc === undefined ? body.type : [body.id].flat().at(-1);
 }
 
 function findReason(metadata: JsonObject): string | undefined {
@@ -72,7 +55,7 @@ function readProviderUsage(metadata: JsonObject, content: unknown): { fields: Dr
   const usage = objectOf(metadata.token_usage ?? metadata.usage ?? metadata.tokenUsage);
   if (metadata.eval_count !== undefined) return { fields: readOllamaFigures(metadata) };
   if (metadata.stopReason !== undefined) return { fields: readBedrockUsage(usage) };
-  if (metadata.stop_reason !== undefined && "input_tokens" in usage) return readAnthropicUsage(usage, content);
+  if (metadata.stop_reason !== undefined) return readAnthropicUsage(usage, content);
   return { fields: { ...readUsage(usage), cost_usd: statedCost(usage) } };
 }
 
@@ -112,11 +95,10 @@ export const langChain: Format = {
     const message = unwrap(body);
     if (objectOf(message.usage_metadata).input_tokens !== undefined) return true;
     if (!isJsonObject(message.response_metadata) || message.content === undefined) return false;
+    const kind = findKind(body) ?? "ai";
     const metadata = gatherMetadata(message);
-    return (
-      (findReason(metadata) ?? metadata.token_usage ?? metadata.model_name) !== undefined &&
-      !isMidStream(body, metadata)
-    );
+    if (kind === "AIMessageChunk") return findReason(metadata) !== undefined;
+    return (kind === "ai" || kind === "AIMessage") && (findReason(metadata) ?? metadata.model_name) !== undefined;
   },
   read(body) {
     const message = unwrap(body);
@@ -134,18 +116,11 @@ export const langChain: Format = {
     fields.duration_ms ??= [objectOf(metadata.metrics).latencyMs].flat()[0];
     addReply(fields, message, metadata);
     const reading = { fields, sideCalls, ...assumeProvider(metadata) };
-    if (!isChunk(body) || (fields.stop_reason !== undefined && fields.output_tokens !== undefined)) return reading;
+    const isWhole = fields.stop_reason !== undefined && fields.output_tokens !== undefined;
+    if (isWhole || findKind(body) !== "AIMessageChunk") return reading;
     // The stop reason and the usage come in separate chunks, after those with the reply.
     fields.text_length ||= undefined;
     fields.tool_calls ||= undefined;
     return { ...reading, piece: {} };
   },
 };
-
-function isChunk(body: JsonObject): boolean {
-  return (body.lc === undefined ? body.type : [body.id].flat().at(-1)) === "AIMessageChunk";
-}
-
-function isMidStream(body: JsonObject, metadata: JsonObject): boolean {
-  return isChunk(body) && findReason(metadata) === undefined;
-}

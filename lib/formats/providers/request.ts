@@ -14,12 +14,15 @@ export function readRequest(request: JsonObject): Draft {
       converse.max_new_tokens ??
       request.max_gen_len ??
       request.max_tokens_to_sample ??
+      objectOf(request.generationConfig).maxOutputTokens ??
       objectOf(request.textGenerationConfig).maxTokenCount,
   );
   const tools = listTools(request);
   return {
     max_output_tokens: Number.isInteger(cap) ? cap : undefined,
-    tools_offered: Array.isArray(tools) ? tools.length : undefined,
+    tools_offered: Array.isArray(tools)
+      ? tools.flatMap((tool) => objectOf(tool).functionDeclarations ?? [tool]).length
+      : undefined,
   };
 }
 
