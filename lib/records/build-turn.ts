@@ -1,4 +1,4 @@
-import { errorMessageOf, maskError } from "./error-text";
+import { errorMessageOf, isAbort, maskError } from "./error-text";
 import type { Draft } from "./fields";
 import { classify, whyUnjudged } from "./outcome";
 import { normalPurpose } from "./purpose";
@@ -20,7 +20,11 @@ export function judge(turn: Turn): Turn {
 
 function addError(turn: Turn, { error, http_status }: Draft): void {
   const message = error === undefined ? undefined : errorMessageOf(error);
-  if (message === undefined && http_status === undefined) return;
+  if (message === undefined && (http_status === undefined || classify(turn).outcome !== "error")) return;
+  if (isAbort(error) && classify(turn).outcome !== "aborted") {
+    turn.stop_reason = "cancelled";
+    return;
+  }
   if (message !== undefined) turn.error = maskError(message);
   const rejection = readRejection(error, http_status, turn.context_tokens ?? turn.input_tokens);
   turn.rejected = rejection !== undefined;

@@ -74,7 +74,3 @@ export function statedSize(message: string): number | undefined {
   }
   return undefined;
 }
-
-export function rejectedSize(message: string, inputTokens: number | undefined): number | undefined {
-  return isOverflow(message) ? inputTokens || statedSize(message) : undefined;
-}

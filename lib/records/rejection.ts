@@ -34,21 +34,10 @@ const NAME = /^[\w.-]{1,64}$/;
 export function errorNames(error: unknown): string[] {
   const names = errorLayers(error).flatMap((layer) => {
     if (!isJsonObject(layer)) return [];
-    const { httpStatusCode, error_type } = {
-      ...(layer.$metadata as object),
-      ...(layer.metadata as object),
-      ...layer,
-    } as typeof layer;
-    return [
-      layer.status,
-      layer.status_code,
-      layer.statusCode,
-      httpStatusCode,
-      layer.code,
-      layer.type,
-      error_type,
-      layer.name,
-    ];
+    const { status, status_code, statusCode, code, type, name, $metadata, metadata } = layer;
+    const httpStatusCode = isJsonObject($metadata) && $metadata.httpStatusCode;
+    const errorType = layer.error_type ?? (isJsonObject(metadata) && metadata.error_type);
+    return [status, status_code, statusCode, httpStatusCode, code, type, errorType, name];
   });
   const printed = errorTexts(error).flatMap((text) => Array.from(text.matchAll(PRINTED), (match) => match[1]));
   return [...names, ...printed].flatMap((name) =>
@@ -95,8 +84,4 @@ export function readRejection(error: unknown, httpStatus?: unknown, inputTokens?
   // 499 is a proxy's word for a client that left, after which the model may well have run on.
   const rejected = status === undefined ? CLIENT_ERROR.test(wording) : status < 499;
   return rejected ? { overflow: false } : undefined;
-}
-
-export function wasRejected(error: unknown, _message: string, httpStatus?: unknown): boolean {
-  return readRejection(error, httpStatus) !== undefined;
 }

@@ -50,6 +50,8 @@ test.each([
     { error: { message: "Your input exceeds the context window of this model." } },
     [10, 100_000],
   ],
+  ["refused by its code", 400, { error: { message: "No", code: "context_length_exceeded" } }, [10, 100_000]],
+  ["refused for its bytes", 413, { error: { message: "Too big", type: "request_too_large" } }, [10, 100_000]],
 ])("a request that is %s is proof", async (provider, status, body, proof) => {
   stub.answer = (response) => sendJson(response, body, status);
   expect((await probe(provider, ["--yes"], { answer: "" })).code).toBe(0);
@@ -58,6 +60,7 @@ test.each([
 
 test.each([
   ["a rate limit", 429, { error: { message: "Slow down" } }],
+  ["a limit on tokens a minute", 413, { error: { message: "Request too large", code: "rate_limit_exceeded" } }],
   ["a reply with no usage", 200, { ...chat.whole, usage: null }],
 ])("%s proves nothing", async (provider, status, body) => {
   stub.answer = (response) => sendJson(response, body, status);

@@ -4,6 +4,7 @@ import OpenAI from "openai";
 import { afterAll, describe, expect, test } from "vitest";
 import { startTap } from "../support/command";
 import { TestServer } from "../support/server";
+import { saidBy } from "../support/stored-turns";
 import { eventText, StubUpstream, sendEvents, sendJson } from "../support/stub-upstream";
 import { anthropic, chat, responses } from "./replies";
 
@@ -101,6 +102,7 @@ describe.each(Object.entries(CLIENTS))("%s", (_, { replies, path, call }) => {
         tools_offered: 1,
       },
     });
+    expect(turn.ttft_ms).toEqual(stream ? expect.any(Number) : null);
     expect(turn.overhead_bytes).toBeGreaterThan(RULES.length + 40);
     expect(turn.overhead_bytes).toBeLessThan(sent.body.length - PROMPT.length);
   });
@@ -191,6 +193,91 @@ test("calls fall into sessions and user actions", async () => {
   const likeFirst = (field) => turns.map((turn) => turn[field] === turns[0][field]);
   expect(likeFirst("session")).toEqual([true, false, true, true]);
   expect(likeFirst("request_id")).toEqual([true, false, true, false]);
+});
+
+const post = (path, body, headers = {}) =>
+  fetch(tap.url + path, { method: "POST", body: JSON.stringify(body), headers }).then((response) => response.text());
+
+/** What a turn says of the reply and of whom it was for. */
+function answerIn({ request_bytes, overhead_bytes, tools_offered, duration_ms, ttft_ms, env, provider, ...turn }) {
+  return saidBy(turn);
+}
+
+test("a stream with no Content-Type is measured, and its session and user are kept", async () => {
+  stub.answer = (response) => response.end(eventText(responses.events));
+  const [turn] = await turnsOf(() =>
+    post("/responses", { model: "asked", safety_identifier: "u1" }, { "session-id": "s1" }),
+  );
+  expect(answerIn(turn)).toEqual({
+    ...{ model: "answered", stop_reason: "max_output_tokens", outcome: "truncated", text_length: 7, tool_calls: 0 },
+    ...{ input_tokens: 30, cache_read_tokens: 10, output_tokens: 12, session: "s1", user: "u1" },
+  });
+});
+
+test.each([
+  [{ user: "u2" }, "u2", null],
+  [{ metadata: { user_id: `user_${"a".repeat(64)}_account__session_s2` } }, `user_${"a".repeat(64)}_account_`, "s2"],
+  [{ metadata: { user_id: '{"device_id":"d","account_uuid":"","session_id":"s3"}' } }, "d", "s3"],
+  [{ user: "u".repeat(300) }, null, null],
+])("the caller in %j", async (request, user, session) => {
+  stub.answer = (response) => sendJson(response, anthropic.whole);
+  expect(await turnsOf(() => post("/messages", request))).toMatchObject([{ user, session }]);
+});
+
+test("the first token is timed when it comes, not when the stream opens", async () => {
+  const [opening, ...rest] = chat.events;
+  stub.answer = (response) =>
+    sendEvents(response, [opening], () => setTimeout(() => response.end(eventText(rest)), 60));
+  const [turn] = await turnsOf(() => post("/chat/completions", {}));
+  expect(turn.ttft_ms).toBeGreaterThanOrEqual(50);
+  expect(turn.ttft_ms).toBeLessThanOrEqual(turn.duration_ms);
+});
+
+test("a streamed compaction is counted, and a fallback is the model that answered", async () => {
+  const [start, ...blocks] = anthropic.events.slice(0, -2);
+  const iterations = [
+    { type: "compaction", input_tokens: 150_000, output_tokens: 900 },
+    { type: "message", model: "answered", input_tokens: 20, output_tokens: 0 },
+    { type: "fallback_message", input_tokens: 25, output_tokens: 12, model: "second" },
+  ];
+  const events = [
+    start,
+    { type: "content_block_start", index: 5, content_block: { type: "fallback", to: { model: "second" } } },
+    ...blocks,
+    {
+      type: "message_delta",
+      delta: { stop_reason: "end_turn" },
+      usage: { input_tokens: 25, cache_read_input_tokens: 0, output_tokens: 12, iterations },
+    },
+  ];
+  stub.answer = (response) => sendEvents(response, events).end();
+  const turns = await turnsOf(() => post("/messages", { model: "asked" }, { "session-id": "s4" }), 2);
+  const shared = { model: "second", session: "s4" };
+  expect(turns.toSorted((a, b) => a.input_tokens - b.input_tokens).map(answerIn)).toEqual([
+    {
+      ...shared,
+      stop_reason: "end_turn",
+      outcome: "complete",
+      text_length: 7,
+      tool_calls: 0,
+      input_tokens: 25,
+      cache_read_tokens: 0,
+      output_tokens: 12,
+    },
+    { ...shared, purpose: "compaction", outcome: "unknown", input_tokens: 150_000, output_tokens: 900 },
+  ]);
+});
+
+test.each([
+  [404, { error: { message: "No" } }, 0],
+  [400, [{ error: { message: "No" } }], 0],
+  [200, { error: { message: "No", code: "context_length_exceeded" } }, 0],
+  [500, { error: { message: "Bad request upstream" } }, null],
+])("an error with the status %i, %j, costs %s", async (status, body, cost_usd) => {
+  stub.answer = (response) => sendJson(response, body, status);
+  expect(await turnsOf(() => post("/chat/completions", { model: "gpt-4o" }))).toMatchObject([
+    { outcome: "error", error: expect.stringMatching(/No$|upstream$/), cost_usd },
+  ]);
 });
 
 test("calls go on while Turnlog is down, and their turns follow", async () => {

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { contentLength, isCut, truerReason } from "../content";
 import { type Format, skip } from "../format";
 import { countOf, objectOf, objectsOf, plus, stampOf, textOf } from "../json";
-import { readUsage, statedCost } from "../usage";
+import { countsIn, statedCost, usageFields } from "../usage";
 import { FROM_OLLAMA } from "./assumed";
 import { addExtraUsage } from "./hosted-tools";
 
@@ -13,6 +13,17 @@ const MINIMAX_OUTPUT_REJECTED = 1027;
 
 /** These search before each reply, and the usage does not show it. */
 const SEARCH_MODEL = /^gpt-[\w.-]+-search-(?:preview|api)/;
+
+function readChatUsage(usage: JsonObject, isEmbedding: boolean): Draft {
+  const counts = countsIn(usage);
+  // An embedding has no output, so some APIs give only the total.
+  if (isEmbedding) counts.input ??= counts.total;
+  // OpenRouter counts the tokens that it puts in Gemini's cache as read from it too.
+  const cached = Number(countOf(counts.cacheRead));
+  const input = Number(countOf(counts.input));
+  if (cached === countOf(counts.cacheWrite) && cached <= input && 2 * cached > input) counts.cacheWrite = undefined;
+  return usageFields(counts);
+}
 
 /** llama.cpp, Groq and Cerebras time the wait and the reading of the prompt, after which the first token comes. */
 function timeToFirstToken(body: JsonObject, usage: JsonObject): number | undefined {
@@ -61,6 +72,7 @@ export const openAiChat: Format = {
       (typeof choice.text === "string" && body.model !== undefined) ||
       isJsonObject(choice.message) ||
       objectOf(body.usage).prompt_tokens !== undefined ||
+      (body.object === "list" && objectOf(body.usage).total_tokens !== undefined) ||
       objectOf(body.base_resp).status_code !== undefined
     );
   },
@@ -70,7 +82,7 @@ export const openAiChat: Format = {
     const choice = choices.find((each) => isCut(reasonOf(each))) ?? choices[0] ?? {};
     const usage = objectOf(body.usage ?? objectOf(body.x_groq).usage);
     const id = textOf(body.id);
-    const fields = readUsage(usage);
+    const fields = readChatUsage(usage, body.object === "list");
     fields.id = id !== undefined && NO_REAL_ID.test(id) ? null : id;
     fields.ts = stampOf(body.created);
     fields.model = body.model;
