@@ -1,18 +1,14 @@
+import { SHOWN_FIELDS } from "@/lib/records/field-table";
 import type { TestServer } from "./server";
 
-/** What every turn has, or what the pricer adds, and the value that says nothing. */
-const PLAIN = { type: "turn", attempt: 1 };
-const LEFT_OUT = ["ts", "id", "service", "judged", "cost_source", "cost_usd"];
+const DEFAULTS = { type: "turn", attempt: 1 };
+const LEFT_OUT = ["ts", "id", "service", "judged", "cost_usd"];
 
-/** A listed turn without its nulls and defaults, so that a test can compare all that it says. `keep` brings fields back. */
+/** The fields of a listed turn that say something, so that a test can compare them all. `keep` adds from those left out. */
 export function saidBy(turn: Record<string, unknown>, keep: string[] = []): Record<string, unknown> {
-  const says = ([name, value]) =>
-    value !== null &&
-    value !== false &&
-    JSON.stringify(value) !== "{}" &&
-    PLAIN[name] !== value &&
-    (keep.includes(name) || !LEFT_OUT.includes(name));
-  return Object.fromEntries(Object.entries(turn).filter(says));
+  const names = SHOWN_FIELDS.filter((name) => keep.includes(name) || !LEFT_OUT.includes(name));
+  const says = (name) => turn[name] != null && JSON.stringify(turn[name]) !== "{}" && turn[name] !== DEFAULTS[name];
+  return Object.fromEntries(names.filter(says).map((name) => [name, turn[name]]));
 }
 
 /** All of a service's turns, in the order of their ids. */

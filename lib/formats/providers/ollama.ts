@@ -3,7 +3,7 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import { type Format, skip } from "../format";
 import { countOf, objectOf, objectsOf, plus, stampOf, textOf } from "../json";
-import { readUsage } from "../usage";
+import { usageFields } from "../usage";
 import { FROM_OLLAMA } from "./assumed";
 
 function toMilliseconds(nanoseconds: number | undefined): number | undefined {
@@ -12,7 +12,7 @@ function toMilliseconds(nanoseconds: number | undefined): number | undefined {
 
 /** The counts and times that end a response. */
 export function readOllamaFigures(body: JsonObject): Draft {
-  const fields = readUsage(body);
+  const fields = usageFields({ input: body.prompt_eval_count, output: body.eval_count });
   // Counts of zero are left out.
   if (fields.input_tokens !== undefined) fields.output_tokens ??= 0;
   fields.duration_ms = toMilliseconds(countOf(body.total_duration));
