@@ -531,7 +531,7 @@ describe("Bedrock's invocation log", () => {
           outputBodyJson: [
             {
               type: "message_start",
-              message: message({ ...counts(6, 1), cache_read_input_tokens: 94 }, { stop_reason: null }),
+              message: message({ ...counts(6, 1), cache_read_input_tokens: 94 }, { model: "answered", stop_reason: null }),
             },
             { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
             { type: "content_block_delta", index: 0, delta: { text: "Hi" } },
@@ -540,7 +540,7 @@ describe("Bedrock's invocation log", () => {
           ],
         },
       },
-      { ...said, ...timed, model: "claude-opus-4-6", ...counts(100, 9), cache_read_tokens: 94, max_output_tokens: 50 },
+      { ...said, ...timed, model: "answered", ...counts(100, 9), cache_read_tokens: 94, max_output_tokens: 50 },
     ],
     [
       "Converse's stream",
@@ -574,7 +574,7 @@ describe("Bedrock's invocation log", () => {
     [
       "an embedding",
       { modelId: "amazon.titan-embed-text-v2:0", input: { inputTokenCount: 8 }, output: {} },
-      { model: "amazon.titan-embed-text-v2:0", purpose: "embedding", outcome: "unknown", input_tokens: 8 },
+      { model: "amazon.titan-embed-text-v2:0", purpose: "embedding", outcome: "unknown", input_tokens: 8, cost_usd: expect.closeTo(8 * 0.02e-6, 12) },
     ],
     ["an error", { errorCode: "ThrottlingException" }, { outcome: "error", error: "ThrottlingException", cost_usd: 0 }],
   ])("%s", async (_, fields, expected) => {

@@ -63,21 +63,31 @@ function responsesReply(): StreamedReply {
   let response: JsonObject = {};
   let error: unknown;
   const items: unknown[] = [];
+  /** The text of the item that is still being written. */
+  let text = "";
   return {
     take(event) {
-      if (event.type === "response.output_item.done") items.push(event.item);
+      if (event.type === "response.output_item.done") {
+        items.push(event.item);
+        text = "";
+      } else if (event.type === "response.output_text.delta") text += textOf(event.delta) ?? "";
       else if (event.type === "error") error = event.error ?? event;
       else if (event.response) response = objectOf(event.response);
       return event.type === "response.output_item.done" || event.delta !== undefined;
     },
-    // Some backends leave the output out of the last event, having sent it item by item.
-    body: () => ({
-      object: "response",
-      status: "in_progress",
-      ...response,
-      error: response.error ?? error,
-      output: objectsOf(response.output).length > 0 ? response.output : items,
-    }),
+    body() {
+      const { status, output } = response;
+      const streamed = [...items, { type: "message", content: [{ type: "output_text", text }] }];
+      return {
+        ...response,
+        object: "response",
+        // A stream that broke off has no stop reason, and what came of it is still read.
+        status: status === "queued" || status === "in_progress" ? undefined : status,
+        error: response.error ?? error,
+        // Some backends leave the output out of the last event, having sent it item by item.
+        output: objectsOf(output).length > 0 ? output : streamed,
+      };
+    },
   };
 }
 
