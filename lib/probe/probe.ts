@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "@/lib/failure";
-import { rateTable } from "@/lib/pricing/rate-table";
+import { findRateRow, rateTable } from "@/lib/pricing/rate-table";
+import { dollarsFor, REQUESTS } from "@/lib/pricing/rates";
 import { API_PATHS, type Api, upstreamAddress } from "@/lib/tap/apis";
 import { parseBody } from "@/lib/tap/bodies";
 import { type ReplyFacts, replyFacts } from "@/lib/tap/reply-facts";
 import { count } from "@/lib/text/figures";
-import { DAY, type Span } from "@/lib/time/units";
 import { fillerOf } from "./filler";
 
 export interface Probe {
@@ -25,11 +25,8 @@ const CLIPPED_BELOW = 0.9;
 
 /** At the catalogue's price, or null if it has none. */
 export function likelyCost({ provider, model, tokens }: Probe, now: number): number | null {
-  const holds = ({ from, to }: Span, value: number): boolean => from <= value && value < to;
-  const rates = rateTable({ provider, model }, []).find(
-    ({ days, timeOfDay, size }) => holds(days, now) && holds(timeOfDay, now % DAY) && holds(size, tokens),
-  )?.rates;
-  return rates ? (tokens * rates.input + CAP * rates.output) / 1e6 : null;
+  const { rates, byTokens } = findRateRow(rateTable({ provider, model }, []), now, tokens);
+  return rates && byTokens ? dollarsFor({ input_tokens: tokens, output_tokens: CAP, [REQUESTS]: 1 }, rates) : null;
 }
 
 function requestOf({ api, key, provider, model, tokens }: Probe): RequestInit {

@@ -452,6 +452,7 @@ describe("batch results", () => {
       answered({
         object: "list",
         model: "text-embedding-3-small",
+        provider: "openai",
         data: [],
         usage: { prompt_tokens: 1_000_000, total_tokens: 1_000_000 },
       }),
@@ -473,6 +474,7 @@ describe("batch results", () => {
       {
         ...batch,
         id: "batch_req_2",
+        provider: "openai",
         model: "text-embedding-3-small",
         purpose: "embedding",
         outcome: "unknown",
@@ -531,7 +533,10 @@ describe("Bedrock's invocation log", () => {
           outputBodyJson: [
             {
               type: "message_start",
-              message: message({ ...counts(6, 1), cache_read_input_tokens: 94 }, { model: "answered", stop_reason: null }),
+              message: message(
+                { ...counts(6, 1), cache_read_input_tokens: 94 },
+                { model: "answered", stop_reason: null },
+              ),
             },
             { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
             { type: "content_block_delta", index: 0, delta: { text: "Hi" } },
@@ -574,7 +579,13 @@ describe("Bedrock's invocation log", () => {
     [
       "an embedding",
       { modelId: "amazon.titan-embed-text-v2:0", input: { inputTokenCount: 8 }, output: {} },
-      { model: "amazon.titan-embed-text-v2:0", purpose: "embedding", outcome: "unknown", input_tokens: 8, cost_usd: expect.closeTo(8 * 0.02e-6, 12) },
+      {
+        model: "amazon.titan-embed-text-v2:0",
+        purpose: "embedding",
+        outcome: "unknown",
+        input_tokens: 8,
+        cost_usd: expect.closeTo(8 * 0.02e-6, 12),
+      },
     ],
     ["an error", { errorCode: "ThrottlingException" }, { outcome: "error", error: "ThrottlingException", cost_usd: 0 }],
   ])("%s", async (_, fields, expected) => {
@@ -595,6 +606,6 @@ test.each([
   const line = `Nov 02 22:57:57 gpu ollama[1011]: time=${iso(T0)} level=WARN ${source} msg="truncating input prompt" ${figures}`;
   expect(await (await server.post(line, { service })).json()).toMatchObject({ accepted: 1, warnings: [] });
   expect((await server.read("windows", { service })).rows).toMatchObject([
-    { provider: "ollama", runtime_window: window, smallest_rejected: 6100 },
+    { provider: "ollama", runtime: window, smallest_rejected: 6100 },
   ]);
 });

@@ -115,7 +115,12 @@ describe.each(Object.entries(CLIENTS))("%s", (_, { replies, path, call }) => {
         const reading = gather(call(true));
         await (how === "destroy" ? expect(reading).rejects.toThrow() : reading.catch(() => undefined));
       });
-      expect(turn).toMatchObject({ outcome: "error", error: expect.stringContaining("dropped"), model: "answered", output_tokens: null });
+      expect(turn).toMatchObject({
+        outcome: "error",
+        error: expect.stringContaining("dropped"),
+        model: "answered",
+        output_tokens: null,
+      });
     },
   );
 
