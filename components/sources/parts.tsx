@@ -1,10 +1,12 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Code } from "@/components/ui/code";
 import type { KeyShape } from "@/lib/sources/shape";
 import type { Source } from "@/lib/sources/sources";
 import { count, decimal } from "@/lib/text/figures";
 import { DAY } from "@/lib/time/units";
+
+const MOST_PATHS = 4;
 
 export function sourceHref(service: string, anchor = ""): string {
   return `/sources?${new URLSearchParams({ service })}${anchor}`;
@@ -30,10 +32,27 @@ export function formatsOf({ formats, accepted }: Source): string[] {
   return formats.filter((each) => accepted === 0 || each.accepted > 0).map(({ format }) => format);
 }
 
-const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning", unread: "warning" } as const;
+const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning", unread: "blind" } as const;
 
 export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
-  return <Badge tone={VERDICT_TONES[verdict]}>{verdict}</Badge>;
+  return <Badge tone={VERDICT_TONES[verdict]}>{verdict === "unread" ? "not read" : verdict}</Badge>;
+}
+
+/** A few paths in a sentence. */
+export function Paths({ paths }: { paths: readonly string[] }): ReactNode {
+  const shown = paths.slice(0, MOST_PATHS);
+  const more = paths.length - shown.length;
+  return (
+    <>
+      {shown.map((path, index) => (
+        <Fragment key={path}>
+          {index > 0 && (index === paths.length - 1 ? " and " : ", ")}
+          <Code>{path}</Code>
+        </Fragment>
+      ))}
+      {more > 0 && ` and ${count(more)} more`}
+    </>
+  );
 }
 
 export function Reason({ field, children }: { field: string | null; children: ReactNode }): ReactNode {

@@ -58,7 +58,7 @@ export function PreviewResult({ preview }: { preview: Preview }): ReactNode {
         {all > telling.length && <span className="font-normal text-muted"> Here are {telling.length} of them.</span>}
       </p>
       {warnings.map((warning) => (
-        <p key={warning} className="text-warning">
+        <p key={warning} className="wrap-anywhere text-warning">
           {warning}
         </p>
       ))}

@@ -4,6 +4,7 @@ import { ArrowRight, Plus, X } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/form";
+import { INPUT_WITHOUT_CACHE, OUTPUT_WITHOUT_REASONING, WHOLES } from "@/lib/formats/count-targets";
 import type { MappingRule } from "@/lib/formats/mapping";
 
 /** A rule as it is typed. */
@@ -25,6 +26,33 @@ export function rulesOf(drafts: readonly RuleDraft[]): MappingRule[] {
     }));
 }
 
+/** A count that leaves a part out has a target of its own, which the page shows as a tick. */
+const LEFT_OUT: Partial<Record<string, { to: string; label: string }>> = {
+  input_tokens: { to: INPUT_WITHOUT_CACHE, label: "It leaves the cache out, so add the cache to it" },
+  output_tokens: { to: OUTPUT_WITHOUT_REASONING, label: "It leaves the reasoning out, so add the reasoning to it" },
+};
+
+/** The field that a rule's target is shown as. */
+export function showTarget(to: string): string {
+  return Object.hasOwn(WHOLES, to) ? (WHOLES[to] ?? to) : to;
+}
+
+function LeftOutTick({ to, onChange }: { to: string; onChange: (to: string) => void }): ReactNode {
+  const field = showTarget(to);
+  const leftOut = Object.hasOwn(LEFT_OUT, field) ? LEFT_OUT[field] : undefined;
+  if (!leftOut) return null;
+  return (
+    <label className="col-span-full flex items-center gap-1.5 text-muted text-xs leading-6 sm:col-start-4">
+      <input
+        type="checkbox"
+        checked={to !== field}
+        onChange={({ target }) => onChange(target.checked ? leftOut.to : field)}
+      />
+      {leftOut.label}
+    </label>
+  );
+}
+
 interface RuleEditorProps {
   drafts: readonly RuleDraft[];
   onChange: (drafts: RuleDraft[]) => void;
@@ -35,13 +63,13 @@ interface RuleEditorProps {
 
 export function RuleEditor({ drafts, onChange, paths, fields }: RuleEditorProps): ReactNode {
   const id = useId();
+  const change = (index: number, part: keyof RuleDraft, text: string): void =>
+    onChange(drafts.map((each, at) => (at === index ? { ...each, [part]: text } : each)));
   const input = (index: number, part: keyof RuleDraft, label: string, placeholder: string): ReactNode => (
     <Field label={label} className={index > 0 ? "sm:[&>span]:sr-only" : undefined}>
       <Input
-        value={drafts[index]?.[part]}
-        onChange={({ target }) =>
-          onChange(drafts.map((each, at) => (at === index ? { ...each, [part]: target.value } : each)))
-        }
+        value={part === "to" ? showTarget(drafts[index]?.to ?? "") : drafts[index]?.[part]}
+        onChange={({ target }) => change(index, part, target.value)}
         list={part === "from" || part === "to" ? id + part : undefined}
         placeholder={placeholder}
         autoComplete="off"
@@ -53,12 +81,12 @@ export function RuleEditor({ drafts, onChange, paths, fields }: RuleEditorProps)
   );
   return (
     <div className="space-y-2">
-      {drafts.map((_draft, index) => (
+      {drafts.map(({ to }, index) => (
         <fieldset
           // biome-ignore lint/suspicious/noArrayIndexKey: the inputs are controlled, so a row has no state to lose
           key={index}
           aria-label={`Rule ${index + 1}`}
-          className="grid min-w-0 grid-cols-[4fr_3fr_auto] items-end gap-1.5 max-sm:border-b max-sm:pb-2 sm:grid-cols-[4fr_3fr_auto_4fr_3fr_auto]"
+          className="grid min-w-0 grid-cols-[2fr_1fr_auto] items-end gap-1.5 max-sm:border-b max-sm:pb-2 sm:grid-cols-[7fr_3fr_auto_5fr_3fr_auto]"
         >
           {input(index, "from", "Your field", "usage.out")}
           {input(index, "equals", "If it is", "anything")}
@@ -72,19 +100,22 @@ export function RuleEditor({ drafts, onChange, paths, fields }: RuleEditorProps)
           >
             <X size={14} />
           </Button>
+          <LeftOutTick to={to} onChange={(target) => change(index, "to", target)} />
         </fieldset>
       ))}
       <Button onClick={() => onChange([...drafts, { from: "", equals: "", to: "", value: "" }])}>
         <Plus size={14} />
         Add a rule
       </Button>
-      {Object.entries({ from: paths, to: fields }).map(([part, options]) => (
-        <datalist key={part} id={id + part}>
-          {options.map((option) => (
-            <option key={option} value={option} />
-          ))}
-        </datalist>
-      ))}
+      {Object.entries({ from: paths, to: fields.filter((field) => showTarget(field) === field) }).map(
+        ([part, options]) => (
+          <datalist key={part} id={id + part}>
+            {options.map((option) => (
+              <option key={option} value={option} />
+            ))}
+          </datalist>
+        ),
+      )}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Sparkline } from "@/components/charts/sparkline";
+import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { QuietLink, TextLink } from "@/components/ui/link";
 import { Name } from "@/components/ui/name";
@@ -11,9 +12,16 @@ import { ago, duration } from "@/lib/text/times";
 import { DAY } from "@/lib/time/units";
 import { formatsOf, rateOf, sourceHref, turnsHref } from "./parts";
 
-/** Rejections come first, by their share. A service with no records at all may simply call no model. */
-function lossOf({ accepted, rejected }: Source): number {
-  return rejected > 0 ? 1 + rejected / (accepted + rejected) : Number(accepted === 0);
+/** Rejections come first, by their share, then unread counts. A service with no records at all may simply call no model. */
+function lossOf({ accepted, rejected, unread_paths }: Source): number {
+  if (rejected > 0) return 2 + rejected / (accepted + rejected);
+  return unread_paths.length > 0 ? 2 : Number(accepted === 0);
+}
+
+function describeLoss({ accepted, skipped, rejected }: Source): string {
+  if (accepted === 0) return `sent ${counted(skipped + rejected, "line")}, and Turnlog found no record to store.`;
+  if (rejected === 0) return "sends token counts that are not read, so its tokens and cost come out too low.";
+  return `had ${count(rejected)} of ${counted(accepted + rejected, "record")} rejected.`;
 }
 
 function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
@@ -43,19 +51,16 @@ function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
       </Verdict>
     );
   }
-  const { service, accepted, skipped, rejected } = worst;
+  const { service, accepted, rejected } = worst;
   const detail = (
     <>
       <TextLink href={sourceHref(service, "#lines")}>See why</TextLink>.
-      {troubled > 1 && ` ${counted(troubled - 1, "more service")} had lines rejected or sent no record.`}
+      {troubled > 1 && ` ${counted(troubled - 1, "more service")} had lines rejected or half read, or sent no record.`}
     </>
   );
   return (
-    <Verdict tone={rejected > 0 ? "warning" : "blind"} detail={detail}>
-      <Name>{service}</Name>{" "}
-      {accepted === 0
-        ? `sent ${counted(skipped + rejected, "line")}, and Turnlog found no record to store.`
-        : `had ${count(rejected)} of ${counted(accepted + rejected, "record")} rejected.`}
+    <Verdict tone={accepted + rejected > 0 ? "warning" : "blind"} detail={detail}>
+      <Name>{service}</Name> {describeLoss(worst)}
     </Verdict>
   );
 }
@@ -72,10 +77,13 @@ function lines(source: Source, kind: "skipped" | "rejected"): ReactNode {
 const COLUMNS: Column<Source>[] = [
   {
     header: "Service",
-    cell: ({ service }) => (
-      <TextLink href={sourceHref(service)}>
-        <Name>{service}</Name>
-      </TextLink>
+    cell: ({ service, unread_paths }) => (
+      <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <TextLink href={sourceHref(service)}>
+          <Name>{service}</Name>
+        </TextLink>
+        {unread_paths.length > 0 && <Badge tone="warning">unread counts</Badge>}
+      </span>
     ),
   },
   { header: "Format", wide: true, cell: (source) => formatsOf(source).join(" · ") },

@@ -7,17 +7,25 @@ import { RATE_MINUTES, type SourceDetail } from "@/lib/sources/sources";
 import { count, counted, listed } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
 import { FieldsCard } from "./fields-card";
-import { formatsOf, Keys, Reason, rateOf, turnsHref, VerdictBadge } from "./parts";
+import { formatsOf, Keys, Paths, Reason, rateOf, turnsHref, VerdictBadge } from "./parts";
 
 function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
   const { accepted, skipped, rejected, turns_looked_at: turns } = source;
   const map = <TextLink href="#try">map your own field names</TextLink>;
+  const unread = source.unread_paths.length > 0 && (
+    <>
+      They stand under <Paths paths={source.unread_paths} />. <TextLink href="#try">Paste a line</TextLink>, and Turnlog
+      proposes the rules that read them.
+    </>
+  );
   if (accepted === 0) {
+    const detail = unread ? (
+      <>It saw token counts that it could not place. {unread}</>
+    ) : (
+      <>The reasons are below. If the figures are there under other names, {map}.</>
+    );
     return (
-      <Verdict
-        tone={rejected > 0 ? "warning" : "blind"}
-        detail={<>The reasons are below. If the figures are there under other names, {map}.</>}
-      >
+      <Verdict tone={rejected > 0 ? "warning" : "blind"} detail={detail}>
         It sent {counted(skipped + rejected, "line")}, and Turnlog found no record to store.
       </Verdict>
     );
@@ -31,6 +39,13 @@ function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
       <Verdict tone="warning" detail={detail}>
         {count(rejected)} of its {counted(accepted + rejected, "record")} {rejected === 1 ? "was" : "were"} rejected,
         and no figure counts {rejected === 1 ? "it" : "them"}.
+      </Verdict>
+    );
+  }
+  if (unread) {
+    return (
+      <Verdict tone="warning" detail={unread}>
+        Its lines hold token counts that were not read, so its tokens and cost come out too low.
       </Verdict>
     );
   }
@@ -61,7 +76,11 @@ function LinesCard({ samples }: Pick<SourceDetail, "samples">): ReactNode {
   return (
     <Card
       id="lines"
-      title="What was not stored?"
+      title={
+        samples.some(({ verdict }) => verdict === "unread")
+          ? "What was not stored or not read?"
+          : "What was not stored?"
+      }
       note="The latest line of each kind. Its text is never kept: of a string you see only the length, unless it is one short word."
     >
       <ul className="-mx-4 -mb-3">
@@ -96,7 +115,7 @@ export function SourceView({ source }: { source: SourceDetail | undefined }): Re
   const { newest_turn, accepted, skipped, rejected, samples } = source;
   const now = Date.now();
   const lines = samples.length > 0 && <LinesCard samples={samples} />;
-  const hasLosses = rejected > 0 || accepted === 0;
+  const hasLosses = rejected > 0 || accepted === 0 || source.unread_paths.length > 0;
   return (
     <>
       <SourceVerdict source={source} />

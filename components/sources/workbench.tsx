@@ -6,13 +6,14 @@ import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
 import { Card, Nothing } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
-import { Field, Input, Problem, TextArea } from "@/components/ui/form";
+import { Field, Input, Problem, Select, TextArea } from "@/components/ui/form";
 import { messageOf } from "@/lib/failure";
 import { DEFAULT_SERVICE } from "@/lib/records/types";
 import type { Mapping } from "@/lib/sources/mappings";
 import type { Preview } from "@/lib/sources/preview";
 import { PreviewResult } from "./preview-result";
-import { draftOfRule, type RuleDraft, RuleEditor, rulesOf } from "./rule-editor";
+import { ProposedRules } from "./proposed-rules";
+import { draftOfRule, type RuleDraft, RuleEditor, rulesOf, showTarget } from "./rule-editor";
 
 const TYPING_PAUSE = 300;
 
@@ -20,6 +21,8 @@ const TYPING_PAUSE = 300;
 function inWords(problem: string): string {
   return problem.replace(/^rules\.(\d+)\.\w+/, (_path, index) => `Rule ${Number(index) + 1}`);
 }
+
+const nameRule = ({ from, to }: { from: string; to: string }): string => JSON.stringify([from, to]);
 
 /** Asks again whenever the request has stood still for a moment. The last good answer stays while a rule is wrong. */
 function usePreview(request: string | undefined): { preview?: Preview; problem?: string } {
@@ -56,21 +59,36 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
   const [text, setText] = useState("");
   const [typed, setTyped] = useState("");
   const [edited, setEdited] = useState<RuleDraft[]>();
+  const [dates, setDates] = useState("");
+  // A proposed rule that was taken and then removed is not proposed again.
+  const [taken, setTaken] = useState<readonly string[]>([]);
   const save = useAction();
   const service = fixed ?? (typed.trim() || DEFAULT_SERVICE);
   const saved = (mappings.find((mapping) => mapping.service === service)?.rules ?? []).map(draftOfRule);
   const drafts = edited ?? saved;
   const rules = rulesOf(drafts);
   const isUnsaved = JSON.stringify(rules) !== JSON.stringify(rulesOf(saved));
-  const { preview, problem } = usePreview(text.trim() ? JSON.stringify({ text, service, rules }) : undefined);
-  const paths = [...new Set(preview?.lines.flatMap(({ keys }) => keys.map(({ path }) => path)))];
+  const { preview, problem } = usePreview(
+    text.trim() ? JSON.stringify({ text, service, rules, dates: dates || undefined }) : undefined,
+  );
+  const proposals = preview?.proposals.filter(({ rule }) => !taken.includes(nameRule(rule))) ?? [];
+  const asksForDates =
+    dates !== "" || preview?.lines.some(({ reason }) => reason?.includes("day first or month first"));
   const other = preview?.lines.find((line) => line.service !== service && !line.format.endsWith("mapped"))?.service;
+
+  function takeProposals(): void {
+    const proposed = proposals.map(({ rule }) => draftOfRule(rule));
+    const isReplaced = ({ from, to }: RuleDraft): boolean =>
+      proposed.some((rule) => rule.from === from && showTarget(rule.to) === showTarget(to));
+    setEdited([...proposed, ...drafts.filter((draft) => !isReplaced(draft))]);
+    setTaken([...taken, ...proposed.map(nameRule)]);
+  }
 
   return (
     <Card
       id="try"
       title="Try a line"
-      note="See how it would be read, and map your own field names. What you paste is not stored."
+      note="See how it would be read. Where it has names of its own, Turnlog proposes the mapping. What you paste is not stored."
     >
       <div className="grid gap-x-6 gap-y-4 lg:grid-cols-[3fr_2fr]">
         <div className="min-w-0 space-y-3">
@@ -78,7 +96,10 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
             <TextArea
               rows={5}
               value={text}
-              onChange={({ target }) => setText(target.value)}
+              onChange={({ target }) => {
+                setText(target.value);
+                setTaken([]);
+              }}
               spellCheck={false}
               placeholder='{"llm": "gpt-4o", "why": "length", "usage": {"out": 1500}, "plan": "trial"}'
               className="font-mono text-xs"
@@ -89,15 +110,32 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
               <Input value={typed} onChange={({ target }) => setTyped(target.value)} placeholder={DEFAULT_SERVICE} />
             </Field>
           )}
+          {asksForDates && (
+            <Field
+              label="Its dates, such as 01/02/2026"
+              className="sm:w-56"
+              hint={dates && `Send it with dates=${dates}.`}
+            >
+              <Select value={dates} onChange={({ target }) => setDates(target.value)}>
+                <option value="">Choose their order</option>
+                <option value="dmy">Day first</option>
+                <option value="mdy">Month first</option>
+              </Select>
+            </Field>
+          )}
+          {proposals.length > 0 && (
+            <ProposedRules proposals={proposals} isMore={rules.length > 0} onTake={takeProposals} />
+          )}
           <div>
             <h3 className="font-medium">Mapping</h3>
             <p className="text-muted text-xs leading-5">
               A rule copies a field, as <Code>usage.out</Code> to <Code>output_tokens</Code> or <Code>locale</Code> to{" "}
               <Code>tag.lang</Code>, or sets one: if <Code>plan</Code> is <Code>trial</Code>, <Code>billing</Code> to{" "}
-              <Code>free</Code>; if <Code>msg</Code> is <Code>boot</Code>, <Code>type</Code> to <Code>startup</Code>.
+              <Code>free</Code>; if <Code>msg</Code> is <Code>boot</Code>, <Code>type</Code> to <Code>startup</Code>. A
+              path can lead into JSON text, and <Code>response</Code> reads a provider’s whole response.
             </p>
           </div>
-          <RuleEditor drafts={drafts} onChange={setEdited} paths={paths} fields={fields} />
+          <RuleEditor drafts={drafts} onChange={setEdited} paths={preview?.paths ?? []} fields={fields} />
           {(edited || saved.length > 0) && (
             <div className="flex flex-wrap items-center gap-2">
               {maySave && (

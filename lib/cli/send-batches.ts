@@ -1,3 +1,5 @@
+import { stringify } from "csv-stringify/sync";
+import type { Header } from "@/lib/formats/spreadsheet";
 import type { Frame } from "@/lib/ingest/framer";
 import { draftOf } from "@/lib/records/fields";
 import { isJsonObject } from "@/lib/records/types";
@@ -6,9 +8,9 @@ import { isJsonObject } from "@/lib/records/types";
 const BATCH_CHARACTERS = 2 ** 21;
 const LARGEST_BATCH = 16 * BATCH_CHARACTERS;
 
-/** Elements of one JSON array, and the line of the file that each came from. */
 export interface SendBatch {
-  elements: string[];
+  body: string;
+  /** For each line or element of the body, the line of the file that it came from. */
   lines: number[];
 }
 
@@ -22,9 +24,19 @@ function mayBeAlike(previous: unknown, next: unknown): boolean {
   return before.id === undefined && before.ts !== undefined && before.ts === after.ts;
 }
 
-/** Gathers a file's frames into batches. They go as an array, so that rows and documents need no framing again. */
+function writeRow(cells: readonly string[], { names, delimiter }: Header): string {
+  const row = names.map((_name, index) => cells[index]).slice(0, cells.length);
+  return stringify([row], { delimiter, eof: false, quoted_match: /[\r\n]/ });
+}
+
+/**
+ * Gathers a file's frames into batches. Lines and documents go as an array, which needs no framing again. A table
+ * stays a table, since how its numbers are read depends on its delimiter and on the server's mapping.
+ */
 export class Batcher {
-  #batch: SendBatch = { elements: [], lines: [] };
+  #parts: string[] = [];
+  #lines: number[] = [];
+  #header: Header | undefined;
   #characters = 0;
   #previous: unknown;
 
@@ -34,19 +46,23 @@ export class Batcher {
     const isFull =
       this.#characters >= LARGEST_BATCH || (this.#characters >= BATCH_CHARACTERS && !mayBeAlike(this.#previous, value));
     const full = isFull ? this.take() : undefined;
+    if (frame.kind === "row") this.#header = frame.header;
     // Numbers and the like are no records, and would make the array look like a log line.
-    const element = JSON.stringify(typeof value === "string" || isJsonObject(value) ? value : null);
-    this.#batch.elements.push(element);
-    this.#batch.lines.push(frame.line);
-    this.#characters += element.length;
+    const element = typeof value === "string" || isJsonObject(value) ? value : null;
+    const part = frame.kind === "row" ? writeRow(frame.cells, frame.header) : JSON.stringify(element);
+    this.#parts.push(part);
+    for (const _line of frame.kind === "row" ? part.split("\n") : [part]) this.#lines.push(frame.line);
+    this.#characters += part.length;
     this.#previous = value;
     return full;
   }
 
   take(): SendBatch {
-    const batch = this.#batch;
-    this.#batch = { elements: [], lines: [] };
-    this.#characters = 0;
-    return batch;
+    const [parts, lines, header] = [this.#parts, this.#lines, this.#header];
+    [this.#parts, this.#lines, this.#characters] = [[], [], 0];
+    if (!header || parts.length === 0) return { body: `[${parts.join(",")}]`, lines };
+    // Names that the server does not know pass for a header only above a row of their width. It ignores the repeat.
+    const names = writeRow(header.names, header);
+    return { body: [names, names, ...parts].join("\n"), lines: [header.index + 1, header.index + 1].concat(lines) };
   }
 }

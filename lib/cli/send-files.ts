@@ -73,17 +73,21 @@ class Sender {
     }
   }
 
-  async #post(input: Input, { elements, lines }: SendBatch): Promise<void> {
-    if (elements.length === 0) return;
-    const { service, tz, set = [] } = this.options;
-    const given = Object.entries({ service, tz, file: input.key }).filter((pair): pair is [string, string] =>
+  async #post(input: Input, { body: text, lines }: SendBatch): Promise<void> {
+    if (lines.length === 0) return;
+    const { service, tz, dates, set = [] } = this.options;
+    const given = Object.entries({ service, tz, dates, file: input.key }).filter((pair): pair is [string, string] =>
       Boolean(pair[1]),
     );
-    const body = await promisify(gzip)(`[${elements.join(",")}]`, { level: 3 });
+    const body = await promisify(gzip)(text, { level: 3 });
     const report = await this.#deliver(`/api/v1/turns?${new URLSearchParams([...given, ...set])}`, body);
     for (const kind of ["accepted", "skipped", "rejected"] as const) this.progress[kind] += report[kind];
     for (const warning of report.warnings)
-      this.progress.warnings.add(warning.replace("add tz to the address, such as ?tz=", "add --tz, such as --tz "));
+      this.progress.warnings.add(
+        warning
+          .replace("add tz to the address, such as ?tz=", "add --tz, such as --tz ")
+          .replace("the Sources page", `${this.client.url}/sources`),
+      );
     for (const { line, field, message } of report.errors) {
       this.progress.noteError(input.name, lines[line - 1] ?? line, field ? `${field}: ${message}` : message);
     }
@@ -94,7 +98,7 @@ class Sender {
       let wait = FIRST_WAIT * 2 ** retry;
       let problem: string;
       try {
-        const headers = { "content-encoding": "gzip", "content-type": "application/json" };
+        const headers = { "content-encoding": "gzip", "content-type": "text/plain" };
         const response = await this.client.request(path, {
           method: "POST",
           body,

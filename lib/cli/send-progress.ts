@@ -4,6 +4,7 @@ import { duration } from "@/lib/text/times";
 const BAR_WIDTH = 24;
 const REDRAW_EVERY = 100;
 const MOST_ERRORS_SHOWN = 10;
+const MOST_ALIKE = 3;
 
 /** File names and the server's messages quote the logs, which must not be able to steer the terminal. */
 function plain(text: string): string {
@@ -38,7 +39,8 @@ export class Progress {
   }
 
   noteError(file: string, line: number, message: string): void {
-    if (this.#errors.length < MOST_ERRORS_SHOWN) this.#errors.push(`${file}:${line}: ${message}`);
+    const alike = this.#errors.filter((error) => error.endsWith(`: ${message}`)).length;
+    if (this.#errors.length < MOST_ERRORS_SHOWN && alike < MOST_ALIKE) this.#errors.push(`${file}:${line}: ${message}`);
   }
 
   say(message: string): void {

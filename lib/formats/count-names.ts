@@ -18,7 +18,7 @@ const KINDS = {
   reasoning: words("reasoning reason thinking think thought thoughts"),
   input: words("in input inputs inp prompt request req sent evaluated ingress up"),
   output: words(
-    "out output outputs completion response resp reply answer generated gen received predicted candidates eval egress down",
+    "out output outputs completion response resp reply answer generated gen new received predicted candidates eval egress down",
   ),
   total: words("total sum all"),
 };
@@ -26,11 +26,11 @@ const KINDS = {
 /** Caps, rates, times, prices and running totals have token-like names too, on a number or on what holds it. */
 const NO_COUNTS = words(
   "max maximum min limit limits ratelimit cap budget quota remaining left available balance window threshold reserved " +
-    "price prices pricing cost costs usd rate rates per cumulative lifetime config settings options headers error logprobs",
+    "price prices pricing rate rates per cumulative lifetime config settings options headers error logprobs",
 );
 const NO_COUNT = words(
   "ms s sec secs seconds time latency duration first speed id ids index idx expires expiry ttl at bytes chars characters " +
-    "words pct percent ratio before after saved access auth refresh csrf api session",
+    "words pct percent ratio before after saved access auth refresh csrf session cost costs usd",
 );
 
 /** Words that can hold nothing private, so that a key made only of them is safe wherever it stands. */

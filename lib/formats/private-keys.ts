@@ -11,10 +11,14 @@ const IDENTIFIER = /^[A-Za-z_@$][\w$./-]{0,79}$/;
 
 const hasWord = (key: string, pattern: RegExp): boolean => splitWords(key).some((word) => pattern.test(word));
 
+export function isContentKey(key: string): boolean {
+  return hasWord(key, CONTENT);
+}
+
 /** The steps of a value's path that lie inside a prompt, a reply or the like. */
 export function listStepsInContent(found: Found): Found[] {
   const steps = listSteps(found);
-  const start = steps.findIndex(({ key, carriesLine }) => !carriesLine && hasWord(key, CONTENT));
+  const start = steps.findIndex(({ key, carriesLine }) => !carriesLine && isContentKey(key));
   return start === -1 ? [] : steps.slice(start + 1);
 }
 

@@ -1,11 +1,12 @@
 import { depthChange, hasTooManyValues, outermostValues } from "@/lib/formats/json-scan";
+import type { Header } from "@/lib/formats/spreadsheet";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { HeldBytes, TOO_MANY_VALUES } from "./limits";
 
 /** One thing found in a body. `line` counts from 1; for a body that is one array, it is the element. */
 export type Frame =
   | { kind: "json"; line: number; value: unknown }
-  | { kind: "row"; line: number; value: JsonObject }
+  | { kind: "row"; line: number; value: JsonObject; cells: readonly string[]; header: Header }
   | { kind: "text"; line: number; text: string }
   | { kind: "broken"; line: number; problem: string };
 

@@ -20,13 +20,19 @@ export class IngestReport {
   readonly warnings: string[] = [];
   readonly errors: LineError[] = [];
   readonly #unreadWarnings = new Set<string>();
+  readonly #advice: string;
+
+  /** `advice` follows a warning about unread counts. */
+  constructor(advice = ". Paste a line on the Sources page to map them") {
+    this.#advice = advice;
+  }
 
   count(verdict: Verdict, line: number): void {
     if (verdict.kind === "rejected") this.reject(line, verdict.field, verdict.reason);
     else this[verdict.kind]++;
     if (verdict.unread && this.#unreadWarnings.size < MOST_UNREAD_WARNINGS) {
       const paths = verdict.unread.map(({ path }) => path).join(", ");
-      const warning = `${describeUnread(verdict.kind === "accepted")}: ${paths}. Paste a line on the Sources page to map them`;
+      const warning = `${describeUnread(verdict.kind === "accepted")}: ${paths}${this.#advice}`;
       this.#unreadWarnings.add(warning);
       this.warn(warning);
     }

@@ -70,6 +70,7 @@ export class TableFramer {
     this.#pendingCells = 0;
     const row = this.#rows.read(cells);
     if (row === undefined) return [];
-    return [typeof row === "string" ? { kind: "broken", line, problem: row } : { kind: "row", line, value: row }];
+    if (typeof row === "string") return [{ kind: "broken", line, problem: row }];
+    return [{ kind: "row", line, value: row, cells, header: this.header }];
   }
 }

@@ -75,6 +75,10 @@ const preview = z.object({
       keys: keyShapes,
     }),
   ),
+  proposals: z
+    .array(z.object({ rule: mappingSchema.shape.rules.element, example: text, note: text.nullable() }))
+    .describe("Rules that the lines seem to need as well. They go before the ones that were tried."),
+  paths: z.array(text).describe("The paths in the lines that a rule can read."),
 }) satisfies z.ZodType<Preview>;
 
 function otlp(signal: string): Operation {
@@ -139,7 +143,7 @@ export const RECORD_OPERATIONS: Operations = {
     answer: z.object({ sources: z.array(sourceDetail.or(source)) }),
   },
   "POST /api/v1/sources/preview": {
-    summary: "See how lines would be read, without storing them",
+    summary: "See how lines would be read and which rules they need, without storing them",
     needs: "read",
     body: previewSchema,
     answer: preview,

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { holdsRecord } from "@/lib/formats/entries";
+import { listValues, writePath } from "@/lib/formats/entry-values";
 import type { Mappings } from "@/lib/ingest/entry-mapper";
 import type { Verdict } from "@/lib/ingest/entry-reader";
 import { FrameReader } from "@/lib/ingest/frame-reader";
@@ -11,9 +13,11 @@ import { classify } from "@/lib/records/outcome";
 import { DEFAULT_SERVICE, type JsonObject, type StoredRecord } from "@/lib/records/types";
 import { iso } from "@/lib/time/units";
 import { mappingSchema } from "./mappings";
+import { type Proposal, Proposals } from "./proposals";
 import { type KeyShape, shapeOf } from "./shape";
 
 const MOST_SHOWN = 50;
+const MOST_PATHS = 200;
 
 export const previewSchema = z.strictObject({
   text: z.string(),
@@ -44,6 +48,10 @@ export interface Preview {
   warnings: string[];
   /** The first few. */
   lines: PreviewedLine[];
+  /** Rules that those lines seem to need as well. They go before the ones that were tried. */
+  proposals: Proposal[];
+  /** The paths in those lines that a rule can read. */
+  paths: string[];
 }
 
 /** A made-up id would only puzzle here. */
@@ -83,16 +91,23 @@ export async function preview(
 ): Promise<Preview> {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
   const mappings = rules ? new Map(saved).set(parameters.service ?? DEFAULT_SERVICE, rules) : saved;
-  const report = new IngestReport();
+  const report = new IngestReport("");
   const warn = (message: string): void => report.warn(message);
   const lines: PreviewedLine[] = [];
+  const proposals = new Proposals();
+  const paths = new Set<string>();
   const reader = new FrameReader(
     readContextOf(query, warn),
     { mappings },
     {
       hear(verdict, line, raw) {
         report.count(verdict, line);
-        if (lines.length < MOST_SHOWN) lines.push(previewed(verdict, line, raw));
+        if (lines.length === MOST_SHOWN) return;
+        lines.push(previewed(verdict, line, raw));
+        const { read, kind, service } = verdict;
+        if (!read) return;
+        proposals.add(read, kind === "accepted" && (holdsRecord(read.entry) || saved.has(service)));
+        for (const found of listValues(read.entry)) if (paths.size < MOST_PATHS) paths.add(writePath(found));
       },
       pause: async () => undefined,
     },
@@ -102,5 +117,6 @@ export async function preview(
   }
   for await (const frames of framesOf(bytes(), { ...framingOf(query, mappings), warn })) await reader.read(frames);
   const { accepted, skipped, rejected, warnings } = report;
-  return { accepted, skipped, rejected, warnings, lines: lines.sort((a, b) => a.line - b.line) };
+  lines.sort((a, b) => a.line - b.line);
+  return { accepted, skipped, rejected, warnings, lines, proposals: proposals.list(), paths: [...paths] };
 }

@@ -7,7 +7,7 @@ import { Workbench } from "@/components/sources/workbench";
 import { PageHeader } from "@/components/ui/page-header";
 import { type PageProps, visit } from "@/components/view/visit";
 import { may } from "@/lib/auth/roles";
-import { FIELDS } from "@/lib/records/fields";
+import { TARGETS } from "@/lib/formats/mapping";
 import { listMappings } from "@/lib/sources/mappings";
 import { detailOf, listSources } from "@/lib/sources/sources";
 
@@ -22,7 +22,7 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
   const isAdmin = may(caller, "admin");
 
   const tools = [
-    <Workbench key={`try ${service}`} service={service} mappings={mappings} fields={FIELDS} maySave={isAdmin} />,
+    <Workbench key={`try ${service}`} service={service} mappings={mappings} fields={TARGETS} maySave={isAdmin} />,
     <Connect key="connect" baseUrl={app.config.publicUrl} service={service} query={query} mayMakeKeys={isAdmin} />,
   ];
   return (
