@@ -14,8 +14,8 @@ export interface Surroundings {
   query: Draft;
   queryTags: readonly Tag[];
   shipper: Draft;
-  /** The time that the record got, as it was written. */
-  ts: unknown;
+  /** The time that the record got, in epoch milliseconds, so that it does not matter which key gave it. */
+  ts: number;
 }
 
 /** JSON with its keys in order, since shippers reorder them. */

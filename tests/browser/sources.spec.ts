@@ -46,3 +46,42 @@ test("a log in its own words goes from skipped to counted", async ({ page, serve
   await page.getByRole("link", { name: /Accepted in its last day/ }).click();
   await expect(page.getByRole("cell", { name: "gpt-4o" })).toBeVisible();
 });
+
+test("a half-read log is mapped by confirming what is proposed", async ({ page, server }) => {
+  const spent = JSON.stringify({ tokensIn: 10, tokensOut: 500, cacheReads: 8000, cost: 0.04 });
+  const line = {
+    ts: Date.now() - 60_000,
+    model: "gpt-4o",
+    stop_reason: "stop",
+    spent,
+    prompt: "write my secret diary",
+  };
+  await server.send([line], "service=coder");
+  await signIn(page, server, "/sources");
+  await expect(verdict(page)).toHaveText(/coder sends token counts that are not read/);
+  await page.getByRole("link", { name: "See why" }).click();
+  await expect(verdict(page)).toContainText("spent.tokensIn and spent.tokensOut");
+
+  await page.getByLabel("Lines from your log").fill(JSON.stringify(line));
+  const proposed = page.getByRole("region", { name: "Proposed rules" });
+  await expect(proposed.getByRole("listitem")).toHaveText([
+    /spent.tokensIn 10.*input_tokens.*leaves the cache out/,
+    /spent.tokensOut 500.*output_tokens/,
+    /spent.cacheReads 8000.*cache_read_tokens/,
+    /spent.cost 0.04.*cost_usd/,
+  ]);
+  await expectUsable(page);
+  await proposed.getByRole("button", { name: "Use these rules" }).click();
+  await expect(page.getByRole("checkbox", { name: /leaves the cache out/ })).toBeChecked();
+  await expect(page.locator("#try dl")).toContainText("input_tokens8010");
+  await page.getByRole("button", { name: "Remove rule 4" }).click();
+  await expect(page.locator("#try dl")).not.toContainText("cost_usd");
+  await expect(proposed).toBeHidden();
+  await expectUsable(page);
+  await page.getByRole("button", { name: "Save mapping" }).click();
+  await expect(page.getByText("Saved. It applies to what coder sends.")).toBeVisible();
+  await expect(verdict(page)).not.toContainText("not read");
+
+  await server.send([line], "service=coder");
+  expect((await server.read("turns")).turns).toMatchObject([{ input_tokens: 8010, output_tokens: 500 }]);
+});

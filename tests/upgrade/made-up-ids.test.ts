@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { logs } from "../formats/otlp-exports";
 import { post, turnsOf } from "../ingest/posting";
 import { openTestApp } from "../support/app";
 
@@ -10,6 +11,18 @@ async function idsAfter(service, ...posts) {
   for (const [body, query = ""] of posts) await post(app, body, `service=${service}&${query}`);
   return (await turnsOf(app, service)).map(({ id }) => id);
 }
+
+// Stored turns have these ids. If one changes, every such line that is sent again counts twice.
+test.each([
+  ["JSON", JSON.stringify(line), "PIN"],
+  ["logfmt", `${TS} INFO done model=m output_tokens=7 note="a b"`, "PIN"],
+  ["CSV", `ts,model,output_tokens,note\n${TS},m,7,`, "PIN"],
+  ["Vector's JSON", JSON.stringify({ source_type: "file", host: "h", offset: 9, ...line }), "PIN"],
+  ["an OTLP log", JSON.stringify(logs([{ ts: Date.parse(TS), body: "model=m output_tokens=7" }])), "PIN"],
+  ["a program's message", JSON.stringify({ ts: TS, job: 1, message: { model: "m" } }), "PIN"],
+])("a line of %s keeps its id", async (name, body, id) => {
+  expect(await idsAfter(name, [body, "type=turn"])).toEqual([id]);
+});
 
 test("what a query adds to a line corrects its turn, unless it names another sender", async () => {
   expect(await idsAfter("labelled", [[line]], [[line], "billing=free&context_window=1000"])).toHaveLength(1);
