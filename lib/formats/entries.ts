@@ -50,9 +50,6 @@ export function holdsRecord({ line, format }: Entry): boolean {
 
 /** Takes lines out of OTLP exports and shippers' envelopes. Mappings have no say here, so that ids outlast them. */
 export class Unwrapper {
-  // biome-ignore lint/complexity/noUselessConstructor: its callers still pass a test
-  constructor(_isRecord?: (line: JsonObject, envelope: Envelope) => boolean) {}
-
   *entriesOfExport(body: JsonObject): Generator<Entry> {
     for (const { value, isSpan, envelope } of exportedBy(body)) {
       if (isSpan) yield { line: value as JsonObject, syntax: "OTLP", format: SPAN, envelope };

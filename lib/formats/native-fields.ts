@@ -14,11 +14,15 @@ function isNativeValue(field: Field, value: unknown): boolean {
   return Array.isArray(value) && LISTED_FIELDS.includes(field);
 }
 
+/** Turnlog's exports hold the costs that it worked out, which must not come back as a provider's. */
+const WORKED_OUT: readonly unknown[] = ["catalogue", "own_price", "rejected"];
+
 /** The fields that a line gives under Turnlog's own names. */
 export function readNativeFields(line: JsonObject): Draft {
   const draft = draftOf(line, isNativeValue);
-  // Turnlog's exports hold the cost that it worked out, which must not come back as one that a provider reported.
-  if (line.cost_source === "catalogue" || line.cost_source === "own_price") draft.cost_usd = undefined;
+  if (WORKED_OUT.includes(line.cost_source)) draft.cost_usd = undefined;
+  // An export keeps no status, which may be all that showed the rejection.
+  if (line.cost_source === "rejected") draft.http_status ??= 400;
   return draft;
 }
 

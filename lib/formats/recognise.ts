@@ -27,8 +27,7 @@ const SIGNS = new Set([...LOGS, ...BARE].flatMap((format) => format.signs ?? [])
 /** The formats that claim a line by its `type`, even a flat one or one whose type is also a native record's. */
 const BY_TYPE = new Map<unknown, Format[]>();
 for (const format of LOGS) {
-  for (const type of (format as { types?: readonly string[] }).types ?? [])
-    BY_TYPE.set(type, [...(BY_TYPE.get(type) ?? []), format]);
+  for (const type of format.types ?? []) BY_TYPE.set(type, [...(BY_TYPE.get(type) ?? []), format]);
 }
 
 /** Spares a flat native record the tests of all the formats. */

@@ -10,7 +10,7 @@ import { type Draft, fillFrom } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
 import { namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
 import { withSideCalls } from "@/lib/records/side-calls";
-import type { JsonObject, RecordType, StoredRecord } from "@/lib/records/types";
+import type { RecordType, StoredRecord } from "@/lib/records/types";
 import { EntryMapper, type Mappings } from "./entry-mapper";
 import { MadeUpIds } from "./made-up-ids";
 import { findService, otherService, type RequestContext } from "./read-context";
@@ -77,10 +77,6 @@ export class EntryReader {
     return findService(this.context, draft, envelope);
   }
 
-  isRecord(line: JsonObject, _envelope: Envelope): boolean {
-    return typeOf(readNativeFields(line)) !== null;
-  }
-
   /** `ownReading` is what the entry's format made of it, if it has one. */
   read(entry: Entry, ownReading: Reading | undefined): Verdict {
     const { line, syntax, format } = entry;
@@ -112,10 +108,7 @@ export class EntryReader {
     draft.type ??= this.context.defaultType;
     const type = typeOf(draft) ?? (structures ? typeOf(fillFrom({ ...draft }, structures)) : null);
     if (type === null) return { kind: "skipped", reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
-    fillFrom(
-      fillFrom(fillFrom(draft, this.context.defaults), envelope.fields),
-      (reading as { assumed?: Draft } | undefined)?.assumed,
-    );
+    fillFrom(fillFrom(fillFrom(draft, this.context.defaults), envelope.fields), reading?.assumed);
     if (structures) fillFrom(draft, stampOf(envelope.ts) === undefined ? structures : { ...structures, ts: undefined });
 
     const arrivals: Arrival[] = [];

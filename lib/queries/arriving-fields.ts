@@ -24,7 +24,9 @@ export async function arrivingFields(
     // A made-up id starts with ~, and an attempt of 1 is the default.
     if (field === "id") return sql`NOT startsWith(id, '~')`;
     if (field === "attempt") return sql`attempt > 1`;
-    return field === "tags" ? sql`notEmpty(tags)` : sql`ifNull(toString(${column}), '') != ''`;
+    return field === "tags" || field === "extra_usage"
+      ? sql`notEmpty(${column})`
+      : sql`ifNull(toString(${column}), '') != ''`;
   });
   const [latest, startups] = await Promise.all([
     engine.query<{ turns: number; readings: number; counts: number[] }>(sql`

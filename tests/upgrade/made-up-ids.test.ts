@@ -14,12 +14,16 @@ async function idsAfter(service, ...posts) {
 
 // Stored turns have these ids. If one changes, every such line that is sent again counts twice.
 test.each([
-  ["JSON", JSON.stringify(line), "PIN"],
-  ["logfmt", `${TS} INFO done model=m output_tokens=7 note="a b"`, "PIN"],
-  ["CSV", `ts,model,output_tokens,note\n${TS},m,7,`, "PIN"],
-  ["Vector's JSON", JSON.stringify({ source_type: "file", host: "h", offset: 9, ...line }), "PIN"],
-  ["an OTLP log", JSON.stringify(logs([{ ts: Date.parse(TS), body: "model=m output_tokens=7" }])), "PIN"],
-  ["a program's message", JSON.stringify({ ts: TS, job: 1, message: { model: "m" } }), "PIN"],
+  ["JSON", JSON.stringify(line), "~~E9aqrOzG7OwKP3Af"],
+  ["logfmt", `${TS} INFO done model=m output_tokens=7 note="a b"`, "~~Rc5ZIVF00rbdW_Kg"],
+  ["CSV", `ts,model,output_tokens,note\n${TS},m,7,`, "~~zjVo3GaTKdXVP2aj"],
+  ["Vector's JSON", JSON.stringify({ source_type: "file", host: "h", offset: 9, ...line }), "~~PCJShSruJIukUD_c"],
+  [
+    "an OTLP log",
+    JSON.stringify(logs([{ ts: Date.parse(TS), body: "model=m output_tokens=7" }])),
+    "~~zjVo3GaTKdXVP2aj",
+  ],
+  ["a program's message", JSON.stringify({ ts: TS, job: 1, message: { model: "m" } }), "~~iletw6l4qm8-yQaL"],
 ])("a line of %s keeps its id", async (name, body, id) => {
   expect(await idsAfter(name, [body, "type=turn"])).toEqual([id]);
 });
