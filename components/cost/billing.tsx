@@ -10,7 +10,7 @@ import type { Breakdown } from "@/lib/queries/breakdown";
 import type { CostFigures } from "@/lib/queries/cost";
 import type { PaidBroken } from "@/lib/queries/paid-broken";
 import type { Spend } from "@/lib/queries/priced";
-import { count, counted, decimal } from "@/lib/text/figures";
+import { counted, decimal } from "@/lib/text/figures";
 import { costText } from "@/lib/text/spend";
 import { Amount } from "./amount";
 
@@ -75,7 +75,7 @@ export function Billing({ view, figures: { total, rows } }: { view: View; figure
       </Stats>
       <Card
         title={`All turns by ${view.groupBy.join(" and ")}`}
-        note={`What providers billed for ${count(total.turns)} turns. Paid but broken is the part of paid for which the user got no whole reply.`}
+        note={`What ${counted(total.turns, "turn")} cost, by their own cost_usd or at the prices in force. Paid but broken is the part of paid for which the user got no whole reply.`}
       >
         <Table
           label="Cost by group"

@@ -61,7 +61,8 @@ function CostVerdict({
 }
 
 function FreeStats({ view, total }: { view: View; total: CostFigures }): ReactNode {
-  const { free, free_retries, turns, unpriced_turns } = total;
+  const { free, free_retries, turns, unpriced_turns, partial_turns } = total;
+  const whole = turns - unpriced_turns - partial_turns;
   const freeTurns = view.link("/turns", { billing: "free" });
   return (
     <Stats>
@@ -84,10 +85,10 @@ function FreeStats({ view, total }: { view: View; total: CostFigures }): ReactNo
         href={free_retries.turns > 0 && view.link("/turns", { billing: "free", only: "retry" })}
       />
       <Stat
-        label="Priced"
-        value={percent(1 - unpriced_turns / turns)}
-        detail={`${count(turns - unpriced_turns)} of ${counted(turns, "turn")}`}
-        href={unpriced_turns > 0 && "#unpriced"}
+        label="Priced in full"
+        value={percent(whole / turns)}
+        detail={`${count(whole)} of ${counted(turns, "turn")}`}
+        href={whole < turns && "#unpriced"}
       />
     </Stats>
   );

@@ -1,16 +1,17 @@
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
-import { QuietLink } from "@/components/ui/link";
+import { QuietLink, TextLink } from "@/components/ui/link";
 import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import { rateTable } from "@/lib/pricing/rate-table";
-import type { Spend } from "@/lib/queries/priced";
+import type { SpendFigures } from "@/lib/queries/cost";
 import { modelsIn } from "@/lib/queries/rate-rows";
 import { valuesOf } from "@/lib/queries/values";
 import { overlaps } from "@/lib/store/span-tree";
 import { count, counted } from "@/lib/text/figures";
-import { PRICE_NOTE, PriceForm } from "./price-form";
+import { PriceForm } from "./price-form";
+import { PRICE_NOTE } from "./price-note";
 
 const MOST_FORMS = 5;
 
@@ -25,12 +26,17 @@ async function modelsWithoutPrice({ data, selection }: View): Promise<string[]> 
   return seen.flatMap(({ value }) => (value && lacking.includes(value) ? [value] : [])).slice(0, MOST_FORMS);
 }
 
-export async function Unpriced({ view, total }: { view: View; total: Spend }): Promise<ReactNode> {
-  const { unpriced_turns: unpriced, partial_turns: partial } = total;
-  if (unpriced + partial === 0) return null;
+export async function Unpriced({ view, total }: { view: View; total: SpendFigures }): Promise<ReactNode> {
+  const { unpriced_turns: unpriced, partial_turns: partial, undiscounted_turns: undiscounted } = total;
+  if (unpriced + partial + undiscounted === 0) return null;
   const models = unpriced > 0 ? await modelsWithoutPrice(view) : [];
+  const isAdmin = may(view.caller, "admin");
   return (
-    <Card id="unpriced" title="What is not priced" note={models.length > 0 && PRICE_NOTE}>
+    <Card
+      id="unpriced"
+      title="What is not priced"
+      actions={partial + undiscounted > 0 && isAdmin && <TextLink href="/settings/prices">Set a price</TextLink>}
+    >
       {unpriced > 0 && (
         <p>
           <QuietLink href={view.link("/turns", { only: "unpriced" })}>{counted(unpriced, "turn")}</QuietLink> of{" "}
@@ -39,26 +45,26 @@ export async function Unpriced({ view, total }: { view: View; total: Spend }): P
       )}
       {partial > 0 && (
         <p>
-          <QuietLink href={view.link("/turns", { only: "partial" })}>{counted(partial, "turn")}</QuietLink> gave only
-          one of <Code>input_tokens</Code> and <Code>output_tokens</Code>. Send both for the full cost.
+          <QuietLink href={view.link("/turns", { only: "partial" })}>{counted(partial, "turn")}</QuietLink> cost more
+          than is counted here: a token count is missing, or a rate for a tier, a cache or some <Code>extra_usage</Code>
+          . Each turn's page says which.
+        </p>
+      )}
+      {undiscounted > 0 && (
+        <p>
+          <QuietLink href={view.link("/turns", { only: "undiscounted" })}>{counted(undiscounted, "turn")}</QuietLink>{" "}
+          may have cost less than is counted here: no batch or flex rate is known, so the standard rates stand in.
         </p>
       )}
       {models.map((model) => (
-        <fieldset
-          key={model}
-          aria-label={`Price of ${model}`}
-          className="flex min-w-0 flex-wrap items-end justify-between gap-x-6 gap-y-2 border-t pt-3"
-        >
-          <p className="wrap-anywhere self-center">
+        <fieldset key={model} aria-label={`Price of ${model}`} className="flex min-w-0 flex-col gap-2 border-t pt-3">
+          <p className="wrap-anywhere">
             <span className="font-medium">{model}</span> <span className="text-muted">has no price</span>
           </p>
-          {may(view.caller, "admin") ? (
-            <PriceForm model={model} />
-          ) : (
-            <p className="text-muted">An admin can add one.</p>
-          )}
+          {isAdmin ? <PriceForm model={model} /> : <p className="text-muted">An admin can add one.</p>}
         </fieldset>
       ))}
+      {models.length > 0 && isAdmin && <p className="text-muted text-xs">{PRICE_NOTE}</p>}
     </Card>
   );
 }

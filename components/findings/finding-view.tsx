@@ -17,7 +17,8 @@ import { peersOf } from "@/lib/queries/explain/explain";
 import { outputLengths } from "@/lib/queries/output-lengths";
 import { entriesOf } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
-import { count, counted } from "@/lib/text/figures";
+import { count } from "@/lib/text/figures";
+import { gapsText } from "@/lib/text/spend";
 import { duration } from "@/lib/text/times";
 import { EvidenceCard } from "./evidence-card";
 import { HistoryCard } from "./history-card";
@@ -67,7 +68,6 @@ function ImpactStats({ view, finding }: { view: View; finding: Finding }): React
   const turns = turn_search !== null && view.link("/turns", { ...scope, ...turn_search });
   const began = finding.onset.at ?? finding.first_seen;
   const least = impact.at_least ? "≥ " : "";
-  const unpriced = impact.unpriced_turns > 0 && `${counted(impact.unpriced_turns, "turn")} unpriced`;
   return (
     <Stats>
       <Stat label="Turns affected" value={least + count(impact.turns)} href={turns} detail={turns && "See the turns"} />
@@ -81,7 +81,7 @@ function ImpactStats({ view, finding }: { view: View; finding: Finding }): React
         label={impact.cost_is === "extra" ? "Extra cost" : "Cost of these turns"}
         value={costOf(impact)}
         href={impact.cost_usd !== null && turns}
-        detail={unpriced}
+        detail={gapsText(impact, "turn")}
       />
       <Stat
         label={finding.live && !finding.resolved_at ? "Going on for" : "Lasted"}

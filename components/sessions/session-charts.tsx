@@ -113,7 +113,7 @@ export function CostCard({ calls, axis, isFloor }: ChartProps & { isFloor: boole
   const label = isFloor ? "cost so far, at least" : "cost so far";
   const [line] = seriesOf(calls, [[label, "var(--color-series-1)", (call) => call.running_cost_usd]]);
   return (
-    <Card title="Running cost" note={line && "From token counts or the reported cost."}>
+    <Card title="Running cost" note={line && "From each call's own cost_usd, or else its counts."}>
       {line ? (
         <CallChart label="Cost of the session up to each call" axis={axis} unit="dollars" line={line} />
       ) : (

@@ -16,7 +16,7 @@ import { single } from "@/lib/queries/parameters";
 import { readSession, readStretch, type Session } from "@/lib/queries/sessions/session";
 import { OUTCOMES } from "@/lib/records/outcome";
 import { bytes, count, counted, decimal, percent } from "@/lib/text/figures";
-import { costText, isFloor } from "@/lib/text/spend";
+import { costText, gapsText, isFloor } from "@/lib/text/spend";
 import { iso } from "@/lib/time/units";
 import { CallTable } from "./call-table";
 import { sessionHref } from "./href";
@@ -49,9 +49,7 @@ function Figures({ session, linkOut }: PartProps): ReactNode {
         label="Cost"
         value={<Amount>{costText(session)}</Amount>}
         href={turns > 0 && linkOut("/cost", { session: session.session })}
-        detail={
-          session.unpriced_turns > 0 ? `${counted(session.unpriced_turns, "call")} unpriced` : "Every call is priced"
-        }
+        detail={gapsText(session, "call") || "Every call is priced"}
       />
       <Stat
         label="Peak context"

@@ -41,12 +41,11 @@ function shown(value: unknown): string {
 }
 
 function storedFacts(view: View, turn: ListedTurn): Fact[] {
-  const fields = LISTED_FIELDS.filter((field) => field !== "tags").map((field): [string, unknown] => [
-    field,
-    turn[field],
-  ]);
+  const fields = LISTED_FIELDS.filter((field) => field !== "tags" && field !== "extra_usage").map(
+    (field): [string, unknown] => [field, turn[field]],
+  );
   const tags = Object.entries(turn.tags).map(([name, value]): [string, unknown] => [`tag.${name}`, value]);
-  return [...fields, ...tags]
+  return [...fields, ...Object.entries(turn.extra_usage), ...tags]
     .filter(([, value]) => value !== null)
     .map(([name, value]) => {
       const searchable = isDimension(name) || name === "request_id" || name === "trace_id";
@@ -93,7 +92,7 @@ export async function turnView(view: View): Promise<ReactNode> {
           >
             {classify(facts).because}
           </Verdict>
-          <div className="grid gap-4 md:grid-cols-2">
+          <div className="grid gap-4 lg:grid-cols-2">
             <Card title={`Why its outcome is ${turn.outcome.replace("_", " ")}`}>
               <Facts
                 facts={[
@@ -113,7 +112,7 @@ export async function turnView(view: View): Promise<ReactNode> {
                 ]}
               />
             </Card>
-            <PriceCard turn={turn} />
+            <PriceCard turn={turn} prices={view.data.prices} />
           </div>
         </>
       )}
@@ -132,7 +131,7 @@ export async function turnView(view: View): Promise<ReactNode> {
           turn.session && <TextLink href={sessionHref(view, { service, session: turn.session })}>Its session</TextLink>
         }
       >
-        <div className="grid gap-x-8 gap-y-1.5 md:grid-cols-2">
+        <div className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-4 gap-y-1.5 md:grid-cols-2 md:gap-x-8 max-md:[&_dl]:contents">
           <Facts facts={stored.slice(0, half)} />
           <Facts facts={stored.slice(half)} />
         </div>

@@ -37,6 +37,8 @@ export interface ApiFormProps<Answer> {
   path: string;
   /** Sent along with the form's filled fields. */
   body?: object;
+  /** Turns those into the request's body, where that is not flat. */
+  shape?: (fields: Record<string, unknown>) => object;
   submit: ReactNode;
   variant?: Variant;
   /** A question to ask first. */
@@ -54,7 +56,8 @@ export function ApiForm<Answer>(props: ApiFormProps<Answer>): ReactNode {
     if (props.confirm && !confirm(props.confirm)) return;
     const filled = [...new FormData(form)].filter(([, value]) => value !== "");
     run(async () => {
-      const answer = await callApi<Answer>(props.method, props.path, { ...props.body, ...Object.fromEntries(filled) });
+      const fields = { ...props.body, ...Object.fromEntries(filled) };
+      const answer = await callApi<Answer>(props.method, props.path, props.shape?.(fields) ?? fields);
       props.onDone?.(answer);
       form.reset();
     });

@@ -10,7 +10,7 @@ export function Facts({ facts }: { facts: readonly (Fact | false | null | undefi
         (fact) =>
           fact && (
             <div key={fact[0]} className="contents">
-              <dt className="wrap-anywhere max-w-40 text-muted">{fact[0]}</dt>
+              <dt className="wrap-anywhere max-w-44 text-muted">{fact[0]}</dt>
               <dd className="wrap-anywhere">{fact[1]}</dd>
             </div>
           ),

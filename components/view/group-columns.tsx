@@ -5,6 +5,7 @@ import type { Column } from "@/components/ui/table";
 import type { Group } from "@/lib/queries/breakdown";
 import { HIGHEST_LIMIT } from "@/lib/queries/parameters";
 import { count } from "@/lib/text/figures";
+import { capitalised } from "@/lib/text/units";
 import type { View } from "./view";
 
 export function groupKey({ group }: { group: Group }): string {
@@ -21,7 +22,7 @@ export function groupName(group: Group): string {
 /** A table's first columns. A name narrows the page to its turns. */
 export function groupColumns(view: View): Column<{ group: Group }>[] {
   return view.groupBy.map((name) => ({
-    header: name.startsWith("tag.") ? name : name.charAt(0).toUpperCase() + name.slice(1).replace("_", " "),
+    header: name.startsWith("tag.") ? name : capitalised(name.replace("_", " ")),
     cell: ({ group }) => (
       <span className="block min-w-24">
         <QuietLink href={view.here({ [name]: group[name] ?? "" })}>

@@ -36,7 +36,7 @@ export function cutSentence(all: WhatIf, effect: CapEffect): string {
 /** `spent` is what the route's free turns did cost, as text. */
 export function costSentence(all: WhatIf, effect: CapEffect, spent: string): string {
   const { longer_turns, shorter_turns, unpriced_turns } = effect.free;
-  if (all.free_turns === 0) return "None of them is billed as free, so there is no free cost to compare.";
+  if (all.free_turns === 0) return "None of them is marked as free, so there is no free cost to compare.";
   if (longer_turns + shorter_turns === 0) return `Its free turns cost ${spent}, and that would not change.`;
   const unpriced = `${counted(unpriced_turns, "free turn")} that it would change ${unpriced_turns === 1 ? "has" : "have"} no price`;
   if (!netChange(effect)) return `The ${unpriced}, so the change in cost is unknown.`;

@@ -36,6 +36,19 @@ export const dollars = written((amount) => {
   return `${amount < 0 ? "−" : ""}$${(size === 0 || size >= 0.1 ? CENTS : THREE_DIGITS).format(size)}`;
 });
 
+const MOST_PLACES = 8;
+
+/** The fewest decimal places, from two, that round none of these amounts. */
+export function placesToShow(amounts: readonly number[]): number {
+  const placesIn = (amount: number): number => amount.toFixed(MOST_PLACES).replace(/^.*\.|0+$/g, "").length;
+  return Math.max(2, ...amounts.map(placesIn));
+}
+
+/** $0.125, for a rate, or for amounts that must be seen to add up. */
+export function exactDollars(amount: number, places = placesToShow([amount])): string {
+  return `$${amount.toLocaleString("en", { minimumFractionDigits: places, maximumFractionDigits: places })}`;
+}
+
 /** 139.0 KB, in thousands. */
 export const bytes = written((size) => {
   if (size < 1000) return `${WHOLE.format(size)} B`;

@@ -1,4 +1,4 @@
-import { dollars } from "./figures";
+import { counted, dollars } from "./figures";
 
 interface Priced {
   cost_usd: number | null;
@@ -14,4 +14,14 @@ export function isFloor({ cost_usd, unpriced_turns, partial_turns }: Priced): bo
 /** "$1.20", "at least $1.20" or "unpriced". */
 export function costText(spend: Priced): string {
   return spend.cost_usd === null ? "unpriced" : `${isFloor(spend) ? "at least " : ""}${dollars(spend.cost_usd)}`;
+}
+
+/** "2 turns unpriced, 1 turn priced in part", or "" if all are priced in full. */
+export function gapsText({ unpriced_turns, partial_turns }: Omit<Priced, "cost_usd">, noun: string): string {
+  return [
+    unpriced_turns > 0 && `${counted(unpriced_turns, noun)} unpriced`,
+    partial_turns > 0 && `${counted(partial_turns, noun)} priced in part`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }

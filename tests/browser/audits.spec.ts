@@ -132,6 +132,30 @@ test("a page refreshes itself, and pricing a model reprices its history", async 
   await expect(verdict(page)).toContainText("Free turns cost $6.00 in the last 24 hours, or $3.00 each.");
 });
 
+test("an own price sets tiers and fees, can be edited, and a turn's charges add up", async ({ page, server }) => {
+  const counts = { input_tokens: 100_000, output_tokens: 1000, extra_usage: { web_searches: 3, maps_searches: 1 } };
+  await server.send([turn({ model: "my-llm", service_tier: "batch", ...counts })]);
+  await signIn(page, server, "/settings/prices");
+  await page.getByRole("button", { name: "More rates" }).click();
+  const fields = { Model: "my-llm ", Input: 2, Output: 10, "Batch input": 1, "Batch output": 5, Rate: 10 };
+  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(`${value}`);
+  await page.getByLabel("Name", { exact: true }).fill("web_searches");
+  await expectUsable(page);
+  await page.getByRole("button", { name: "Save price" }).click();
+  await page.getByRole("link", { name: "Edit" }).click();
+  await expect(page.getByLabel("Batch output")).toHaveValue("5");
+  await page.getByLabel("Batch output").fill("4");
+  await page.getByRole("button", { name: "Save price" }).click();
+  await expect(page.getByRole("region", { name: "All prices" })).toContainText("Batch $1.00 in, $4.00 out");
+
+  const [{ ts, service, id }] = (await server.read("turns")).turns;
+  await page.goto(`${server.url}/turns/one?${new URLSearchParams({ at: ts, of: service, id })}`);
+  const costs = page.getByRole("region", { name: "Counts and rates" }).locator("td:last-child");
+  await expect(costs).toHaveText(["$0.100", "$0.004", "$0.030", "$0.134"]);
+  await expect(page.getByText("No rate is known for maps_searches")).toBeVisible();
+  await expectUsable(page);
+});
+
 test("a figure leads to exactly its turns, which page and export", async ({ page, server }) => {
   const ts = Date.now() - HOUR;
   const user = '=HYPERLINK("x")';

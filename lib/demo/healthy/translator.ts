@@ -18,6 +18,7 @@ export const TRANSLATOR: Workload = {
       ts,
       route: random.pick(["翻译", "번역", "перевод"]),
       stop_reason: undefined,
+      service_tier: "batch",
       input_tokens,
       output_tokens: random.around(input_tokens, 0.15),
     });
