@@ -65,6 +65,9 @@ function findHost(name: string): string | undefined {
 /** Such as `amazon.nova-pro-v1:0` or `us.anthropic.claude-opus-5`, which is also how an ARN ends. */
 const BEDROCK_ID = /^([a-z-]+\.)?[a-z][a-z0-9]*\.[a-z]/i;
 
+/** OpenAI's names that the catalogue does not trace to their maker. */
+const OPENAI_MODEL = /^(text-embedding-(3|ada)|chatgpt-|codex-|computer-use-|ft:)/i;
+
 /** The ways to look a model up, likeliest first. One on its user's own hardware has none: no API's price fits it. */
 export function listReadings({ provider, model }: ModelRef): Reading[] {
   const prefixes = model.split("/");
@@ -75,11 +78,12 @@ export function listReadings({ provider, model }: ModelRef): Reading[] {
   if (LOCAL_MODEL.test(bare)) return hosted;
 
   const readings: Reading[] = BEDROCK_ID.test(bare) ? [[bare, "aws"], ...hosted] : hosted;
+  const maker = OPENAI_MODEL.test(bare) ? "openai" : undefined;
   const [prefix] = prefixes;
-  if (prefix === undefined) return [...readings, [model, undefined]];
+  if (prefix === undefined) return [...readings, [model, maker]];
   // Variants such as `:free` exist only at OpenRouter and must not take the plain model's price.
   if (bare.includes(":")) readings.push([model, "openrouter"]);
   const named = findHost(prefix);
   if (named) readings.push([model.slice(prefix.length + 1), named], [bare, named]);
-  return [...readings, [model, undefined], [bare, undefined], [model, "openrouter"]];
+  return [...readings, [model, undefined], [bare, maker], [model, "openrouter"]];
 }

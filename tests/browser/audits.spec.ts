@@ -152,7 +152,7 @@ test("an own price sets tiers and fees, can be edited, and a turn's charges add 
   await page.goto(`${server.url}/turns/one?${new URLSearchParams({ at: ts, of: service, id })}`);
   const costs = page.getByRole("region", { name: "Counts and rates" }).locator("td:last-child");
   await expect(costs).toHaveText(["$0.100", "$0.004", "$0.030", "$0.134"]);
-  await expect(page.getByText("No rate is known for maps_searches")).toBeVisible();
+  await expect(page.getByText("rates are missing for maps_searches")).toBeVisible();
   await expectUsable(page);
 });
 

@@ -51,6 +51,8 @@ test.each([
   ["", `arn:aws:bedrock:us-east-1::foundation-model/${SONNET}`, `aws/regional.${SONNET}`],
   ["aws.bedrock", `arn:aws:bedrock:us-east-1:123456789012:inference-profile/global.${SONNET}`, `aws/global.${SONNET}`],
   ["aws.bedrock", "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3", undefined],
+  ["", "text-embedding-3-small", "openai/text-embedding-3-small"],
+  ["our-gateway", "chatgpt-4o-latest", "openai/chatgpt-4o-latest"],
   ["", "azure/gpt-4o", "azure/gpt-4o"],
   ["litellm", "groq/openai/gpt-oss-120b", "groq/openai/gpt-oss-120b"],
   ["", "openrouter/google/gemini-2.5-pro", "openrouter/google/gemini-2.5-pro"],
