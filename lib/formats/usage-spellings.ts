@@ -4,12 +4,23 @@
  * no line beside `input_tokens`.
  */
 export const TOKEN_SPELLINGS = {
-  input: ["prompt_tokens", "input_tokens", "prompt_token_count", "input_token_count", "input", "prompt"],
+  input: [
+    "prompt_tokens",
+    "input_tokens",
+    "prompt_token_count",
+    "input_token_count",
+    "input_text_token_count",
+    "prompt_eval_count",
+    "input",
+    "prompt",
+  ],
   output: [
     "completion_tokens",
     "output_tokens",
     "candidates_token_count",
     "output_token_count",
+    "generation_token_count",
+    "eval_count",
     "output",
     "completion",
   ],

@@ -95,7 +95,7 @@ export const TURN_FIELDS = {
   /** Counts of what has a price of its own, such as `web_searches` or `input_audio_tokens`. */
   extra_usage: { storage: "counts", value: z.record(z.string(), z.int()), check: namedCounts },
   /** The input size that the upstream refused or silently clipped. */
-  rejected_tokens: { ...COUNT, hidden: true },
+  rejected_tokens: COUNT,
   /** The upstream turned the request down, so no model ran. */
   rejected: { ...FLAG, hidden: true },
   /** Which lines were merged into it, for a call that is written as several. */

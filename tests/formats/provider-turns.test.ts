@@ -238,7 +238,7 @@ const ollamaTurn = {
 };
 
 test("a shape implies its provider, unless the line or the query names one", async () => {
-  const local = { ...ollamaEnd, message: { content: "Hi" } };
+  const local = { ...ollamaEnd, prompt: "Hello", reasoning: "low", message: { content: "Hi" } };
   expect(await stored(local, {}, ["cost_usd"])).toEqual([ollamaTurn]);
   expect(await stored(local, { provider: "gpu-2" })).toEqual([{ ...ollamaTurn, provider: "gpu-2" }]);
   expect(await stored({ model: "m", response: converse })).toEqual([{ ...converseTurn, model: "m" }]);
@@ -383,7 +383,7 @@ test("an overflow known only by its code is sized by the turn's input, and an ab
   ];
   await server.send(lines, { service: "failures" });
   expect((await storedTurns(server, "failures")).map((turn) => saidBy(turn, ["cost_usd"]))).toEqual([
-    { model: "gpt-4o", outcome: "error", error: "No", input_tokens: 200_000, cost_usd: 0 },
+    { model: "gpt-4o", outcome: "error", error: "No", input_tokens: 200_000, rejected_tokens: 200_000, cost_usd: 0 },
     { model: "m", outcome: "aborted", stop_reason: "cancelled" },
   ]);
   expect((await server.read("windows", { service: "failures", model: "gpt-4o" })).rows[0].smallest_rejected).toBe(

@@ -3,9 +3,10 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength, lengthOf } from "../content";
 import type { Format, Reading } from "../format";
 import { objectOf, objectsOf, textOf } from "../json";
-import { readUsage, usageFields } from "../usage";
+import { readUsage } from "../usage";
 import { FROM_BEDROCK } from "./assumed";
 import { addHostedTools } from "./hosted-tools";
+import { readLooseCounts } from "./loose-counts";
 
 const NO_MODEL = 'a Bedrock response names no model: send it as {"model": "…", "response": {…}}';
 
@@ -67,10 +68,8 @@ export const bedrockInvoke: Format = {
     (Array.isArray(body.outputs) && "stop_reason" in objectOf(body.outputs[0])),
   read(body) {
     const { text, reason } = readCompletion(body);
-    const fields = usageFields({
-      input: body.prompt_token_count ?? body.inputTextTokenCount,
-      output: body.generation_token_count ?? objectsOf(body.results)[0]?.tokenCount,
-    });
+    // Titan counts the output beside each result.
+    const fields = readLooseCounts({ ...body, outputTokenCount: objectsOf(body.results)[0]?.tokenCount });
     return fromBedrock({ ...fields, stop_reason: reason, text_length: contentLength(text) });
   },
 };

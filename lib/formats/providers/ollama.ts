@@ -3,8 +3,8 @@ import type { JsonObject } from "@/lib/records/types";
 import { contentLength } from "../content";
 import { type Format, skip } from "../format";
 import { countOf, objectOf, objectsOf, plus, stampOf, textOf } from "../json";
-import { usageFields } from "../usage";
 import { FROM_OLLAMA } from "./assumed";
+import { readLooseCounts } from "./loose-counts";
 
 function toMilliseconds(nanoseconds: number | undefined): number | undefined {
   return nanoseconds === undefined ? undefined : nanoseconds / 1e6;
@@ -12,7 +12,7 @@ function toMilliseconds(nanoseconds: number | undefined): number | undefined {
 
 /** The counts and times that end a response. */
 export function readOllamaFigures(body: JsonObject): Draft {
-  const fields = usageFields({ input: body.prompt_eval_count, output: body.eval_count });
+  const fields = readLooseCounts(body);
   // Counts of zero are left out.
   if (fields.input_tokens !== undefined) fields.output_tokens ??= 0;
   fields.duration_ms = toMilliseconds(countOf(body.total_duration));

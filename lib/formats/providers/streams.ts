@@ -4,7 +4,7 @@ import { objectOf, objectsOf, textOf } from "../json";
 
 /** Gathers a stream's events into the body that the same call would have had unstreamed, for the usual readers. */
 export interface StreamedReply {
-  /** Says whether the event brought something that the model generated. */
+  /** Says whether the event brought something that the model generated, if only the end of a blank reply. */
   take(event: JsonObject): boolean;
   body(): JsonObject;
 }
@@ -46,7 +46,9 @@ function chatReply(): StreamedReply {
         if (objectsOf(images).length > 0) choice.images.push({});
         for (const call of objectsOf(tool_calls ?? [function_call])) choice.tools.add(call.index ?? call.id);
       }
-      return objectsOf(deltas).some((choice) => hasOutput(objectOf(choice.delta)));
+      return objectsOf(deltas).some(({ delta, text, finish_reason }) =>
+        hasOutput({ ...objectOf(delta), text, finish_reason }),
+      );
     },
     body: () => ({
       ...head,
@@ -58,6 +60,8 @@ function chatReply(): StreamedReply {
     }),
   };
 }
+
+const RESPONSE_ENDS: readonly unknown[] = ["response.completed", "response.incomplete"];
 
 function responsesReply(): StreamedReply {
   let response: JsonObject = {};
@@ -73,7 +77,7 @@ function responsesReply(): StreamedReply {
       } else if (event.type === "response.output_text.delta") text += textOf(event.delta) ?? "";
       else if (event.type === "error") error = event.error ?? event;
       else if (event.response) response = objectOf(event.response);
-      return event.type === "response.output_item.done" || event.delta !== undefined;
+      return event.delta !== undefined || RESPONSE_ENDS.includes(event.type);
     },
     body() {
       const { status, output } = response;
@@ -115,7 +119,7 @@ function anthropicReply(): StreamedReply {
       } else if (event.type === "error") {
         message.error = event.error;
       }
-      return event.type === "content_block_delta";
+      return event.delta !== undefined;
     },
     body() {
       const content = [...blocks.values()];
@@ -137,7 +141,7 @@ function converseReply(): StreamedReply {
         text: objectOf(objectOf(contentBlockDelta).delta).text,
       });
       Object.assign(ending, objectOf(messageStop), objectOf(metadata));
-      return contentBlockDelta !== undefined;
+      return (contentBlockDelta ?? messageStop) !== undefined;
     },
     body: () => ({ stopReason: null, ...ending, output: { message: { content } } }),
   };
