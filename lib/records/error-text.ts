@@ -55,7 +55,8 @@ export function errorMessageOf(error: unknown): string | undefined {
   return message === undefined ? "error" : (errorMessageOf(message) ?? "error");
 }
 
-const ABORT_NAME = /^(?:[\w.]+\.)?(?:AbortError|APIUserAbortError|CancelledError)$/;
+const ABORT_NAME =
+  /^(?:[\w.]+\.)?(?:AbortError|APIUserAbortError|CancelledError|GeneratorExit|KeyboardInterrupt|CancellationException|OperationCanceledException)$/;
 const ABORT_WORDING =
   /^(?:\w+: )?(?:request was aborted|th(?:is|e) operation was aborted|the user aborted a request|context canceled)\.?$/i;
 

@@ -287,8 +287,8 @@ describe("LangChain", () => {
       ],
       [
         "no usage",
-        { response_metadata: { model_name: "m", finish_reason: "length" }, usage_metadata: null },
-        { ...said, model: "m", stop_reason: "length", outcome: "truncated" },
+        { response_metadata: { model_name: "m", finish_reason: "length", tools: [{}] }, usage_metadata: null },
+        { ...said, model: "m", stop_reason: "length", outcome: "truncated", tools_offered: 1 },
       ],
     ])("%s", async (_name, fields, expected) =>
       expect(await stored(dump({ content: "Hi", ...fields }))).toEqual([expected]),
@@ -452,7 +452,6 @@ describe("batch results", () => {
       answered({
         object: "list",
         model: "text-embedding-3-small",
-        provider: "openai",
         data: [],
         usage: { prompt_tokens: 1_000_000, total_tokens: 1_000_000 },
       }),
@@ -474,7 +473,6 @@ describe("batch results", () => {
       {
         ...batch,
         id: "batch_req_2",
-        provider: "openai",
         model: "text-embedding-3-small",
         purpose: "embedding",
         outcome: "unknown",

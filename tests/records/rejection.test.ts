@@ -107,6 +107,8 @@ test.each([
   [true, "Request was aborted."],
   [true, "AbortError: This operation was aborted"],
   [true, { name: "AbortError", message: "signal is aborted without reason" }],
+  [true, { type: "GeneratorExit" }],
+  [true, { type: "System.OperationCanceledException", message: "The operation was canceled." }],
   [true, "asyncio.CancelledError"],
   [false, { name: "AbortError", message: "The operation was aborted due to timeout" }],
   [false, "Connection aborted by the remote host"],

@@ -112,6 +112,7 @@ export const langChain: Format = {
     fields.model = metadata.model_name ?? metadata.model ?? metadata.model_id;
     fields.stop_reason = findReason(metadata);
     fields.service_tier ??= findTier(metadata, usage);
+    if (Array.isArray(metadata.tools)) fields.tools_offered = metadata.tools.length;
     // Python's Bedrock adapter puts the latency in a list.
     fields.duration_ms ??= [objectOf(metadata.metrics).latencyMs].flat()[0];
     addReply(fields, message, metadata);
