@@ -1,6 +1,9 @@
 import { DAY, HOUR, NO_END, type Span } from "@/lib/time/units";
 import { judge } from "./build-turn";
-import { MOST_TAGS } from "./tags";
+import { combine } from "./combine";
+import { type Line, type PackedLine, readPackedLines, type SpanFacts } from "./spans/lines";
+import { mergeSpans, rowKey } from "./spans/merge";
+import { addTo } from "./spans/trace";
 import type { Turn } from "./types";
 import { LARGEST_COUNT } from "./values";
 
@@ -8,8 +11,10 @@ import { LARGEST_COUNT } from "./values";
 export interface Piece {
   /** Tells this line from the call's other lines: a line's or a span's own id. */
   key?: string;
-  /** The key of the span around this one, which may be the same call seen by a second instrumentation. */
+  /** The key of the span around this one. With it, even a line that has no id can be merged. */
   within?: string;
+  /** Set for spans and log events, which merge by their place in the trace as well as by id. */
+  span?: SpanFacts;
   /** Each line brings more text and tool calls, and its counts so far. */
   adds?: boolean;
   /** Later lines only repeat the first. */
@@ -23,19 +28,17 @@ export interface TurnPiece {
   piece: Piece;
 }
 
-/** When the call's other lines can be dated. A short reach spares each export a search of the whole day. */
+/** When the call's other lines can be dated. A span's short reach spares each export a search of the whole day. */
 export function reachOf({ turn, piece }: TurnPiece): Span {
-  const reach = turn.trace_id === undefined || piece.repeats ? DAY : HOUR;
-  const from = turn.ts - reach;
-  return piece.since === undefined
-    ? { from, to: turn.ts + reach + 1 }
-    : { from: Math.min(from, piece.since), to: NO_END };
+  const isTraced = piece.span !== undefined && turn.trace_id !== undefined;
+  const from = turn.ts - (isTraced ? HOUR : DAY);
+  if (piece.since !== undefined) return { from: Math.min(from, piece.since), to: NO_END };
+  return { from, to: turn.ts + (isTraced ? HOUR + (turn.duration_ms ?? 0) : DAY) + 1 };
 }
 
 interface Call {
   turn: Turn;
-  /** Each merged line's key, with the key that it is within, or "". */
-  lines: Map<string, string>;
+  lines: Map<string, PackedLine>;
 }
 
 const ADDED = ["text_length", "tool_calls"] as const;
@@ -49,24 +52,13 @@ const GROWING = [
   "reasoning_tokens",
 ] as const;
 
-function combine(stronger: Turn, weaker: Turn): Turn {
-  const turn: Turn = { ...weaker };
-  for (const key in stronger) {
-    const value = stronger[key as keyof Turn];
-    if (value !== undefined) (turn as unknown as Record<string, unknown>)[key] = value;
-  }
-  turn.attempt = Math.max(stronger.attempt, weaker.attempt);
-  if (weaker.billing === "refunded") turn.billing = "refunded";
-  if (weaker.tags?.length) turn.tags = [...new Map([...weaker.tags, ...(stronger.tags ?? [])])].slice(0, MOST_TAGS);
-  return turn;
-}
-
-function absorb(call: Call, { turn: line, piece }: TurnPiece, isNew: boolean, isOuter: boolean): void {
+function absorb(call: Call, { turn: line, piece }: TurnPiece, isNew: boolean): void {
   const { turn: known } = call;
-  const turn = piece.adds || piece.repeats || isOuter ? combine(known, line) : combine(line, known);
+  const turn = piece.adds || piece.repeats ? combine(known, line) : combine(line, known);
   if (piece.adds) {
     for (const field of GROWING) if ((line[field] ?? 0) > (known[field] ?? 0)) turn[field] = line[field];
-    for (const field of isNew ? ADDED : []) {
+    // A resumed session copies the lines of the one before under new keys.
+    for (const field of isNew && line.session === known.session ? ADDED : []) {
       if (line[field] !== undefined) turn[field] = Math.min((known[field] ?? 0) + line[field], LARGEST_COUNT);
     }
   }
@@ -75,91 +67,38 @@ function absorb(call: Call, { turn: line, piece }: TurnPiece, isNew: boolean, is
   call.turn = judge(turn);
 }
 
-function sameUsage(a: Turn, b: Turn): boolean {
-  return a.output_tokens !== undefined && a.output_tokens === b.output_tokens;
-}
-
-/** Where one of two nested spans has no counts, nothing tells them apart, unless only one of them failed. */
-function nothingDiffers(a: Turn, b: Turn): boolean {
-  const unknown = a.output_tokens === undefined || b.output_tokens === undefined;
-  return unknown && (a.error === undefined) === (b.error === undefined);
-}
-
-/** Lists of calls under names that hold within one service. */
-class Index {
-  readonly #calls = new Map<string, Call[]>();
-
-  get({ service }: Turn, name: string): Call[] {
-    return this.#calls.get(`${service}\0${name}`.toWellFormed()) ?? [];
-  }
-
-  add(call: Call, name: string): void {
-    const key = `${call.turn.service}\0${name}`.toWellFormed();
-    const calls = this.#calls.get(key);
-    if (!calls) this.#calls.set(key, [call]);
-    else if (calls.at(-1) !== call) calls.push(call);
-  }
-}
-
-class Calls {
-  readonly changed = new Set<Call>();
-  readonly #byId = new Index();
-  readonly #byLine = new Index();
-  readonly #within = new Index();
-
-  open(turn: Turn): Call {
-    const call: Call = { turn, lines: new Map() };
-    this.#byId.add(call, turn.id);
-    for (const [key, within] of turn.pieces ? JSON.parse(turn.pieces) : [])
-      this.#note(call, key || turn.id, within, turn);
+/** Merges lines that share an id, each once. Gives the turns that changed. */
+function mergeById(stored: readonly Turn[], lines: readonly TurnPiece[]): Turn[] {
+  const calls = new Map<string, Call[]>();
+  const nameCall = ({ service, id }: Turn): string => `${service}\0${id}`.toWellFormed();
+  const open = (turn: Turn): Call => {
+    const call = { turn, lines: new Map(readPackedLines(turn).map((line) => [line[0] || turn.id, line])) };
+    addTo(calls, nameCall(turn), call);
     return call;
-  }
-
-  take(line: TurnPiece): void {
+  };
+  for (const turn of stored) open(turn);
+  const changed = new Set<Call>();
+  for (const line of lines) {
     const { turn, piece } = line;
     const key = (piece.key ?? turn.id).toWellFormed();
-    const inner = piece.key === undefined ? [] : this.#within.get(turn, `${turn.trace_id}\0${key}`);
-    let call = this.#sameCall(line, key, inner);
-    // A span that only sums up the calls inside it is none itself.
-    const sum = inner.reduce((total, each) => total + (each.turn.output_tokens ?? 0), 0);
-    if (!call && inner.length > 0 && sum === turn.output_tokens) return;
-    if (call) absorb(call, line, !call.lines.has(key), inner.includes(call));
-    call ??= this.open(turn);
-    if (!call.lines.has(key)) this.#note(call, key, piece.within ?? "", turn);
-    this.changed.add(call);
-  }
-
-  #sameCall(line: TurnPiece, key: string, inner: Call[]): Call | undefined {
-    const { turn, piece } = line;
     const { from, to } = reachOf(line);
-    const same = this.#byId.get(turn, turn.id).find((call) => from <= call.turn.ts && call.turn.ts < to);
-    if (same || turn.trace_id === undefined) return same;
-    const fits = (call: Call): boolean => sameUsage(call.turn, turn) || nothingDiffers(call.turn, turn);
-    const [resent] = this.#byLine.get(turn, `${turn.trace_id}\0${key}`);
-    if (resent) return resent;
-    const wrapped = inner.find((call) => sameUsage(call.turn, turn)) ?? inner.findLast(fits);
-    if (wrapped || piece.within === undefined) return wrapped;
-    // Spans side by side are separate calls, so the span around them can stand for only one.
-    const around = `${turn.trace_id}\0${piece.within}`;
-    const siblings = piece.key === undefined ? [] : this.#within.get(turn, around);
-    return this.#byLine.get(turn, around).find((call) => fits(call) && !siblings.includes(call));
+    const known = calls.get(nameCall(turn))?.find((call) => from <= call.turn.ts && call.turn.ts < to);
+    if (known) absorb(known, line, !known.lines.has(key));
+    const call = known ?? open(turn);
+    if (!call.lines.has(key)) call.lines.set(key, [key === turn.id ? "" : key, ""]);
+    changed.add(call);
   }
-
-  #note(call: Call, key: string, within: string, { trace_id }: Turn): void {
-    call.lines.set(key, within);
-    if (trace_id === undefined) return;
-    this.#byLine.add(call, `${trace_id}\0${key}`);
-    if (within !== "") this.#within.add(call, `${trace_id}\0${within}`);
-  }
+  return Array.from(changed, ({ turn, lines }) => Object.assign(turn, { pieces: JSON.stringify([...lines.values()]) }));
 }
 
-/** Merges lines, each once, into the calls that they tell of. Gives the turns to write, which keep their first id and time. */
+/** Merges lines into the calls that they tell of. Gives the rows to write, of which a later replaces an earlier. */
 export function mergePieces(stored: readonly Turn[], lines: readonly TurnPiece[]): Turn[] {
-  const calls = new Calls();
-  for (const turn of stored) calls.open(turn);
-  for (const line of lines) calls.take(line);
-  return Array.from(calls.changed, ({ turn, lines }) => {
-    turn.pieces = JSON.stringify(Array.from(lines, ([key, within]) => [key === turn.id ? "" : key, within]));
-    return turn;
-  });
+  const spans = lines.flatMap(({ turn, piece: { span, key = turn.id } }): Line[] =>
+    span ? [{ ...span, turn, key: key.toWellFormed() }] : [],
+  );
+  const others = lines.filter(({ piece }) => !piece.span);
+  const changed = others.length === 0 ? [] : mergeById(stored, others);
+  if (spans.length === 0) return changed;
+  const current = new Map([...stored, ...changed].map((turn) => [rowKey(turn), turn]));
+  return changed.concat(mergeSpans([...current.values()], spans));
 }

@@ -2,23 +2,17 @@ import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { anyValueOf } from "@/lib/formats/otlp/attributes";
 import { decodeExport } from "@/lib/formats/otlp/protobuf";
-import { INGEST_KEY, TestServer } from "../support/server";
-import { asProtobuf, span, traces } from "./otlp-exports";
+import { TestServer } from "../support/server";
+import { asProtobuf, postExport, span, storedTurns, traces } from "./otlp-exports";
 import { T0 } from "./read";
 
 // A server for each encoding, so that both get the very same export and may give the very same ids.
 const [json, binary] = await Promise.all([TestServer.start(), TestServer.start()]);
 afterAll(() => Promise.all([json.close(), binary.close()]));
 
-async function storedBy(server, signal, body, service) {
-  const answer = await server.request(`/v1/${signal}?service=${service}`, {
-    method: "POST",
-    key: INGEST_KEY,
-    headers: { "content-type": server === json ? "application/json" : "application/x-protobuf" },
-    body: server === json ? JSON.stringify(body) : asProtobuf(signal, body),
-  });
-  expect(answer.status).toBe(200);
-  return (await server.read("turns", { from: "2020-01-01", service, limit: "1000" })).turns;
+async function storedBy(server, body, service) {
+  await postExport(server, body, service, server === binary);
+  return storedTurns(server, service);
 }
 
 const text = (value) => value.map((stringValue) => ({ stringValue }));
@@ -120,9 +114,7 @@ test.each([
     fc.asyncProperty(resource, fc.array(item, { minLength: 8, maxLength: 24 }), async (attributes, items) => {
       const body = { [outer]: [{ resource: { attributes }, [scoped]: [{ scope: { name: "s" }, [inner]: items }] }] };
       const service = `${signal}-${runs++}`;
-      const [fromJson, fromProtobuf] = await Promise.all(
-        [json, binary].map((to) => storedBy(to, signal, body, service)),
-      );
+      const [fromJson, fromProtobuf] = await Promise.all([json, binary].map((to) => storedBy(to, body, service)));
       expect(fromProtobuf).toEqual(fromJson);
       turns += fromJson.length;
     }),
@@ -139,7 +131,7 @@ test("lists and fractions keep their values in the built server", async () => {
     "gen_ai.usage.input_tokens": 0,
     "gen_ai.usage.cost": 0.42,
   });
-  expect(await storedBy(binary, "traces", traces([call]), "values")).toMatchObject([
+  expect(await storedBy(binary, traces([call]), "values")).toMatchObject([
     { stop_reason: "length", cost_usd: 0.42, input_tokens: 0, output_tokens: null, duration_ms: 2000 },
   ]);
 });

@@ -1,4 +1,5 @@
 import protobuf from "protobufjs";
+import { INGEST_KEY, type TestServer } from "../support/server";
 
 function anyValue(value: unknown): object {
   if (Array.isArray(value)) return { arrayValue: { values: value.map(anyValue) } };
@@ -12,20 +13,25 @@ const pairs = (attributes: object) =>
 
 const hex = (number: number, digits: number) => number.toString(16).padStart(digits, "0");
 
-export function span(ts: number, attributes: object, { trace = 1, id = 1, parent = 0 } = {}) {
+export function span(ts: number, attributes: object, { trace = 1, id = 1, parent = 0, duration = 2000 } = {}) {
   return {
     name: "chat",
     traceId: hex(trace, 32),
     spanId: hex(id, 16),
     parentSpanId: parent ? hex(parent, 16) : "",
     startTimeUnixNano: `${ts}000000`,
-    endTimeUnixNano: `${ts + 2000}000000`,
+    endTimeUnixNano: `${ts + duration}000000`,
     attributes: pairs(attributes),
   };
 }
 
 export const traces = (spans: object[], resource: object = {}) => ({
   resourceSpans: [{ resource: { attributes: pairs(resource) }, scopeSpans: [{ spans }] }],
+});
+
+/** Each span is given with the name of its instrumentation. */
+export const scopedTraces = (spans: [scope: string, span: object][]) => ({
+  resourceSpans: [{ scopeSpans: spans.map(([name, span]) => ({ scope: { name }, spans: [span] })) }],
 });
 
 export const logs = (
@@ -99,4 +105,22 @@ export function asProtobuf(signal: "traces" | "logs", body: object): Uint8Array 
     return /UnixNano$|^intValue$/.test(key) ? halves(value) : value;
   });
   return root.lookupType(signal).encode(message).finish();
+}
+
+/** Posts an export of either signal, which must be taken. Gives the answer, if that is JSON. */
+export async function postExport(server: TestServer, body: object, service: string, isProtobuf = false) {
+  const signal = "resourceLogs" in body ? "logs" : "traces";
+  const answer = await server.request(`/v1/${signal}?service=${service}`, {
+    method: "POST",
+    key: INGEST_KEY,
+    headers: { "content-type": isProtobuf ? "application/x-protobuf" : "application/json" },
+    body: isProtobuf ? Buffer.from(asProtobuf(signal, body)) : JSON.stringify(body),
+  });
+  if (!answer.ok) throw new Error(`The export was answered with ${answer.status}: ${await answer.text()}`);
+  return isProtobuf ? undefined : answer.json();
+}
+
+/** A service's turns, oldest first. */
+export async function storedTurns(server: TestServer, service: string) {
+  return (await server.read("turns", { from: "2020-01-01", service, limit: "1000" })).turns.reverse();
 }

@@ -100,9 +100,11 @@ test("spans that only repeat their children's usage are skipped", async () => {
     { "traceloop.span.kind": "workflow", "turnlog.billing": "free" },
   ];
   const usage = { "gen_ai.request.model": "m", "gen_ai.usage.output_tokens": 50 };
-  expect(await read(traces(labels.map((label, id) => span(T0, { ...usage, ...label }, { id: id + 1 }))))).toMatchObject(
-    { accepted: 0, skipped: 5 },
-  );
+  const around = labels.map((label, parent) => span(T0, { ...usage, ...label }, { id: parent + 1, parent }));
+  expect(await read(traces([...around, span(T0, genAi(call), { id: 6, parent: 5 })]))).toMatchObject({
+    accepted: 1,
+    skipped: 5,
+  });
 });
 
 test("the resource names the origin, and turnlog attributes set any field", async () => {

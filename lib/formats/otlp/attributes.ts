@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type Draft, draftOf, isAbsent } from "@/lib/records/fields";
+import { type Draft, draftOf, fillFrom, isAbsent } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
 import { objectOf, objectsOf, textOf, unquoted } from "../json";
 
@@ -12,8 +12,8 @@ function readInteger(value: unknown): unknown {
 }
 
 /** NaN is how some SDKs say that a count is unknown, and their JSON has null for it. */
-function readDouble(value: unknown): number | undefined {
-  const number = Number(value);
+function readDouble(value: unknown): unknown {
+  const number = typeof value === "string" ? Number(value) : value;
   return Number.isFinite(number) ? number : undefined;
 }
 
@@ -78,4 +78,21 @@ export function ownFieldsOf(attributes: JsonObject): Draft | undefined {
 /** Baggage copies attributes onto every span, so `turnlog.billing` alone does not make a record of one. */
 export function makesRecord(own: Draft | undefined): boolean {
   return (own?.type ?? own?.stop_reason ?? own?.output_tokens) !== undefined;
+}
+
+/** The value under the first of `names` that has one. */
+export function findFirst(attributes: JsonObject, names: readonly string[]): unknown {
+  for (const name of names) if (!isAbsent(attributes[name])) return attributes[name];
+  return undefined;
+}
+
+/** What a resource says about each of its spans and log records. */
+export function readResource(resource: unknown): Draft {
+  const attributes = attributesOf(objectOf(resource).attributes);
+  return fillFrom(ownFieldsOf(attributes) ?? {}, {
+    service: attributes["service.name"] ?? attributes["k8s.deployment.name"] ?? attributes["k8s.container.name"],
+    instance: attributes["k8s.pod.name"] ?? attributes["service.instance.id"] ?? attributes["host.name"],
+    version: attributes["service.version"],
+    env: attributes["deployment.environment.name"] ?? attributes["deployment.environment"],
+  });
 }

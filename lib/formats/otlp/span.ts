@@ -1,66 +1,88 @@
+import { hash } from "node:crypto";
 import { type Draft, fillFrom } from "@/lib/records/fields";
-import { isJsonObject, type JsonObject } from "@/lib/records/types";
-import { contentLength } from "../content";
-import { type Format, skip } from "../format";
-import { countOf, millisecondsBetween, objectOf, objectsOf, textOf, unquoted } from "../json";
-import { attributesOf, hexId, makesRecord, ownFieldsOf } from "./attributes";
-import { isModelCall, readClaudeCodeCall, readModelCall } from "./model-call";
+import type { SpanFacts } from "@/lib/records/spans/lines";
+import { remembered } from "@/lib/records/spelling";
+import { type Format, type Reading, skip } from "../format";
+import { millisecondsBetween } from "../json";
+import { makesRecord, ownFieldsOf, readResource } from "./attributes";
+import { findTwinKey, readCodingAgentCall } from "./coding-agents";
+import { addFailure } from "./failure";
+import { readAgentTotals, readModelCall } from "./model-call";
+import { readReplyEvent } from "./reply";
+import { hasAgentTotals, isModelCall } from "./span-kinds";
+import { isSpan, readSpan, type Span } from "./span-shapes";
 
-const ERROR_CODES: readonly unknown[] = [2, "2", "STATUS_CODE_ERROR", "ERROR"];
+const NO_CALL = "not a model call";
 
-/** Nanoseconds on the wire, where 0 means none, or seconds and nanoseconds in the JavaScript SDK. */
-export function otlpTime(value: unknown): unknown {
-  if (Array.isArray(value)) return (countOf(value[0]) ?? 0) * 1000 + Math.floor((countOf(value[1]) ?? 0) / 1e6);
-  return (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value) || undefined;
+/** Short, since it is stored with each turn, and a hash, since an application may name a span anything. */
+const hashSource = remembered((name) => hash("sha256", name, "base64url").slice(0, 6));
+
+function buildReading(span: Span, fields: Draft, facts: Omit<SpanFacts, "above">): Reading {
+  const { id, trace, above, start, end } = span;
+  fields.id ??= id && `${trace ?? ""}-${id}`;
+  fields.trace_id ??= trace;
+  fields.duration_ms ??= millisecondsBetween(start, end);
+  const piece = {
+    key: id,
+    within: above[0] || undefined,
+    span: { ...facts, above, source: hashSource(span.scope ?? span.name) },
+    // With no time of its own, its first copy may be of any age.
+    since: fields.ts === undefined && trace !== undefined ? 0 : undefined,
+  };
+  return { fields, piece, assumed: span.resource ? readResource(span.resource) : undefined };
 }
 
-function eventOf(span: JsonObject, name: string): JsonObject {
-  return attributesOf(objectsOf(span.events).find((event) => event.name === name)?.attributes);
+function skipAloud(reason: string): Reading {
+  return { skipped: reason, warning: `skipped: ${reason}` };
 }
 
-function errorOf(span: JsonObject, attributes: JsonObject): string | undefined {
-  const { code, message } = objectOf(span.status);
-  const type = textOf(attributes["error.type"]);
-  if (type === undefined && !ERROR_CODES.includes(code)) return undefined;
-  return textOf(message) ?? textOf(eventOf(span, "exception")["exception.message"]) ?? type ?? "error";
+/** An agent's totals count until a call beneath it does, which takes a trace to find out. */
+function readAgent(span: Span, own: Draft | undefined): Reading {
+  if (span.hasCountedCalls) return skip("it repeats the usage of the model calls beneath it");
+  const totals = readAgentTotals(span);
+  const fields = { ...fillFrom(own ?? {}, totals), id: undefined, purpose: totals.purpose, ts: span.start };
+  const lacking = (fields.model === undefined && "model") || (!(span.trace && span.id) && "trace and span ids");
+  if (lacking) {
+    return skipAloud(`an agent's span has usage but no ${lacking}, so only the spans of its model calls can count`);
+  }
+  return buildReading(span, fields, { role: "agent" });
 }
 
-/** The older conventions put the reply in an event of the span. */
-function replyInEvents(span: JsonObject): Draft | undefined {
-  if (objectsOf(span.events).length === 0) return undefined;
-  const choice = eventOf(span, "gen_ai.choice");
-  const [completion] = objectsOf(unquoted(eventOf(span, "gen_ai.content.completion")["gen_ai.completion"]));
-  const message = completion ?? objectOf(unquoted(choice.message));
-  return { stop_reason: choice.finish_reason, text_length: contentLength(message.content) };
+/** An event that holds only a reply adds to the turn of its span. */
+function readNote(span: Span): Reading {
+  const { text_length, tool_calls, isRefusal } = readReplyEvent(span);
+  const isUseful = text_length !== undefined && span.trace !== undefined && span.above.length > 0;
+  if (!isUseful) return skip(NO_CALL);
+  // A record needs a model, but this one never becomes a turn.
+  const fields = { ts: span.start, model: "(that of its span)", text_length, tool_calls };
+  return buildReading(span, fields, { role: "reply", reply: { text_length, tool_calls, isRefusal } });
 }
 
-/** One span, from an export or as an SDK prints it. A log event is read as a span with no id of its own. */
+/** Some send the event of a call's details before the call too. */
+function tellsOfAnEnd({ id, stop_reason, error, input_tokens, output_tokens, text_length }: Draft): boolean {
+  return (id ?? stop_reason ?? error ?? input_tokens ?? output_tokens ?? text_length) !== undefined;
+}
+
+/** One span or log event, from an export or as an SDK prints it. */
 export const otelSpan: Format = {
   name: "OpenTelemetry",
-  recognises: (span) =>
-    typeof span.name === "string" &&
-    ((Array.isArray(span.attributes) && objectOf(span.attributes[0]).key !== undefined) ||
-      (isJsonObject(span.attributes) && (span.spanId ?? span.spanContext ?? span._spanContext) !== undefined)),
-  read(span) {
-    const attributes = attributesOf(span.attributes);
+  recognises: isSpan,
+  read(line) {
+    const span = readSpan(line);
+    const { attributes, isEvent } = span;
     const own = ownFieldsOf(attributes);
-    const call =
-      readClaudeCodeCall(textOf(span.name) ?? "", attributes) ??
-      (isModelCall(attributes) ? readModelCall(attributes) : undefined);
-    if (!call && !makesRecord(own)) return skip("not a model call");
-
-    const context = objectOf(span.spanContext ?? span._spanContext ?? span);
-    const trace = hexId(context.traceId);
-    const key = hexId(context.spanId);
-    const within = hexId(span.parentSpanId ?? objectOf(span.parentSpanContext).spanId);
-    const start = otlpTime(span.startTimeUnixNano ?? span.startTime);
-    const ts = own?.ts ?? start ?? call?.ts;
-    const fields = own ? fillFrom(own, call) : (call ?? {});
+    const call = readCodingAgentCall(span) ?? (isModelCall(attributes) ? readModelCall(span) : undefined);
+    if (!call && !makesRecord(own)) {
+      if (isEvent) return readNote(span);
+      return hasAgentTotals(attributes) ? readAgent(span, own) : skip(NO_CALL);
+    }
+    const ts = own?.ts ?? span.start ?? call?.ts;
+    const found = call ?? {};
+    addFailure(found, span);
+    const fields = own ? fillFrom(own, found) : found;
+    if (isEvent && !makesRecord(own) && !tellsOfAnEnd(fields)) return skip("it tells of a call that has yet to end");
+    if (isEvent && fields.model === undefined && fields.output_tokens === undefined) return readNote(span);
     fields.ts = ts;
-    fields.id ??= key && `${trace ?? ""}-${key}`;
-    fields.trace_id ??= trace;
-    fields.error ??= errorOf(span, attributes);
-    fields.duration_ms ??= millisecondsBetween(start, otlpTime(span.endTimeUnixNano ?? span.endTime));
-    return { fields: fillFrom(fields, replyInEvents(span)), piece: { key, within } };
+    return buildReading(span, fields, { role: isEvent ? "event" : "call", twin: findTwinKey(span) });
   },
 };
