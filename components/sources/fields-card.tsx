@@ -21,7 +21,7 @@ const STARTUP: Missing = {
 
 function MissingList({ missing }: { missing: readonly Missing[] }): ReactNode {
   return (
-    <dl className="grid gap-x-3 gap-y-1 sm:grid-cols-[9.5rem_minmax(0,1fr)] sm:gap-y-2">
+    <dl className="grid gap-x-3 gap-y-1 sm:grid-cols-[10.5rem_minmax(0,1fr)] sm:gap-y-2">
       {missing.map(({ field, essential, unlocks }) => (
         <div key={field} className="contents">
           <dt>

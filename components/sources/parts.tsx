@@ -32,7 +32,7 @@ export function formatsOf({ formats, accepted }: Source): string[] {
   return formats.filter((each) => accepted === 0 || each.accepted > 0).map(({ format }) => format);
 }
 
-const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning", unread: "blind" } as const;
+const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning", unread: "warning" } as const;
 
 export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
   return <Badge tone={VERDICT_TONES[verdict]}>{verdict === "unread" ? "not read" : verdict}</Badge>;

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { OutcomeLabel } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/facts";
@@ -58,7 +59,10 @@ export function PreviewResult({ preview }: { preview: Preview }): ReactNode {
         {all > telling.length && <span className="font-normal text-muted"> Here are {telling.length} of them.</span>}
       </p>
       {warnings.map((warning) => (
-        <p key={warning} className="wrap-anywhere text-warning">
+        <p
+          key={warning}
+          className={clsx("wrap-anywhere text-warning", !/^\S+:/.test(warning) && "first-letter:uppercase")}
+        >
           {warning}
         </p>
       ))}

@@ -19,9 +19,7 @@ export function ProposedRules({ proposals, isMore, onTake }: ProposedRulesProps)
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2 p-3">
         <div className="min-w-0 flex-1 basis-48">
           <h3 className="font-medium">Turnlog proposes {counted(proposals.length, isMore ? "more rule" : "rule")}</h3>
-          <p className="text-muted text-xs">
-            Guessed from names and values. You can edit {isOne ? "it" : "them"} before you save.
-          </p>
+          <p className="text-muted text-xs">Guessed from names and values. Nothing is saved yet.</p>
         </div>
         <Button variant="primary" onClick={onTake}>
           <Check size={14} />

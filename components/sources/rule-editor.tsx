@@ -28,8 +28,8 @@ export function rulesOf(drafts: readonly RuleDraft[]): MappingRule[] {
 
 /** A count that leaves a part out has a target of its own, which the page shows as a tick. */
 const LEFT_OUT: Partial<Record<string, { to: string; label: string }>> = {
-  input_tokens: { to: INPUT_WITHOUT_CACHE, label: "It leaves the cache out, so add the cache to it" },
-  output_tokens: { to: OUTPUT_WITHOUT_REASONING, label: "It leaves the reasoning out, so add the reasoning to it" },
+  input_tokens: { to: INPUT_WITHOUT_CACHE, label: "Leaves the cache out" },
+  output_tokens: { to: OUTPUT_WITHOUT_REASONING, label: "Leaves the reasoning out" },
 };
 
 /** The field that a rule's target is shown as. */
@@ -42,8 +42,9 @@ function LeftOutTick({ to, onChange }: { to: string; onChange: (to: string) => v
   const leftOut = Object.hasOwn(LEFT_OUT, field) ? LEFT_OUT[field] : undefined;
   if (!leftOut) return null;
   return (
-    <label className="col-span-full flex items-center gap-1.5 text-muted text-xs leading-6 sm:col-start-4">
+    <label className="col-span-full flex items-center gap-1.5 text-muted text-xs leading-6">
       <input
+        className="accent-accent"
         type="checkbox"
         checked={to !== field}
         onChange={({ target }) => onChange(target.checked ? leftOut.to : field)}
@@ -86,13 +87,13 @@ export function RuleEditor({ drafts, onChange, paths, fields }: RuleEditorProps)
           // biome-ignore lint/suspicious/noArrayIndexKey: the inputs are controlled, so a row has no state to lose
           key={index}
           aria-label={`Rule ${index + 1}`}
-          className="grid min-w-0 grid-cols-[2fr_1fr_auto] items-end gap-1.5 max-sm:border-b max-sm:pb-2 sm:grid-cols-[7fr_3fr_auto_5fr_3fr_auto]"
+          className="grid min-w-0 grid-cols-[2fr_1fr_auto] items-end gap-x-1.5 gap-y-1 max-sm:border-b max-sm:pb-2 sm:grid-cols-[9fr_4fr_auto_9fr_4fr_auto]"
         >
           {input(index, "from", "Your field", "usage.out")}
-          {input(index, "equals", "If it is", "anything")}
+          {input(index, "equals", "If it is", "any")}
           <ArrowRight size={14} className="mb-2 text-muted max-sm:hidden" />
           {input(index, "to", "Turnlog’s field", "output_tokens")}
-          {input(index, "value", "Set to", "its value")}
+          {input(index, "value", "Set to", "as is")}
           <Button
             aria-label={`Remove rule ${index + 1}`}
             className="max-sm:col-start-3 max-sm:row-start-1"

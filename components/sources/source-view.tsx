@@ -73,6 +73,7 @@ function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
 }
 
 function LinesCard({ samples }: Pick<SourceDetail, "samples">): ReactNode {
+  const lossesFirst = samples.toSorted((a, b) => Number(a.verdict === "skipped") - Number(b.verdict === "skipped"));
   return (
     <Card
       id="lines"
@@ -84,7 +85,7 @@ function LinesCard({ samples }: Pick<SourceDetail, "samples">): ReactNode {
       note="The latest line of each kind. Its text is never kept: of a string you see only the length, unless it is one short word."
     >
       <ul className="-mx-4 -mb-3">
-        {samples.map(({ verdict, seen, format, field, reason, keys }, index) => (
+        {lossesFirst.map(({ verdict, seen, format, field, reason, keys }, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: drawn once, on the server
           <li key={index} className="space-y-2 border-t px-4 py-3">
             <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useAction } from "@/components/ui/api-form";
 import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
@@ -63,6 +63,7 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
   // A proposed rule that was taken and then removed is not proposed again.
   const [taken, setTaken] = useState<readonly string[]>([]);
   const save = useAction();
+  const saveButton = useRef<HTMLButtonElement>(null);
   const service = fixed ?? (typed.trim() || DEFAULT_SERVICE);
   const saved = (mappings.find((mapping) => mapping.service === service)?.rules ?? []).map(draftOfRule);
   const drafts = edited ?? saved;
@@ -83,6 +84,10 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
     setEdited([...proposed, ...drafts.filter((draft) => !isReplaced(draft))]);
     setTaken([...taken, ...proposed.map(nameRule)]);
   }
+  // The button that was pressed is gone, and saving is the next step.
+  useEffect(() => {
+    if (taken.length > 0) saveButton.current?.focus({ preventScroll: true });
+  }, [taken]);
 
   return (
     <Card
@@ -90,7 +95,7 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
       title="Try a line"
       note="See how it would be read. Where it has names of its own, Turnlog proposes the mapping. What you paste is not stored."
     >
-      <div className="grid gap-x-6 gap-y-4 lg:grid-cols-[3fr_2fr]">
+      <div className="grid gap-x-6 gap-y-4 lg:grid-cols-[5fr_3fr]">
         <div className="min-w-0 space-y-3">
           <Field label="Lines from your log">
             <TextArea
@@ -140,6 +145,7 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
             <div className="flex flex-wrap items-center gap-2">
               {maySave && (
                 <Button
+                  ref={saveButton}
                   variant="primary"
                   disabled={!isUnsaved || save.pending}
                   onClick={() => save.run(() => callApi("PUT", "mappings", { service, rules }))}

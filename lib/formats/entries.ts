@@ -73,7 +73,8 @@ export class Unwrapper {
     // A shipper that lifts the fields out keeps the line too. Otherwise a record's message is only its text.
     const isInside = holdsRecord(own) ? isCopy && holdsRecord(inner) : typeof inner.line !== "string" || inner.broken;
     if (!isInside) return own;
-    inner.layers = [{ object: line, key, envelope: own.envelope, isCopy }, ...(inner.layers ?? [])];
+    const carrier = { object: line, key, envelope: own.envelope, isCopy };
+    inner.layers = inner.layers ? [carrier, ...inner.layers] : [carrier];
     return inner;
   }
 

@@ -4,7 +4,7 @@ import type { Entry } from "./entries";
 import { unpack } from "./paths";
 
 const MOST_VALUES = 1000;
-const DEEPEST = 10;
+export const DEEPEST = 10;
 const ITEMS_OF_A_LIST = 2;
 
 /** A value somewhere in an entry. */

@@ -5,7 +5,7 @@ import { NUMBER_KINDS } from "@/lib/records/schemas";
 import type { JsonObject } from "@/lib/records/types";
 import { writtenAs } from "./as-written";
 import { withNestedTags } from "./flat";
-import { OPENROUTER_COLUMNS } from "./providers/openrouter-activity";
+import { findOpenRouterColumns } from "./providers/openrouter-activity";
 
 export const HEADER_SEARCH_LINES = 20;
 const LONGEST_HEADER = 20_000;
@@ -23,9 +23,10 @@ export interface Header {
   names: string[];
 }
 
-/** The field that a column holds, where its name says so. */
-function fieldInColumn(name: string): Field | undefined {
-  return spellingOf(name)?.field ?? OPENROUTER_COLUMNS.get(name);
+/** The field that each column holds, where its name says so. */
+function findFields(names: readonly string[]): (Field | undefined)[] {
+  const foreign = findOpenRouterColumns(names);
+  return names.map((name) => spellingOf(name)?.field ?? foreign?.get(name));
 }
 
 function cellsOf(line: string, delimiter: string): string[] {
@@ -53,7 +54,9 @@ export function findHeader(lines: readonly string[], mapped: ReadonlySet<string>
     for (const delimiter of DELIMITERS.filter((each) => line.includes(each))) {
       const names = cellsOf(line, delimiter);
       const filled = names.filter((name) => name !== "");
-      const known = filled.filter((name) => fieldInColumn(name) !== undefined || mapped.has(name)).length;
+      const known = findFields(filled).filter(
+        (field, at) => field !== undefined || mapped.has(filled[at] ?? ""),
+      ).length;
       if (known <= mostKnown || filled.length < 2) continue;
       const allNames = filled.every((name) => COLUMN_NAME.test(name));
       // Few known names may be prose with commas, unless a row of the same width follows. A table of unknown names
@@ -85,8 +88,9 @@ const READER = Symbol.for("turnlog.rowReader");
 /** Reads a value as `field`, if it is a cell that a mapping found under a column's own name. */
 export function readMappedCell(line: JsonObject, column: string, field: Field, value: unknown): unknown {
   const reader = (line as { [READER]?: RowReader })[READER];
-  const isUnread = typeof value === "string" && Object.hasOwn(line, column) && fieldInColumn(column) === undefined;
-  return reader && isUnread ? reader.readCell(field, value) : value;
+  return reader && typeof value === "string" && Object.hasOwn(line, column)
+    ? reader.readColumnAs(column, field, value)
+    : value;
 }
 
 /** Reads rows as a spreadsheet saves them, with numbers and dates in its user's locale. */
@@ -97,7 +101,7 @@ export class RowReader {
     private readonly header: Header,
     private readonly dates: DateOrder | undefined,
   ) {
-    this.#fields = header.names.map(fieldInColumn);
+    this.#fields = findFields(header.names);
   }
 
   /** The row's cells by name; what is wrong with it; or undefined for an empty row or the header again. */
@@ -115,7 +119,7 @@ export class RowReader {
       const cell = cells[index];
       if (cell === undefined) break;
       if (name === "" || name === "__proto__") continue;
-      const value = this.readCell(this.#fields[index], cell.trim());
+      const value = this.#readCell(this.#fields[index], cell.trim());
       if (value instanceof Ambiguous) return `${name}: ${value.problem}`;
       if (Object.hasOwn(row, name) && row[name] !== value && this.#fields[index]) {
         return `two columns are named ${name}, and they differ: rename one`;
@@ -126,7 +130,12 @@ export class RowReader {
     return writtenAs(Object.defineProperty(withNestedTags(row), READER, { value: this }), written);
   }
 
-  readCell(field: Field | undefined, cell: string): string | Ambiguous {
+  /** A column with a known name has been read already. */
+  readColumnAs(column: string, field: Field, cell: string): string | Ambiguous {
+    return this.#fields[this.header.names.indexOf(column)] ? cell : this.#readCell(field, cell);
+  }
+
+  #readCell(field: Field | undefined, cell: string): string | Ambiguous {
     if (field === undefined || field === "text") return cell;
     const kind = NUMBER_KINDS[field];
     if (kind === undefined && field !== "ts") return NO_TEXT.test(cell) ? "" : cell.replace(FORMULA_GUARD, "");

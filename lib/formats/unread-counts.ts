@@ -1,7 +1,10 @@
 import { type Draft, type Field, spellingOf } from "@/lib/records/fields";
+import { remembered } from "@/lib/records/spelling";
+import type { JsonObject } from "@/lib/records/types";
 import { type CountKind, nameCount, readWhole } from "./count-names";
 import type { Entry } from "./entries";
-import { type Found, listValues, splitWords } from "./entry-values";
+import { DEEPEST, type Found, listValues, splitWords } from "./entry-values";
+import { objectOf, textOf } from "./json";
 import { writeSafePath } from "./private-keys";
 
 const MOST_NAMED = 8;
@@ -29,15 +32,27 @@ export const COUNT_FIELDS: Partial<Record<CountKind, Field>> = {
   reasoning: "reasoning_tokens",
 };
 
-/** Spares the search a flat line with no number under a foreign key. */
-function mayHoldCounts({ line, layers }: Entry): boolean {
-  if (layers !== undefined || typeof line === "string") return layers !== undefined;
-  for (const key in line) {
-    const value = line[key];
-    if (typeof value === "object" ? value !== null : typeof value === "string" && /^\s*[{[]/.test(value)) return true;
-    if (spellingOf(key) === null && nameCount({ key, value, parent: undefined, depth: 1 })?.isTokenLike) return true;
+const TOKEN_HINT = /tok|tkn|usage|eval/i;
+const hintIn = remembered((key) => (TOKEN_HINT.test(key) ? (spellingOf(key) ? "native" : "foreign") : null));
+
+/** A quick look that spares most lines the search. Native names at the top were read, if the line was stored. */
+function hasHint(value: unknown, depth: number, isStored: boolean, leftOut?: string): boolean {
+  if (typeof value === "string") return (value[0] === "{" || value[0] === "[") && TOKEN_HINT.test(value);
+  if (typeof value !== "object" || value === null || depth > DEEPEST) return false;
+  if (Array.isArray(value)) {
+    // In OTLP's pairs the name is a value.
+    return value.some((item) => hasHint(item, depth + 1, false) || TOKEN_HINT.test(textOf(objectOf(item).key) ?? ""));
+  }
+  for (const key in value) {
+    const hint = hintIn(key);
+    if (hint === "foreign" || (hint === "native" && !isStored)) return true;
+    if (key !== leftOut && hasHint((value as JsonObject)[key], depth + 1, false)) return true;
   }
   return false;
+}
+
+function mayHoldCounts({ line, layers }: Entry, isStored: boolean): boolean {
+  return hasHint(line, 1, isStored) || Boolean(layers?.some(({ object, key }) => hasHint(object, 1, false, key)));
 }
 
 function listUnread(values: readonly Found[], draft: Draft): UnreadCount[] | undefined {
@@ -61,7 +76,7 @@ export function findUnreadCounts(entry: Entry, draft: Draft): UnreadCount[] | un
   if (draft.input_tokens !== undefined && (draft.output_tokens !== undefined || draft.purpose === "embedding")) {
     return undefined;
   }
-  return mayHoldCounts(entry) ? listUnread(listValues(entry), draft) : undefined;
+  return mayHoldCounts(entry, true) ? listUnread(listValues(entry), draft) : undefined;
 }
 
 const MODEL_WORD = /^(?:model|modelid|modelname|llm|engine|deployment)$/;
@@ -73,6 +88,6 @@ function namesModel({ key, value, parent }: Found): boolean {
 
 /** For a line that was taken for no record: its counts, if it names a model too, and so is likely a call. */
 export function findSkippedCounts(entry: Entry): UnreadCount[] | undefined {
-  const values = mayHoldCounts(entry) ? listValues(entry) : [];
+  const values = mayHoldCounts(entry, false) ? listValues(entry) : [];
   return values.some(namesModel) ? listUnread(values, {}) : undefined;
 }

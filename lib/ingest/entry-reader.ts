@@ -85,7 +85,7 @@ export class EntryReader {
     const mapped = this.#mapper.map(entry, own);
     const { draft = own, envelope = entry.envelope } = mapped ?? {};
     const reading = mapped?.reading ?? (draft === own ? ownReading : undefined);
-    const service = this.serviceOf(draft, envelope);
+    const service = findService(this.context, draft, envelope, reading?.assumed);
     const name = format?.name ?? (mapped ? `${syntax}, mapped` : syntax);
     if (mapped?.rejection) return { service, format: name, ...reject(mapped.rejection) };
     if (!draft || reading?.skipped) return { service, format: name, ...decideWithoutFields(entry, reading) };
@@ -95,19 +95,16 @@ export class EntryReader {
       return { service, format: "totals", kind: "rejected", reason: TOTALS_REFUSAL };
     }
     const read = { entry, draft, envelope, reading, isNative: !format && !mapped };
-    const verdict = this.#decide(read) as Verdict;
-    verdict.service = service;
-    verdict.format = name;
-    verdict.read = read;
-    return verdict;
+    return this.#decide(read, service, name);
   }
 
-  #decide(read: Drafted): Decision {
+  #decide(read: Drafted, service: string, format: string): Verdict {
     const { entry, draft, envelope, reading } = read;
     const structures = reading || typeof entry.line === "string" ? undefined : findEssentialStructures(entry.line);
     draft.type ??= this.context.defaultType;
     const type = typeOf(draft) ?? (structures ? typeOf(fillFrom({ ...draft }, structures)) : null);
-    if (type === null) return { kind: "skipped", reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
+    if (type === null)
+      return { kind: "skipped", service, format, read, reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
     fillFrom(fillFrom(fillFrom(draft, this.context.defaults), envelope.fields), reading?.assumed);
     if (structures) fillFrom(draft, stampOf(envelope.ts) === undefined ? structures : { ...structures, ts: undefined });
 
@@ -116,12 +113,12 @@ export class EntryReader {
       const arrival = this.#checkDraft(each, type, read);
       if (arrival instanceof Rejection) {
         const why = each.model === undefined && arrival.field === "model" ? reading?.whyNoModel : undefined;
-        return { kind: "rejected", field: arrival.field, reason: why ?? arrival.message };
+        return { kind: "rejected", service, format, read, field: arrival.field, reason: why ?? arrival.message };
       }
       arrivals.push(arrival);
     }
     const unread = type === "turn" && !withholdsCounts(reading) ? findUnreadCounts(entry, draft) : undefined;
-    return { kind: "accepted", arrivals, unread };
+    return { kind: "accepted", service, format, read, arrivals, unread };
   }
 
   #checkDraft(draft: Draft, type: RecordType, { entry, envelope, reading, isNative }: Drafted): Arrival | Rejection {

@@ -24,9 +24,14 @@ const OPTIONS: readonly string[] = ["tz", "file", "dates"];
 const NOT_FROM_QUERY: readonly string[] = ["id", "ts", "text", "tags"];
 
 /** Whose line it is, so far as that is known before reading it. */
-export function findService(context: RequestContext, draft: Draft | undefined, envelope: Envelope): string {
+export function findService(
+  context: RequestContext,
+  draft: Draft | undefined,
+  envelope: Envelope,
+  assumed?: Draft,
+): string {
   if (context.onlyService !== undefined) return context.onlyService;
-  const service = draft?.service ?? context.defaults.service ?? envelope.fields.service;
+  const service = draft?.service ?? context.defaults.service ?? envelope.fields.service ?? assumed?.service;
   if (typeof service === "number") return String(service);
   return typeof service === "string" && fitsName(service) ? service : DEFAULT_SERVICE;
 }

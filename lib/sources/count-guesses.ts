@@ -43,10 +43,10 @@ function findLeftOut(counts: Counts): { cache?: string; reasoning?: string } {
     part > 0 && (gap === part || gap === cache + reasoning) ? `${counts.total?.key} counts it on top` : undefined;
   const isAnthropic =
     gap === undefined && spell(counts.input) === "input tokens" && ANTHROPIC_NAME.test(spell(counts.cacheRead));
-  const byName = !counts.input || isAnthropic ? "the names say so" : undefined;
+  const byName = !counts.input || isAnthropic ? "the names show it to be left out" : undefined;
   return {
-    cache: cache > input ? "the cache is the larger number" : (byTotal(cache) ?? byName),
-    reasoning: reasoning > output ? "the reasoning is the larger number" : byTotal(reasoning),
+    cache: cache > input ? "it is the larger count" : (byTotal(cache) ?? byName),
+    reasoning: reasoning > output ? "it is the larger count" : byTotal(reasoning),
   };
 }
 
@@ -61,9 +61,9 @@ export function guessCounts(values: readonly Found[], draft: Draft): Guess[] {
     const isUnread = draft[field] === undefined;
     const mayChange = isUnread || readWhole(draft[field]) === sizeOf(found);
     if (field === "input_tokens" && cache && mayChange && (isUnread || counts.cacheRead || counts.cacheWrite)) {
-      guesses.push({ found, to: INPUT_WITHOUT_CACHE, note: `It leaves the cache out: ${cache}.` });
+      guesses.push({ found, to: INPUT_WITHOUT_CACHE, note: `The cache is added, since ${cache}.` });
     } else if (field === "output_tokens" && reasoning && mayChange) {
-      guesses.push({ found, to: OUTPUT_WITHOUT_REASONING, note: `It leaves the reasoning out: ${reasoning}.` });
+      guesses.push({ found, to: OUTPUT_WITHOUT_REASONING, note: `The reasoning is added, since ${reasoning}.` });
     } else if (isUnread) guesses.push({ found, to: field });
   }
   return guesses;

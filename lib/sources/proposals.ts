@@ -22,6 +22,7 @@ export interface Proposal {
 }
 
 const MOST_PROPOSALS = 30;
+const WOULD_DOUBLE = "Lines that were stored without it count twice if you send them again.";
 
 /** The outermost object that reads as a provider's whole response, and what it says. */
 function guessResponse(values: readonly Found[]): { guess: Guess; fields: Draft } | undefined {
@@ -104,7 +105,8 @@ export class Proposals {
       if (rule.to === "id") this.#noteId(rule.from, guess.found.value, JSON.stringify(read.entry.line));
       // One line that shows a part to be left out settles it for the lines that cannot show it.
       if (this.#byPath.has(rule.from) && !(rule.to in WHOLES)) continue;
-      this.#byPath.set(rule.from, { rule, example: describeExample(guess, read), note: guess.note ?? null });
+      const note = isStoredAlready && (rule.to === "ts" || rule.to === "id") ? WOULD_DOUBLE : guess.note;
+      this.#byPath.set(rule.from, { rule, example: describeExample(guess, read), note: note ?? null });
     }
   }
 

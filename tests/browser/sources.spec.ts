@@ -65,14 +65,15 @@ test("a half-read log is mapped by confirming what is proposed", async ({ page, 
   await page.getByLabel("Lines from your log").fill(JSON.stringify(line));
   const proposed = page.getByRole("region", { name: "Proposed rules" });
   await expect(proposed.getByRole("listitem")).toHaveText([
-    /spent.tokensIn 10.*input_tokens.*leaves the cache out/,
+    /spent.tokensIn 10.*input_tokens.*The cache is added/,
     /spent.tokensOut 500.*output_tokens/,
     /spent.cacheReads 8000.*cache_read_tokens/,
     /spent.cost 0.04.*cost_usd/,
   ]);
   await expectUsable(page);
   await proposed.getByRole("button", { name: "Use these rules" }).click();
-  await expect(page.getByRole("checkbox", { name: /leaves the cache out/ })).toBeChecked();
+  await expect(page.getByRole("checkbox", { name: "Leaves the cache out" })).toBeChecked();
+  await expect(page.getByRole("button", { name: "Save mapping" })).toBeFocused();
   await expect(page.locator("#try dl")).toContainText("input_tokens8010");
   await page.getByRole("button", { name: "Remove rule 4" }).click();
   await expect(page.locator("#try dl")).not.toContainText("cost_usd");

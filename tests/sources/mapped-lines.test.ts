@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { mappingRules } from "@/lib/formats/mapping";
@@ -154,6 +155,13 @@ test("a mapped column is read in its table's locale", async () => {
   expect((await lineOf("Engine,Out\nm,2.000", { rules })).reason).toContain('Out: "2.000" could be in thousands');
 });
 
+test("a column that no one reads rejects no row, even under a name that OpenRouter's export has", async () => {
+  expect(await recordOf(`ts,model,output_tokens,created_at\n${ts},m,7,01/02/2026`)).toEqual({
+    ...base,
+    output_tokens: 7,
+  });
+});
+
 describe("a structure under a native name", () => {
   const structures = { service: { name: "shop" }, user: { id: "u1" }, version: { major: 1 }, window: { width: 3 } };
   const line = {
@@ -195,4 +203,18 @@ describe("a structure under a native name", () => {
       expect(lines).toMatchObject([{ verdict: "rejected", field, reason: expect.stringContaining("got an object") }]);
     },
   );
+});
+
+test("the examples in the docs give the counts that they state", async () => {
+  const docs = readFileSync(new URL("../../docs/mappings.md", import.meta.url), "utf8");
+  const examples = [
+    ...docs.matchAll(
+      /```json\n([^`]+)```\s+```json\n([^`]+)```\s+The turn has ([\d,]+) input tokens and (\d+) output/g,
+    ),
+  ];
+  expect(examples).toHaveLength(2);
+  for (const [, line, rules, input, output] of examples) {
+    const counts = { input_tokens: Number(input.replace(",", "")), output_tokens: Number(output) };
+    expect(await recordOf(line, { rules: JSON.parse(rules) })).toMatchObject(counts);
+  }
 });

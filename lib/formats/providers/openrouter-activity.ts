@@ -6,7 +6,7 @@ import { countOf, objectOf, plus, stampOf, textOf } from "../json";
 import { countsUnder, usageFields } from "../usage";
 
 /** The export's columns that a spreadsheet may have saved in its user's locale, each with a field of its kind. */
-export const OPENROUTER_COLUMNS: ReadonlyMap<string, Field> = new Map([
+const COLUMNS: ReadonlyMap<string, Field> = new Map([
   ["created_at", "ts"],
   ["cost_total", "cost_usd"],
   ["byok_usage_inference", "cost_usd"],
@@ -17,6 +17,11 @@ export const OPENROUTER_COLUMNS: ReadonlyMap<string, Field> = new Map([
   ["generation_time_ms", "duration_ms"],
   ["time_to_first_token_ms", "ttft_ms"],
 ]);
+
+/** Undefined for any other table. */
+export function findOpenRouterColumns(names: readonly string[]): ReadonlyMap<string, Field> | undefined {
+  return names.includes("model_permaslug") ? COLUMNS : undefined;
+}
 
 const isTrue = (value: unknown): boolean => /^true$/i.test(String(value));
 
