@@ -19,6 +19,8 @@ export interface Piece {
   adds?: boolean;
   /** Later lines only repeat the first. */
   repeats?: boolean;
+  /** It is no copy that a resumed session made, so its session stands. */
+  original?: boolean;
   /** Its other lines may be dated any time from this on, as when a fork replays its parent. */
   since?: number;
 }
@@ -62,6 +64,7 @@ function absorb(call: Call, { turn: line, piece }: TurnPiece, isNew: boolean): v
       if (line[field] !== undefined) turn[field] = Math.min((known[field] ?? 0) + line[field], LARGEST_COUNT);
     }
   }
+  if (piece.original) turn.session = line.session;
   turn.id = known.id;
   turn.ts = known.ts;
   call.turn = judge(turn);

@@ -401,4 +401,5 @@ test("Python's console exporter, whose indented spans run together among other o
     { model: "m", version: "7", error: "Overloaded", outcome: "error" },
   ]);
   expect(turns[0]).toMatchObject({ ts: iso(T0 + 2), duration_ms: 898, trace_id: "cd".repeat(16) });
+  expect((await server.read("sources", { service: "printed" })).sources).toMatchObject([{ accepted: 6 }]);
 });

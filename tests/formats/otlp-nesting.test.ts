@@ -300,6 +300,15 @@ describe("an agent's span", () => {
     ]);
   });
 
+  test("of the AI SDK never counts, since its calls may be in other traces", async () => {
+    const [outer, inner] = ["", ".doGenerate"].map((step, trace) => {
+      const attributes = { "ai.operationId": `ai.generateText${step}`, "ai.model.id": "m", ...usage(14, 20) };
+      return span(T0, attributes, { trace: 90 + trace });
+    });
+    expect(await postExport(server, traces([inner, outer]), "unlinked")).toEqual({});
+    expect(await storedTurns(server, "unlinked")).toMatchObject([{ purpose: null, output_tokens: 20 }]);
+  });
+
   test("that names no model is reported as skipped", async () => {
     const body = traces([span(T0, { "openinference.span.kind": "AGENT", "llm.token_count.completion": 9 })]);
     expect(await postExport(server, body, "modelless")).toEqual({

@@ -86,7 +86,7 @@ function dropPlaceholders(fields: Draft, scope = ""): void {
   }
   // A stream that was left early still has the count with which Anthropic opens it.
   if (scope.endsWith("anthropic") && fields.stop_reason === undefined && fields.output_tokens === 1) {
-    fields.output_tokens = undefined;
+    fields.output_tokens = null;
   }
 }
 

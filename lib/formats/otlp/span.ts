@@ -38,7 +38,10 @@ function skipAloud(reason: string): Reading {
 
 /** An agent's totals count until a call beneath it does, which takes a trace to find out. */
 function readAgent(span: Span, own: Draft | undefined): Reading {
-  if (span.hasCountedCalls) return skip("it repeats the usage of the model calls beneath it");
+  // The AI SDK always writes a span for each call, but with no context manager it puts each in a trace of its own.
+  if (span.hasCountedCalls || span.attributes["ai.operationId"] !== undefined) {
+    return skip("it repeats the usage of the model calls beneath it");
+  }
   const totals = readAgentTotals(span);
   const fields = { ...fillFrom(own ?? {}, totals), id: undefined, purpose: totals.purpose, ts: span.start };
   const lacking = (fields.model === undefined && "model") || (!(span.trace && span.id) && "trace and span ids");
@@ -82,6 +85,7 @@ export const otelSpan: Format = {
     const fields = own ? fillFrom(own, found) : found;
     if (isEvent && !makesRecord(own) && !tellsOfAnEnd(fields)) return skip("it tells of a call that has yet to end");
     if (isEvent && fields.model === undefined && fields.output_tokens === undefined) return readNote(span);
+    if (found.output_tokens === null) fields.output_tokens ??= null;
     fields.ts = ts;
     return buildReading(span, fields, { role: isEvent ? "event" : "call", twin: findTwinKey(span) });
   },

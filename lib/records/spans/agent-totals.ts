@@ -1,5 +1,5 @@
 import { type Line, tellsOfCall } from "./lines";
-import { endTime, runsWithin, type Trace } from "./trace";
+import { endTime, isRoot, runsWithin, type Trace } from "./trace";
 
 export const REMAINDER = "remainder";
 
@@ -21,10 +21,12 @@ function findFirstFrom(sorted: readonly Line[], time: number): number {
 
 function mayInclude(agent: Line, line: Line, trace: Trace): boolean {
   const [own, other] = [agent.turn.output_tokens ?? 0, line.turn.output_tokens ?? 0];
-  if (line === agent || other > own || trace.isBeneath(line, agent) === false) return false;
-  if (line.role !== "agent") return true;
+  if (line === agent || other > own) return false;
   // Of two agents that could each be inside the other, one has to stay.
-  return runsWithin(line, agent) && (other < own || !runsWithin(agent, line) || line.key < agent.key);
+  const fits =
+    line.role !== "agent" ||
+    (runsWithin(line, agent) && (other < own || !runsWithin(agent, line) || line.key < agent.key));
+  return fits && trace.isBeneath(line, agent) !== false;
 }
 
 /**
@@ -38,9 +40,9 @@ export function findRepeatedTotals(trace: Trace): Line[] {
     .filter((line) => tellsOfCall(line) && (line.turn.input_tokens || line.turn.output_tokens))
     .sort((a, b) => middleTime(a) - middleTime(b));
   const aboveCounted = trace.findSpansAbove(counted);
-  const hasStray = counted.some((line) => ![...trace.ancestors(line)].includes(""));
+  const hasStray = counted.some((line) => trace.ancestors(line).at(-1) !== "");
   return agents.filter((agent) => {
-    if (aboveCounted.has(agent.key) || (hasStray && trace.isRoot(agent))) return true;
+    if (aboveCounted.has(agent.key) || (hasStray && isRoot(agent))) return true;
     const isTimed = agent.turn.duration_ms !== undefined;
     const from = isTimed ? findFirstFrom(counted, agent.turn.ts) : 0;
     const to = isTimed ? findFirstFrom(counted, endTime(agent) + 1) : counted.length;

@@ -1,7 +1,7 @@
 import type { Turn } from "../types";
 import { type Calls, haveSameInput, haveSameOutput } from "./calls";
 import type { Line } from "./lines";
-import { addTo, endTime, MOST_ANCESTORS, runsWithin, type Trace } from "./trace";
+import { addTo, endTime, isRoot, MOST_ANCESTORS, runsWithin, type Trace } from "./trace";
 
 /** Keeps the work linear in a trace of very many spans. */
 const MOST_COMPARED = 64;
@@ -46,16 +46,16 @@ function linkByCounts(lines: readonly Line[], trace: Trace, links: Links): void 
     .filter(({ role, turn }) => role !== "event" && turn.output_tokens !== undefined)
     .sort(
       (a, b) =>
-        Number(trace.isRoot(b)) - Number(trace.isRoot(a)) ||
+        Number(isRoot(b)) - Number(isRoot(a)) ||
         a.turn.ts - b.turn.ts ||
         endTime(b) - endTime(a) ||
         (a.key < b.key ? -1 : 1),
     );
   const mayLieIn = (line: Line, outer: Line): boolean =>
-    !links.has(line) &&
+    (line.source !== outer.source || isRoot(outer)) &&
     runsWithin(line, outer) &&
-    (line.source !== outer.source || trace.isRoot(outer)) &&
-    !trace.isRoot(line) &&
+    !links.has(line) &&
+    !isRoot(line) &&
     trace.isBeneath(line, outer) !== false;
   const link = (inner: readonly Line[], outer: Line): void => {
     for (const line of inner) links.set(line, { outer, isDirect: false });
@@ -71,10 +71,11 @@ function linkByCounts(lines: readonly Line[], trace: Trace, links: Links): void 
     if (outer) link([line], outer);
   }
   for (const [index, outer] of spans.entries()) {
+    if (taken.has(outer)) continue;
     const inner = spans.slice(index + 1, index + 1 + MOST_COMPARED).filter((line) => mayLieIn(line, outer));
     const addsUp = (count: "input_tokens" | "output_tokens"): boolean =>
       inner.reduce((total, { turn }) => total + (turn[count] ?? 0), 0) === outer.turn[count];
-    if (!taken.has(outer) && inner.length > 1 && addsUp("input_tokens") && addsUp("output_tokens")) link(inner, outer);
+    if (inner.length > 1 && addsUp("input_tokens") && addsUp("output_tokens")) link(inner, outer);
   }
 }
 

@@ -6,6 +6,7 @@ export const MOST_ANCESTORS = 32;
 /** What the lines of one trace show of its shape. Spans that are no calls are known only as their ancestors. */
 export class Trace {
   readonly #parents = new Map<string, string>();
+  readonly #ancestors = new Map<Line, string[]>();
 
   constructor(readonly lines: readonly Line[]) {
     for (const { key, above } of lines) {
@@ -13,17 +14,16 @@ export class Trace {
     }
   }
 
-  isRoot({ key }: Line): boolean {
-    return this.#parents.get(key) === "";
-  }
-
   /** Nearest first, and ending in "" if they reach the root. */
-  *ancestors({ key }: Line): Generator<string> {
-    let parent = this.#parents.get(key);
-    for (let steps = 0; parent !== undefined && steps < MOST_ANCESTORS; steps++) {
-      yield parent;
-      parent = this.#parents.get(parent);
+  ancestors(line: Line): readonly string[] {
+    const ancestors = this.#ancestors.get(line) ?? [];
+    if (ancestors.length > 0) return ancestors;
+    let parent = this.#parents.get(line.key);
+    for (; parent !== undefined && ancestors.length < MOST_ANCESTORS; parent = this.#parents.get(parent)) {
+      ancestors.push(parent);
     }
+    this.#ancestors.set(line, ancestors);
+    return ancestors;
   }
 
   /** The keys of all spans that are known to have one of `lines` beneath them. */
@@ -38,14 +38,19 @@ export class Trace {
 
   /** Whether `inner` lies beneath `outer`, or undefined where the spans between them would have to tell. */
   isBeneath(inner: Line, outer: Line): boolean | undefined {
-    const aboveInner = [...this.ancestors(inner)];
+    const aboveInner = this.ancestors(inner);
     if (aboveInner.includes(outer.key)) return true;
     const reachesRoot = aboveInner.at(-1) === "";
     // A trace has one root, so two mean that the parents were left out.
-    if (this.isRoot(outer)) return reachesRoot ? undefined : true;
-    const aboveOuter = new Set(this.ancestors(outer));
-    return reachesRoot || [inner.key, ...aboveInner].some((key) => aboveOuter.has(key)) ? false : undefined;
+    if (isRoot(outer)) return reachesRoot ? undefined : true;
+    // Two lines with an ancestor in common have their topmost one in common.
+    const aboveOuter = this.ancestors(outer);
+    return reachesRoot || aboveOuter.includes(aboveInner.at(-1) ?? inner.key) ? false : undefined;
   }
+}
+
+export function isRoot({ above }: Line): boolean {
+  return above[0] === "";
 }
 
 export function endTime({ turn }: Line): number {
