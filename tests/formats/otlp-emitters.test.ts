@@ -403,3 +403,31 @@ test("Python's console exporter, whose indented spans run together among other o
   expect(turns[0]).toMatchObject({ ts: iso(T0 + 2), duration_ms: 898, trace_id: "cd".repeat(16) });
   expect((await server.read("sources", { service: "printed" })).sources).toMatchObject([{ accepted: 6 }]);
 });
+
+test.each([
+  [false, [{ outcome: "complete" }, { outcome: "complete" }, { stop_reason: "refusal", outcome: "filtered" }]],
+  [
+    true,
+    [
+      { outcome: "complete", text_length: 2, tool_calls: 0 },
+      { outcome: "empty", text_length: 0, tool_calls: 0 },
+      { stop_reason: "refusal", outcome: "filtered", text_length: 0, tool_calls: 0 },
+    ],
+  ],
+])("the events of replies, which hold a refusal either way, with content %s", async (isRecorded, turns) => {
+  const spans = turns.map((_, index) => span(T0 + index, { ...basic, ...stopped }, { trace: 900 + index }));
+  const events = [
+    { eventName: "gen_ai.choice", body: { index: 0, message: isRecorded ? { content: "Hi" } : {} } },
+    { eventName: "gen_ai.choice", body: { index: 0, message: {} } },
+    {
+      eventName: "gen_ai.client.inference.operation.details",
+      attributes: { "gen_ai.output.messages": [{ parts: [{ type: "refusal", refusal: "No" }] }] },
+    },
+  ].map((event, index) => ({ ts: T0, traceId: spans[index].traceId, spanId: spans[index].spanId, ...event }));
+  const service = `content-${isRecorded}`;
+  for (const body of [logs(events), scopedTraces(spans.map((each) => ["", each]))])
+    await postExport(server, body, service);
+  expect((await storedTurns(server, service)).map(said)).toEqual(
+    turns.map((turn) => ({ model: "m", ...counted, stop_reason: "stop", ...turn })),
+  );
+});

@@ -21,11 +21,11 @@ function unpack(record: JsonObject): LogRecord {
   return { record, name, attributes, body: anyValueOf(record.body) };
 }
 
-/** With content off, messages still come, with the types of their parts and the names of their tools. */
+/** With content off, messages still come, with the types of their parts, the names of their tools and any refusal. */
 function hasContent({ name, attributes, body }: LogRecord): boolean {
   if (!name.startsWith("gen_ai.")) return false;
   const messages = attributes["gen_ai.output.messages"] ?? attributes["gen_ai.input.messages"] ?? body;
-  return /"(?:content|arguments|refusal)": ?["{]/.test(textOf(messages) ?? JSON.stringify(messages ?? null));
+  return /"(?:content|arguments)": ?["{]/.test(textOf(messages) ?? JSON.stringify(messages ?? null));
 }
 
 /** The log records of one instrumentation. Each is an event of a call, or carries a line. */

@@ -153,5 +153,7 @@ export function readReply(span: Span): Reply {
 export function readReplyEvent({ name, body, attributes, recordsContent }: Span): Reply {
   const { index, message } = objectOf(unquoted(body));
   const messages = objectsOf(name === "gen_ai.choice" ? [message] : unquoted(attributes["gen_ai.output.messages"]));
-  return recordsContent && !index && messages.length > 0 ? measureMessages(messages, true) : {};
+  if (index || messages.length === 0) return {};
+  const reply = measureMessages(messages, true);
+  return recordsContent ? reply : { isRefusal: reply.isRefusal };
 }

@@ -54,10 +54,10 @@ function readAgent(span: Span, own: Draft | undefined): Reading {
 /** An event that holds only a reply adds to the turn of its span. */
 function readNote(span: Span): Reading {
   const { text_length, tool_calls, isRefusal } = readReplyEvent(span);
-  const isUseful = text_length !== undefined && span.trace !== undefined && span.above.length > 0;
+  const isUseful = (text_length ?? isRefusal) !== undefined && span.trace !== undefined && span.above.length > 0;
   if (!isUseful) return skip(NO_CALL);
   // A record needs a model, but this one never becomes a turn.
-  const fields = { ts: span.start, model: "(that of its span)", text_length, tool_calls };
+  const fields = { ts: span.start, model: "(that of its span)", type: "turn" };
   return buildReading(span, fields, { role: "reply", reply: { text_length, tool_calls, isRefusal } });
 }
 

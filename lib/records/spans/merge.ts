@@ -107,6 +107,7 @@ function addReplies(turn: Turn, lines: readonly Line[]): void {
   const replies = lines.flatMap(({ reply }) => reply ?? []);
   if (replies.length === 0) return;
   for (const field of ["text_length", "tool_calls"] as const) {
+    if (replies.some((reply) => reply[field] === undefined)) continue;
     turn[field] ??= Math.min(
       replies.reduce((total, reply) => total + (reply[field] ?? 0), 0),
       LARGEST_COUNT,
