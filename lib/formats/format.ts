@@ -1,5 +1,6 @@
 import type { Draft } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
+import type { SessionPiece } from "@/lib/records/run-totals";
 import type { JsonObject } from "@/lib/records/types";
 
 /** What a format makes of one line. */
@@ -13,7 +14,7 @@ export interface Reading {
   /** What holds unless the line, the query or the shipper says otherwise, such as the provider that a shape implies. */
   assumed?: Draft;
   /** Set where one call may be written as several lines. */
-  piece?: Piece;
+  piece?: Piece | SessionPiece;
   /** Said in place of "a turn needs a model", where the format knows why there is none. */
   whyNoModel?: string;
   warning?: string;

@@ -4,12 +4,19 @@ import { type Entry, Unwrapper } from "@/lib/formats/entries";
 import { NO_ENVELOPE } from "@/lib/formats/envelope";
 import { isOtlpExport } from "@/lib/formats/otlp/export";
 import { draftOf } from "@/lib/records/fields";
+import { remembered } from "@/lib/records/spelling";
 import type { JsonObject } from "@/lib/records/types";
 import { EntryReader, type Mappings, type Verdict } from "./entry-reader";
 import type { Frame } from "./framer";
 import type { RequestContext } from "./read-context";
 
 const ENTRIES_PER_PAUSE = 5000;
+
+/** Saving states for every chunk of a fast upload would take longer than reading it. */
+const MS_BETWEEN_SAVES = 100;
+
+/** Keys are stored hashed, since they hold file paths. */
+const hashKey = remembered((key) => hash("sha256", key, "base64url"));
 
 /** What formats remembered from earlier requests, by key. */
 export type FormatStates = Map<string, JsonObject>;
@@ -42,6 +49,9 @@ export class FrameReader {
   /** Lines that need their format's state. They wait, so that one look-up serves them all. */
   #waiting: { entry: Entry; lineNumber: number; key: string }[] = [];
   #entries = 0;
+  #lastSave = Number.NEGATIVE_INFINITY;
+  #lateSave: NodeJS.Timeout | undefined;
+  #saving: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly context: RequestContext,
@@ -51,7 +61,9 @@ export class FrameReader {
     this.#reader = new EntryReader(context, sources.mappings);
   }
 
+  /** Where states are saved, some lines may still be waiting afterwards: `finish` reads them. */
   async read(frames: Iterable<Frame>): Promise<void> {
+    await this.#stopLateSave();
     for (const frame of frames) {
       if (frame.kind === "json" && isOtlpExport(frame.value)) {
         for (const entry of this.#unwrapper.entriesOfExport(frame.value)) {
@@ -61,7 +73,25 @@ export class FrameReader {
       } else this.#takeFrame(frame);
       if (++this.#entries % ENTRIES_PER_PAUSE === 0) await this.#pause();
     }
+    const delay = this.#lastSave + MS_BETWEEN_SAVES - performance.now();
+    if (delay <= 0) await this.#readWaiting();
+    else if (this.#waiting.length > 0) {
+      // Should the upload stall here, other requests must still learn what it has said.
+      this.#lateSave = setTimeout(() => {
+        this.#saving = this.#readWaiting();
+        this.#saving.catch(() => undefined);
+      }, delay);
+    }
+  }
+
+  async finish(): Promise<void> {
+    await this.#stopLateSave();
     await this.#readWaiting();
+  }
+
+  #stopLateSave(): Promise<void> {
+    clearTimeout(this.#lateSave);
+    return this.#saving;
   }
 
   async #pause(): Promise<void> {
@@ -101,8 +131,7 @@ export class FrameReader {
     const file = `${envelope.fields.instance ?? this.context.defaults.instance}\0${envelope.file ?? this.context.file}`;
     const run = format.stateKey(line, file);
     if (run === undefined) return undefined;
-    // Keys are stored hashed, since they hold file paths.
-    return hash("sha256", `${format.name}\0${this.#reader.serviceOf(draftOf(line), envelope)}\0${run}`, "base64url");
+    return hashKey(`${format.name}\0${this.#reader.serviceOf(draftOf(line), envelope)}\0${run}`);
   }
 
   /** Only lines that have already arrived are read under the lock, so a slow upload holds nobody up. */
@@ -112,8 +141,9 @@ export class FrameReader {
     const apply = (states: FormatStates): void => {
       for (const { entry, lineNumber, key } of waiting) this.#judge(entry, lineNumber, states, key);
     };
-    if (!this.sources.changeStates) apply(this.#unsavedStates);
-    else await this.sources.changeStates({ keys: waiting.map(({ key }) => key), apply });
+    if (!this.sources.changeStates) return apply(this.#unsavedStates);
+    await this.sources.changeStates({ keys: waiting.map(({ key }) => key), apply });
+    this.#lastSave = performance.now();
   }
 
   #judge(entry: Entry, lineNumber: number, states?: FormatStates, key = ""): void {

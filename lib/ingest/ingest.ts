@@ -1,9 +1,10 @@
+import { isSessionPiece, type SessionLine } from "@/lib/records/run-totals";
 import type { JsonObject } from "@/lib/records/types";
 import { Tally } from "@/lib/sources/tally";
 import type { Store } from "@/lib/store/store";
 import { Batch } from "./batch";
 import { decompressed } from "./decompress";
-import type { Verdict } from "./entry-reader";
+import type { Arrival, Verdict } from "./entry-reader";
 import { FrameReader, type KnownSources, type Listener } from "./frame-reader";
 import type { Frame } from "./framer";
 import { framesOf, framingOf } from "./frames";
@@ -16,11 +17,14 @@ const RECORDS_PER_WRITE = 10_000;
 export interface Sources extends KnownSources {
   /** Set where the sender's key is tied to one service. */
   onlyService?: string;
+  /** Called once the turns among `lines` are stored. */
+  settleRemainders(lines: readonly SessionLine[]): Promise<void>;
   note(tally: Tally): void;
 }
 
 const NO_SOURCES: Sources = {
   mappings: new Map(),
+  settleRemainders: async () => undefined,
   note: () => undefined,
 };
 
@@ -29,18 +33,32 @@ class Intake implements Listener {
   readonly report = new IngestReport();
   readonly tally = new Tally();
   #batch = new Batch();
+  readonly #sessionLines: SessionLine[] = [];
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly sources: Sources,
+  ) {}
 
   hear(verdict: Verdict, lineNumber: number, line: JsonObject | string | undefined): void {
     this.report.count(verdict, lineNumber);
     this.tally.count(verdict, line);
-    if (verdict.kind === "accepted") for (const arrival of verdict.arrivals) this.#batch.add(arrival);
+    if (verdict.kind === "accepted") for (const arrival of verdict.arrivals) this.#add(arrival);
+  }
+
+  #add(arrival: Arrival): void {
+    const { record, piece } = arrival;
+    if (record.type === "turn" && isSessionPiece(piece)) {
+      this.#sessionLines.push({ turn: record, run: piece.run });
+      // Totals are no turn themselves: only what the session's turns lack is stored.
+      if (piece.run) return;
+    }
+    this.#batch.add(arrival);
   }
 
   async pause(): Promise<void> {
-    if (this.#batch.size >= RECORDS_PER_WRITE) await this.#startWrite();
+    if (Math.max(this.#batch.size, this.#sessionLines.length) >= RECORDS_PER_WRITE) await this.#startWrite();
   }
 
   async finish(): Promise<void> {
@@ -50,7 +68,8 @@ class Intake implements Listener {
 
   async #startWrite(): Promise<void> {
     await this.#writing;
-    this.#writing = this.#batch.writeTo(this.store);
+    const lines = this.#sessionLines.splice(0);
+    this.#writing = this.#batch.writeTo(this.store).then(() => this.sources.settleRemainders(lines));
     // The failure is thrown where the write is next awaited; until then it must not count as unhandled.
     this.#writing.catch(() => undefined);
     this.#batch = new Batch();
@@ -66,10 +85,11 @@ export async function ingestFrames(
   query: URLSearchParams,
   sources: Sources,
 ): Promise<IngestReport> {
-  const intake = new Intake(store);
+  const intake = new Intake(store, sources);
   const warn = (message: string): void => intake.report.warn(message);
   const reader = new FrameReader(readContextOf(query, warn, sources.onlyService), sources, intake);
   for await (const some of frames(warn)) await reader.read(some);
+  await reader.finish();
   await intake.finish();
   sources.note(intake.tally);
   return intake.report;

@@ -10,7 +10,9 @@ export function valueAt(timeline: Timeline | undefined, time: number): string | 
 /** A value that changes nothing is kept too while there is room, since a change before it may still be on its way. */
 export function withValue(timeline: Timeline | undefined, time: number, value: string): Timeline {
   const entry: Timeline[number] = [time, value];
-  const entries = [...(timeline ?? []).filter(([since]) => since !== time), entry].sort(([a], [b]) => a - b);
+  const known = timeline ?? [];
+  const at = known.findLastIndex(([since]) => since < time) + 1;
+  const entries = known.toSpliced(at, known[at]?.[0] === time ? 1 : 0, entry);
   if (entries.length <= MOST_ENTRIES) return entries;
   const repeated = entries.findIndex(([, each], index) => each === entries[index - 1]?.[1]);
   const oldest = entries[0] === entry ? 1 : 0;
