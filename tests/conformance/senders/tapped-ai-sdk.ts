@@ -1,0 +1,11 @@
+import { APIS } from "../calls";
+import { tapped } from "../channels/tapped";
+import { makeAiSdkClient } from "../clients/ai-sdk";
+import type { Sender } from "../sender";
+
+export default {
+  title: "`ai` 6 through the tap",
+  apis: APIS,
+  channel: tapped(makeAiSdkClient(6)),
+  gaps: [],
+} satisfies Sender;
