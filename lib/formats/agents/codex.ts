@@ -111,7 +111,8 @@ function readCall({ id, calls }: Identified, fields: Draft, time: number, rollou
 
 const readCount: LineReader = ({ info }, time, rollout) => {
   if (!isJsonObject(info)) return skip(NOT_A_CALL);
-  const fields = { ...readUsage(info.last_token_usage), context_window: info.model_context_window };
+  const fields = readUsage(info.last_token_usage);
+  fields.context_window = info.model_context_window;
   return readCall(identifyCount(info, time, firstSession(time, rollout), rollout.calls ?? {}), fields, time, rollout);
 };
 
