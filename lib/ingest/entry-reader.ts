@@ -132,7 +132,7 @@ export class EntryReader {
     const piece = reading?.piece;
     if (record.id !== "") return { record, untimed: !hasOwnTime, piece, idIsOurs: !isNative };
     // Nothing here depends on a mapping but the time, and that not on how it was spelt.
-    const surroundings = { query, queryTags, shipper: entry.envelope.fields, ts: record.ts };
+    const surroundings = { query, queryTags, shipper: entry.envelope.fields, ts: record.ts, writtenTs: draft.ts };
     record.id = draft.ts === undefined ? this.#ids.unique() : this.#ids.fromLine(findWrittenLine(entry), surroundings);
     return { record, untimed: false, piece: piece?.within === undefined ? undefined : piece, idIsOurs: true };
   }

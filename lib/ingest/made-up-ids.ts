@@ -16,6 +16,8 @@ export interface Surroundings {
   shipper: Draft;
   /** The time that the record got, in epoch milliseconds, so that it does not matter which key gave it. */
   ts: number;
+  /** That time as it was written, which may be finer. */
+  writtenTs: unknown;
 }
 
 /** JSON with its keys in order, since shippers reorder them. */
@@ -32,6 +34,13 @@ function sortedJson(value: unknown, keeps?: (key: string) => boolean): string {
 /** A shipper may add its own time of reading, which differs when it reads the file again. */
 const isNoTime = (key: string): boolean => spellingOf(key)?.field !== "ts";
 
+/** The digits of an ISO or epoch time below the millisecond. They may be all that tells two lines apart. */
+function finerDigits(time: unknown): string {
+  const text = String(time);
+  const digits = /:\d\d[.,]\d{3}(\d{1,6})/.exec(text) ?? /^\d{13}(\d{1,6})$/.exec(text.replace(".", ""));
+  return digits?.[1]?.replace(/0+$/, "") ?? "";
+}
+
 /** Gives ids to one request's records that came without. */
 export class MadeUpIds {
   readonly #copies = new Map<string, number>();
@@ -47,10 +56,11 @@ export class MadeUpIds {
    * A hash of the line as it came, so it stays the same when a release or a mapping reads more from that line.
    * Identical lines are numbered, and so stay separate.
    */
-  fromLine(line: JsonObject, { query, queryTags, shipper, ts }: Surroundings): string {
+  fromLine(line: JsonObject, { query, queryTags, shipper, ts, writtenTs }: Surroundings): string {
     const written = (line as { [AS_WRITTEN]?: unknown })[AS_WRITTEN] ?? line;
     const outside = TELLING.map((field) => query[field] ?? shipper[field]);
-    const content = sortedJson(written, isNoTime) + JSON.stringify([ts, outside, queryTags.toSorted()]);
+    const content =
+      sortedJson(written, isNoTime) + JSON.stringify([ts, outside, queryTags.toSorted()]) + finerDigits(writtenTs);
     const digest = hash("sha256", content, "base64url").slice(0, 16);
     const copy = this.#copies.get(digest) ?? 0;
     this.#copies.set(digest, copy + 1);

@@ -44,3 +44,11 @@ test("a table counts once, however its cells are parted and ordered", async () =
   const tables = [`ts,model,output_tokens\n${TS},m,7\n`, `model;output_tokens;ts\r\n"m"; 7;${TS}\r\n`];
   expect(await idsAfter("table", ...tables.map((table) => [table]))).toHaveLength(1);
 });
+
+test.each([
+  ["ISO", "2026-11-02T10:00:00.123456Z", "2026-11-02T10:00:00.123789Z"],
+  ["epoch", "1793613600123456000", "1793613600123789000"],
+])("lines that differ only below the millisecond stay apart: %s", async (service, ...times) => {
+  const posts = times.map((ts) => [[{ ...line, ts }]]);
+  expect(await idsAfter(service, ...posts, ...posts)).toHaveLength(2);
+});
