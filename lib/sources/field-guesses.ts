@@ -87,11 +87,11 @@ const SIGNS: Partial<Record<Field, readonly Sign[]>> = {
   ],
   cost_usd: [
     [
-      /\/(?:total |call |llm |response )?(?:cost|spend|price)(?: total)?(?: in)? (?:usd|dollars)$|\b(?:cost|spend)\/(?:total )?usd$/,
+      /\/(?:(?:total|call|llm|ai|response) )*(?:cost|spend|price)(?: total)?(?: in)? (?:usd|dollars)$|\b(?:cost|spend)\/(?:total )?usd$/,
       isAmount,
     ],
     [
-      /^(?!.*\b(?:pric(?:es|ing)|rates?|budget|limits?|session|account)\/).*\/(?:(?:total|call|llm|response|request|api|estimated|est|calculated|billed) )*(?:cost|spend|usd|dollars)(?: total)?$|\bcosts?\/total$/,
+      /^(?!.*\b(?:pric(?:es|ing)|rates?|budget|limits?|session|account)\/).*\/(?:(?:total|call|llm|ai|response|request|api|estimated|est|calculated|billed) )*(?:cost|spend|usd|dollars)(?: total)?$|\bcosts?\/total$/,
       isAmount,
     ],
   ],

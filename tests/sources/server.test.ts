@@ -170,6 +170,15 @@ describe("OpenRouter", () => {
     ]);
   });
 
+  test("a row replaces the copy that was stored without its time", async () => {
+    await server.send([{ id: "gen-1", model: "acme/large", output_tokens: 16 }], { service: "untimed" });
+    await post(exported, "untimed");
+    expect((await listTurns("untimed")).map(({ id, input_tokens }) => [id, input_tokens])).toEqual([
+      ["gen-2", 2000],
+      ["gen-1", 1000],
+    ]);
+  });
+
   test("a generation has its native counts, and is one turn with its response", async () => {
     const response = {
       id: "gen-3",

@@ -75,9 +75,9 @@ export const openRouterActivity: Format = {
   name: "OpenRouter activity",
   signs: ["model_permaslug", "native_tokens_prompt"],
   recognises: (line) => isExportedRow(line) || "native_tokens_prompt" in findGeneration(line),
-  // As a piece, a generation merges with the response that it describes.
-  read: (line) =>
-    isExportedRow(line)
-      ? { fields: readExportedRow(line) }
-      : { fields: readGeneration(findGeneration(line)), piece: {} },
+  read(line) {
+    const fields = isExportedRow(line) ? readExportedRow(line) : readGeneration(findGeneration(line));
+    // It merges with the turn that has its id: its response, or a copy that was once stored at its time of arrival.
+    return { fields, piece: { since: stampOf(fields.ts) } };
+  },
 };
