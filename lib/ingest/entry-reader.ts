@@ -15,8 +15,6 @@ import { EntryMapper, type Mappings } from "./entry-mapper";
 import { MadeUpIds } from "./made-up-ids";
 import { findService, otherService, type RequestContext } from "./read-context";
 
-export type { Mappings };
-
 /** A record, with what decides how its resends are known. */
 export interface Arrival {
   record: StoredRecord;

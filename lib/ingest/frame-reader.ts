@@ -6,7 +6,8 @@ import { isOtlpExport } from "@/lib/formats/otlp/export";
 import { draftOf } from "@/lib/records/fields";
 import { remembered } from "@/lib/records/spelling";
 import type { JsonObject } from "@/lib/records/types";
-import { EntryReader, type Mappings, type Verdict } from "./entry-reader";
+import type { Mappings } from "./entry-mapper";
+import { EntryReader, type Verdict } from "./entry-reader";
 import type { Frame } from "./framer";
 import type { RequestContext } from "./read-context";
 
