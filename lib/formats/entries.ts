@@ -50,9 +50,6 @@ export function holdsRecord({ line, format }: Entry): boolean {
 
 /** Takes lines out of OTLP exports and shippers' envelopes. Mappings have no say here, so that ids outlast them. */
 export class Unwrapper {
-  // biome-ignore lint/complexity/noUselessConstructor: its callers still pass a test
-  constructor(_isRecord?: (line: JsonObject, envelope: Envelope) => boolean) {}
-
   *entriesOfExport(body: JsonObject): Generator<Entry> {
     for (const { value, isSpan, envelope } of exportedBy(body)) {
       if (isSpan) yield { line: value as JsonObject, syntax: "OTLP", format: SPAN, envelope };
@@ -76,7 +73,8 @@ export class Unwrapper {
     // A shipper that lifts the fields out keeps the line too. Otherwise a record's message is only its text.
     const isInside = holdsRecord(own) ? isCopy && holdsRecord(inner) : typeof inner.line !== "string" || inner.broken;
     if (!isInside) return own;
-    inner.layers = [{ object: line, key, envelope: own.envelope, isCopy }, ...(inner.layers ?? [])];
+    const carrier = { object: line, key, envelope: own.envelope, isCopy };
+    inner.layers = inner.layers ? [carrier, ...inner.layers] : [carrier];
     return inner;
   }
 

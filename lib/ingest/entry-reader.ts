@@ -10,12 +10,10 @@ import { type Draft, fillFrom } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
 import { namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
 import { withSideCalls } from "@/lib/records/side-calls";
-import type { JsonObject, RecordType, StoredRecord } from "@/lib/records/types";
+import type { RecordType, StoredRecord } from "@/lib/records/types";
 import { EntryMapper, type Mappings } from "./entry-mapper";
 import { MadeUpIds } from "./made-up-ids";
 import { findService, otherService, type RequestContext } from "./read-context";
-
-export type { Mappings };
 
 /** A record, with what decides how its resends are known. */
 export interface Arrival {
@@ -77,10 +75,6 @@ export class EntryReader {
     return findService(this.context, draft, envelope);
   }
 
-  isRecord(line: JsonObject, _envelope: Envelope): boolean {
-    return typeOf(readNativeFields(line)) !== null;
-  }
-
   /** `ownReading` is what the entry's format made of it, if it has one. */
   read(entry: Entry, ownReading: Reading | undefined): Verdict {
     const { line, syntax, format } = entry;
@@ -89,7 +83,7 @@ export class EntryReader {
     const mapped = this.#mapper.map(entry, own);
     const { draft = own, envelope = entry.envelope } = mapped ?? {};
     const reading = mapped?.reading ?? (draft === own ? ownReading : undefined);
-    const service = this.serviceOf(draft, envelope);
+    const service = findService(this.context, draft, envelope, reading?.assumed);
     const name = format?.name ?? (mapped ? `${syntax}, mapped` : syntax);
     if (mapped?.rejection) return { service, format: name, ...reject(mapped.rejection) };
     if (!draft || reading?.skipped) return { service, format: name, ...decideWithoutFields(entry, reading) };
@@ -99,23 +93,17 @@ export class EntryReader {
       return { service, format: "totals", kind: "rejected", reason: TOTALS_REFUSAL };
     }
     const read = { entry, draft, envelope, reading, isNative: !format && !mapped };
-    const verdict = this.#decide(read) as Verdict;
-    verdict.service = service;
-    verdict.format = name;
-    verdict.read = read;
-    return verdict;
+    return this.#decide(read, service, name);
   }
 
-  #decide(read: Drafted): Decision {
+  #decide(read: Drafted, service: string, format: string): Verdict {
     const { entry, draft, envelope, reading } = read;
     const structures = reading || typeof entry.line === "string" ? undefined : findEssentialStructures(entry.line);
     draft.type ??= this.context.defaultType;
     const type = typeOf(draft) ?? (structures ? typeOf(fillFrom({ ...draft }, structures)) : null);
-    if (type === null) return { kind: "skipped", reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
-    fillFrom(
-      fillFrom(fillFrom(draft, this.context.defaults), envelope.fields),
-      (reading as { assumed?: Draft } | undefined)?.assumed,
-    );
+    if (type === null)
+      return { kind: "skipped", service, format, read, reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
+    fillFrom(fillFrom(fillFrom(draft, this.context.defaults), envelope.fields), reading?.assumed);
     if (structures) fillFrom(draft, stampOf(envelope.ts) === undefined ? structures : { ...structures, ts: undefined });
 
     const arrivals: Arrival[] = [];
@@ -123,12 +111,12 @@ export class EntryReader {
       const arrival = this.#checkDraft(each, type, read);
       if (arrival instanceof Rejection) {
         const why = each.model === undefined && arrival.field === "model" ? reading?.whyNoModel : undefined;
-        return { kind: "rejected", field: arrival.field, reason: why ?? arrival.message };
+        return { kind: "rejected", service, format, read, field: arrival.field, reason: why ?? arrival.message };
       }
       arrivals.push(arrival);
     }
     const unread = type === "turn" && !withholdsCounts(reading) ? findUnreadCounts(entry, draft) : undefined;
-    return { kind: "accepted", arrivals, unread };
+    return { kind: "accepted", service, format, read, arrivals, unread };
   }
 
   #checkDraft(draft: Draft, type: RecordType, { entry, envelope, reading, isNative }: Drafted): Arrival | Rejection {
@@ -142,7 +130,7 @@ export class EntryReader {
     const piece = reading?.piece;
     if (record.id !== "") return { record, untimed: !hasOwnTime, piece, idIsOurs: !isNative };
     // Nothing here depends on a mapping but the time, and that not on how it was spelt.
-    const surroundings = { query, queryTags, shipper: entry.envelope.fields, ts: record.ts };
+    const surroundings = { query, queryTags, shipper: entry.envelope.fields, ts: record.ts, writtenTs: draft.ts };
     record.id = draft.ts === undefined ? this.#ids.unique() : this.#ids.fromLine(findWrittenLine(entry), surroundings);
     return { record, untimed: false, piece: piece?.within === undefined ? undefined : piece, idIsOurs: true };
   }

@@ -4,20 +4,35 @@ import { type Entry, Unwrapper } from "@/lib/formats/entries";
 import { NO_ENVELOPE } from "@/lib/formats/envelope";
 import { isOtlpExport } from "@/lib/formats/otlp/export";
 import { draftOf } from "@/lib/records/fields";
+import { remembered } from "@/lib/records/spelling";
 import type { JsonObject } from "@/lib/records/types";
-import { EntryReader, type Mappings, type Verdict } from "./entry-reader";
+import type { Mappings } from "./entry-mapper";
+import { EntryReader, type Verdict } from "./entry-reader";
 import type { Frame } from "./framer";
 import type { RequestContext } from "./read-context";
 
 const ENTRIES_PER_PAUSE = 5000;
 
+/** Saving states for every chunk of a fast upload would take longer than reading it. */
+const MS_BETWEEN_SAVES = 100;
+
+/** Keys are stored hashed, since they hold file paths. */
+const hashKey = remembered((key) => hash("sha256", key, "base64url"));
+
 /** What formats remembered from earlier requests, by key. */
 export type FormatStates = Map<string, JsonObject>;
+
+/** `apply` gets the saved states of `keys` to change, while no other request can. */
+export interface StateChange {
+  keys: string[];
+  apply(states: FormatStates): void;
+}
 
 /** What is saved about the senders. */
 export interface KnownSources {
   mappings: Mappings;
-  loadStates(keys: string[]): Promise<FormatStates>;
+  /** Without it, a state lasts for one request. */
+  changeStates?(change: StateChange): Promise<void>;
 }
 
 export interface Listener {
@@ -29,14 +44,15 @@ export interface Listener {
 
 /** The one way from frames to verdicts, whether they are to be stored or only shown. */
 export class FrameReader {
-  /** The states that this request changed. */
-  readonly changedStates: FormatStates = new Map();
-  readonly #states = new Map<string, JsonObject | undefined>();
+  readonly #unsavedStates: FormatStates = new Map();
   readonly #reader: EntryReader;
-  readonly #unwrapper: Unwrapper;
+  readonly #unwrapper = new Unwrapper();
   /** Lines that need their format's state. They wait, so that one look-up serves them all. */
   #waiting: { entry: Entry; lineNumber: number; key: string }[] = [];
   #entries = 0;
+  #lastSave = Number.NEGATIVE_INFINITY;
+  #lateSave: NodeJS.Timeout | undefined;
+  #saving: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly context: RequestContext,
@@ -44,10 +60,11 @@ export class FrameReader {
     private readonly listener: Listener,
   ) {
     this.#reader = new EntryReader(context, sources.mappings);
-    this.#unwrapper = new Unwrapper((line, envelope) => this.#reader.isRecord(line, envelope));
   }
 
+  /** Where states are saved, some lines may still be waiting afterwards: `finish` reads them. */
   async read(frames: Iterable<Frame>): Promise<void> {
+    await this.#stopLateSave();
     for (const frame of frames) {
       if (frame.kind === "json" && isOtlpExport(frame.value)) {
         for (const entry of this.#unwrapper.entriesOfExport(frame.value)) {
@@ -57,7 +74,25 @@ export class FrameReader {
       } else this.#takeFrame(frame);
       if (++this.#entries % ENTRIES_PER_PAUSE === 0) await this.#pause();
     }
-    if (this.#waiting.length > 0) await this.#readWaiting();
+    const delay = this.#lastSave + MS_BETWEEN_SAVES - performance.now();
+    if (delay <= 0) await this.#readWaiting();
+    else if (this.#waiting.length > 0) {
+      // Should the upload stall here, other requests must still learn what it has said.
+      this.#lateSave = setTimeout(() => {
+        this.#saving = this.#readWaiting();
+        this.#saving.catch(() => undefined);
+      }, delay);
+    }
+  }
+
+  async finish(): Promise<void> {
+    await this.#stopLateSave();
+    await this.#readWaiting();
+  }
+
+  #stopLateSave(): Promise<void> {
+    clearTimeout(this.#lateSave);
+    return this.#saving;
   }
 
   async #pause(): Promise<void> {
@@ -81,35 +116,43 @@ export class FrameReader {
   }
 
   #take(entry: Entry, lineNumber: number): void {
-    const { format, line, envelope } = entry;
-    if (!format?.stateKey || typeof line === "string") {
-      this.#judge(entry, lineNumber);
-      return;
-    }
+    const parts = typeof entry.line === "string" ? undefined : entry.format?.split?.(entry.line);
+    if (!parts) this.#takePart(entry, lineNumber);
+    else for (const line of parts) this.#takePart({ ...entry, line }, lineNumber);
+  }
+
+  #takePart(entry: Entry, lineNumber: number): void {
+    const key = this.#stateKey(entry);
+    if (key === undefined) this.#judge(entry, lineNumber);
+    else this.#waiting.push({ entry, lineNumber, key });
+  }
+
+  #stateKey({ format, line, envelope }: Entry): string | undefined {
+    if (!format?.stateKey || typeof line === "string") return undefined;
     const file = `${envelope.fields.instance ?? this.context.defaults.instance}\0${envelope.file ?? this.context.file}`;
-    const service = this.#reader.serviceOf(draftOf(line), envelope);
-    this.#waiting.push({ entry, lineNumber, key: `${format.name}\0${service}\0${format.stateKey(line, file)}` });
+    const run = format.stateKey(line, file);
+    if (run === undefined) return undefined;
+    return hashKey(`${format.name}\0${this.#reader.serviceOf(draftOf(line), envelope)}\0${run}`);
   }
 
+  /** Only lines that have already arrived are read under the lock, so a slow upload holds nobody up. */
   async #readWaiting(): Promise<void> {
-    const waiting = this.#waiting;
-    this.#waiting = [];
-    // Keys are stored hashed, since they hold file paths.
-    const hashes = new Map(
-      [...new Set(waiting.map(({ key }) => key))].map((key) => [key, hash("sha256", key, "base64url")]),
-    );
-    const missing = [...hashes.values()].filter((key) => !this.#states.has(key));
-    const loaded = missing.length > 0 ? await this.sources.loadStates(missing) : undefined;
-    for (const key of missing) this.#states.set(key, loaded?.get(key));
-    for (const { entry, lineNumber, key } of waiting) this.#judge(entry, lineNumber, hashes.get(key));
+    const waiting = this.#waiting.splice(0);
+    if (waiting.length === 0) return;
+    const apply = (states: FormatStates): void => {
+      for (const { entry, lineNumber, key } of waiting) this.#judge(entry, lineNumber, states, key);
+    };
+    if (!this.sources.changeStates) return apply(this.#unsavedStates);
+    await this.sources.changeStates({ keys: waiting.map(({ key }) => key), apply });
+    this.#lastSave = performance.now();
   }
 
-  #judge(entry: Entry, lineNumber: number, key = ""): void {
+  #judge(entry: Entry, lineNumber: number, states?: FormatStates, key = ""): void {
     const { format, line } = entry;
     let verdict: Verdict;
     try {
-      const reading = typeof line === "string" ? undefined : format?.read(line, this.#states.get(key));
-      if (reading?.state) for (const states of [this.#states, this.changedStates]) states.set(key, reading.state);
+      const reading = typeof line === "string" ? undefined : format?.read(line, states?.get(key));
+      if (reading?.state) states?.set(key, reading.state);
       verdict = this.#reader.read(entry, reading);
     } catch (error) {
       // JSON can be parsed to a depth at which it can no longer be written out and hashed.
