@@ -8,6 +8,7 @@ import { Verdict } from "@/components/ui/verdict";
 import { apiPart, hrefOf } from "@/components/view/address";
 import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
+import { FINDING_PARAMETERS, readFindingTurns } from "@/lib/findings/finding-turns";
 import { truncation } from "@/lib/queries/truncation";
 import { EXACT_FIELDS, readTurnSearch, TURN_KINDS, TURN_PARAMETERS } from "@/lib/queries/turn-search";
 import { listTurns } from "@/lib/queries/turns";
@@ -19,11 +20,11 @@ import { TurnTable } from "./turn-table";
 const PAGE_SIZE = 50;
 
 /** What narrows the list beyond the shared filters. */
-export const SEARCH_PARAMETERS = TURN_PARAMETERS.filter((name) => name !== "cursor");
+export const SEARCH_PARAMETERS = [...TURN_PARAMETERS.filter((name) => name !== "cursor"), ...FINDING_PARAMETERS];
 
 export async function turnsView(view: View): Promise<ReactNode> {
   const { data, selection, query, period } = view;
-  const search = readTurnSearch(query);
+  const search = { ...readTurnSearch(query), sets: await readFindingTurns(view.app, query, selection) };
   // Only the shared filters can be counted from rollups.
   const countable = !SEARCH_PARAMETERS.some((name) => query.has(name));
   const [{ turns, next }, volume, axis] = await Promise.all([

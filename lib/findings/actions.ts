@@ -17,6 +17,15 @@ export interface Action {
   note: string | null;
   at: number;
   until: number | null;
+  /** A time in the episode that an acknowledgement is for. */
+  episodeAt: number | null;
+}
+
+/** What an action records of a finding. */
+export type Target = Pick<Finding, "id" | "kind" | "title" | "place" | "last_seen">;
+
+export function toTarget({ id, kind, title, place, last_seen }: Finding): Target {
+  return { id, kind, title, place, last_seen };
 }
 
 const note = z.string().trim().max(500);
@@ -44,11 +53,13 @@ async function listActions(settings: Settings, where: Where): Promise<Action[]> 
     place: JSON.parse(row.place),
     at: row.at.getTime(),
     until: row.until?.getTime() ?? null,
+    episodeAt: row.episodeAt?.getTime() ?? null,
   }));
 }
 
-export function actionsInForce(settings: Settings, now: number): Promise<Action[]> {
-  return listActions(settings, inForceAt(now));
+/** Those in force at `time`, and any made since, oldest first. */
+export function actionsInForce(settings: Settings, time: number): Promise<Action[]> {
+  return listActions(settings, inForceAt(time));
 }
 
 /** Everything done in a span, ended since or not, oldest first. */
@@ -67,7 +78,7 @@ export async function endActions(settings: Settings, action: ActionName, ids: re
 export async function act(
   settings: Settings,
   action: ActionName,
-  findings: readonly Finding[],
+  findings: readonly Target[],
   { by, note, length }: { by: string; note?: string; length?: number | null },
 ): Promise<void> {
   const ids = findings.map(({ id }) => id);
@@ -75,8 +86,20 @@ export async function act(
   const at = new Date();
   const until = length ? new Date(at.getTime() + length) : null;
   await settings.findingAction.createMany({
-    data: findings.map(({ id, kind, title, place }) => {
-      return { findingId: id, action, kind, title, place: JSON.stringify(place), by, note: note || null, at, until };
+    data: findings.map(({ id, kind, title, place, last_seen }) => {
+      const episodeAt = action === "acknowledge" ? new Date(last_seen) : null;
+      return {
+        findingId: id,
+        action,
+        kind,
+        title,
+        place: JSON.stringify(place),
+        by,
+        note: note || null,
+        at,
+        until,
+        episodeAt,
+      };
     }),
   });
 }

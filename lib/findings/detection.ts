@@ -1,6 +1,6 @@
-import type { AmongFaults, AmongTurns, TurnCount } from "@/lib/queries/findings/impact";
 import type { Place } from "@/lib/queries/findings/series";
 import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
+import type { TurnRule } from "@/lib/queries/findings/turn-sets";
 import type { Filters } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
 import type { Span } from "@/lib/time/units";
@@ -25,6 +25,21 @@ export interface Timing {
   resolvedAt: number | null;
 }
 
+/** What is counted though it is no turn, such as compactions or rejected records: how many there were at each time. */
+export interface AmongEvents {
+  among: "events";
+  times: readonly (readonly [time: number, count: number])[];
+}
+
+/** Words, and between them figures of the impact, which each range fills in. `unknown` stands in for a null. */
+export type TitleParts = readonly (
+  | string
+  | { figure: "turns" | "users"; one: string; many?: string; unknown?: string }
+)[];
+
+/** A plain text speaks of the whole episode. */
+export type Title = string | TitleParts;
+
 /** What a detector says. The id, onset, state and impact are added to all alike. */
 export interface Detection extends Timing {
   kind: Kind;
@@ -36,12 +51,23 @@ export interface Detection extends Timing {
   /** The outcomes of its turns, where `narrowedTo` names none. With none at all, it shares turns with no finding. */
   outcomes?: readonly Outcome[];
   severity: Severity;
-  title: string | ((impact: Impact) => string);
+  title: Title | ((impact: Impact) => string);
   advice: string;
   evidence: Evidence;
-  /** Its turns counted, or how to count them. */
-  turnCount: (TurnCount & { among?: undefined; search?: Finding["turn_search"] }) | AmongFaults | AmongTurns;
-  /** What is known better than `turnCount` can tell. */
+  /** Which turns it is about, within `where`, `narrowedTo` and `spans`. */
+  turnCount:
+    | TurnRule
+    | AmongEvents
+    | {
+        among?: undefined;
+        turns: number;
+        users: number;
+        dollars: number;
+        unpriced: number;
+        partial?: number;
+        search?: Finding["turn_search"];
+      };
+  /** What is known better than `turnCount` can tell. `turns` counts only where that count was cut short. */
   impact?: Partial<Impact>;
   sessions?: string[];
 }

@@ -1,71 +1,107 @@
-import type { Filters } from "@/lib/records/dimensions";
+import { union } from "@/lib/queries/findings/spans";
+import { entriesOf, type Filters } from "@/lib/records/dimensions";
 import { iso, MINUTE, NO_END } from "@/lib/time/units";
-import type { Action, ActionName } from "./actions";
-import { type Detection, filtersOf } from "./detection";
-import type { InRange } from "./in-range";
-import type { Finding } from "./types";
+import type { Action } from "./actions";
+import { filtersOf } from "./detection";
+import { type Episode, nameEpisode, startTime } from "./episodes/episode";
+import { writeTurnSearch } from "./finding-turns";
+import type { EpisodeInRange } from "./in-range";
+import type { Responses } from "./responses";
+import { writeTitle } from "./titles";
+import type { Acknowledgement, Finding, Impact, Mute, ProblemEpisode, State } from "./types";
 
 /** Evidence older than this is history, and alerts nobody. */
 export const LIVE_FOR = 15 * MINUTE;
 
-function turnSearchOf({ turnCount, sessions }: Pick<Detection, "turnCount" | "sessions">): Finding["turn_search"] {
-  if (turnCount.among === "faults") {
-    return {
-      only: [turnCount.undelivered ? "undelivered" : turnCount.causes?.includes("overflow") ? [] : "judged"].flat(),
-    };
-  }
-  if (turnCount.among === "turns") {
-    const exact = (["context_window", "output_tokens"] as const).filter((field) => turnCount[field] !== undefined);
-    const readings: Record<string, string[]> =
-      turnCount.context_window === undefined ? {} : { only: ["with_readings"] };
-    return { ...readings, ...Object.fromEntries(exact.map((field) => [field, [String(turnCount[field])]])) };
-  }
-  if (sessions?.length) return { session: sessions };
-  return turnCount.search ?? null;
-}
-
 export interface Circumstances {
   /** The reader's own. */
   filters: Filters;
-  /** Those in force, oldest first. */
-  actions: readonly Action[];
+  responses: Responses;
   now: number;
 }
 
-export function findingOf(inRange: InRange, { filters, actions, now }: Circumstances): Finding {
-  const { episodes, latest: episode, spans, impact } = inRange;
-  const { findingId: id, onset } = episode;
-  const latest = (name: ActionName): Action | undefined =>
-    actions.findLast(({ findingId, action }) => findingId === id && action === name);
-  const [seen, mute] = [latest("acknowledge"), latest("mute")];
-  // An acknowledgement is for one episode: a fault that comes back needs a new look.
-  const acknowledged =
-    seen && episode.resolvedAt === null && !(episode.reopened && episode.firstSeen > seen.at) ? seen : undefined;
-  const place = { ...filters, ...filtersOf(episode.where) };
+function toAcknowledgement(action: Action | undefined): Acknowledgement | null {
+  return action ? { by: action.by, at: iso(action.at), note: action.note } : null;
+}
+
+function toMute(action: Action | undefined): Mute | null {
+  if (!action) return null;
   return {
-    id,
+    by: action.by,
+    at: iso(action.at),
+    reason: action.note ?? "",
+    until: action.until ? iso(action.until) : null,
+  };
+}
+
+function describeStanding(
+  episode: Episode,
+  responses: Responses,
+): Pick<Finding, "severity" | "state" | "resolved_at" | "reopened"> {
+  const { severity, resolvedAt, reopened } = episode;
+  const state: State = resolvedAt !== null ? "resolved" : responses.acknowledgement(episode) ? "acknowledged" : "open";
+  return { severity, state, resolved_at: resolvedAt === null ? null : iso(resolvedAt), reopened };
+}
+
+export function describeEpisode(inRange: EpisodeInRange, responses: Responses): ProblemEpisode {
+  const { episode, impact } = inRange;
+  return {
+    id: nameEpisode(episode),
+    finding: episode.findingId,
+    title: writeTitle(episode, [inRange], impact),
+    ...describeStanding(episode, responses),
+    began: iso(startTime(episode)),
+    last_seen: iso(episode.lastSeen),
+    impact,
+    acknowledgement: toAcknowledgement(responses.acknowledgement(episode)),
+    mute: toMute(responses.muteDuring(episode)),
+  };
+}
+
+/** The narrowest filters within `place` that let through what each of `narrowings` does. */
+function narrow(place: Filters, narrowings: readonly Filters[]): Filters {
+  const shared = entriesOf(narrowings[0] ?? {}).filter(([name]) => narrowings.every((filters) => filters[name]));
+  const entries = shared.map(([name]) => {
+    const values = [...new Set(narrowings.flatMap((filters) => filters[name] ?? []))];
+    return [name, values.filter((value) => place[name]?.includes(value) ?? true)];
+  });
+  return { ...place, ...Object.fromEntries(entries) };
+}
+
+/** `inRange` are one finding's episodes, oldest first. The latest gives it its words, onset and state. */
+export function describeFinding(
+  inRange: readonly [EpisodeInRange, ...EpisodeInRange[]],
+  impact: Impact,
+  { filters, responses, now }: Circumstances,
+): Finding {
+  const { episode } = inRange.at(-1) ?? inRange[0];
+  const clips = inRange.flatMap((each) => each.clips);
+  const spans = union(clips.map(({ span }) => span));
+  const place = { ...filters, ...filtersOf(episode.where) };
+  const isListable = clips.every(({ turnCount }) => turnCount.among !== "events");
+  return {
+    id: episode.findingId,
+    episode: nameEpisode(episode),
     kind: episode.kind,
-    severity: episode.severity,
-    state: episode.resolvedAt !== null ? "resolved" : acknowledged ? "acknowledged" : "open",
-    scope: { ...place, ...episode.narrowedTo },
+    ...describeStanding(episode, responses),
+    scope: narrow(
+      place,
+      clips.map(({ narrowedTo }) => narrowedTo ?? {}),
+    ),
     place,
-    turn_search: turnSearchOf(episode),
-    title: episode.title,
+    turn_search: isListable ? writeTurnSearch(episode.findingId, filters) : null,
+    title: writeTitle(episode, inRange, impact),
     advice: episode.advice,
     turns: impact.turns,
-    first_seen: iso(Math.max(episodes[0]?.firstSeen ?? 0, spans[0]?.from ?? 0)),
+    first_seen: iso(Math.max(inRange[0].episode.firstSeen, spans[0]?.from ?? 0)),
     last_seen: iso(Math.min(episode.lastSeen, (spans.at(-1)?.to ?? NO_END) - 1)),
     live: episode.lastSeen >= now - LIVE_FOR,
-    resolved_at: episode.resolvedAt === null ? null : iso(episode.resolvedAt),
-    reopened: episode.reopened,
     spells: spans.map(({ from, to }) => ({ from: iso(from), to: iso(to) })),
-    onset,
+    onset: episode.onset,
     impact,
     evidence: episode.evidence,
     sessions: episode.sessions ?? [],
-    acknowledgement: acknowledged ? { by: acknowledged.by, at: iso(acknowledged.at), note: acknowledged.note } : null,
-    mute: mute
-      ? { by: mute.by, at: iso(mute.at), reason: mute.note ?? "", until: mute.until ? iso(mute.until) : null }
-      : null,
+    acknowledgement: toAcknowledgement(episode.resolvedAt === null ? responses.acknowledgement(episode) : undefined),
+    mute: toMute(responses.mute(episode)),
   };
 }

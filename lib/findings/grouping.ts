@@ -1,84 +1,97 @@
-import { entriesOf } from "@/lib/records/dimensions";
-import type { Outcome } from "@/lib/records/outcome";
+import type { Dataset } from "@/lib/queries/dataset";
+import { PLACE_FIELDS } from "@/lib/queries/findings/series";
+import { isPlaceField } from "@/lib/queries/findings/turn-sets";
+import { entriesOf, type Filters } from "@/lib/records/dimensions";
+import { type Episode, startTime } from "./episodes/episode";
+import { addUp, type Pieces, type Tally } from "./in-range";
 import { KINDS, severityRank } from "./kinds";
 import { groupsOf } from "./rates";
-import type { Finding, Problem, State } from "./types";
+import { writeProblemTitle } from "./titles";
+import type { Finding, Impact, Problem, ProblemEpisode, ProblemPlace, State } from "./types";
 
-export interface Member {
+/** What a range holds of one finding. */
+export interface Member extends Tally {
   finding: Finding;
-  /** The outcomes of its turns, or undefined for any. */
-  outcomes: readonly Outcome[] | undefined;
+  /** Its latest episode there. */
+  latest: Episode;
+  episodes: ProblemEpisode[];
 }
 
-function meet(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
-  if (a?.length === 0 || b?.length === 0) return false;
-  return !a || !b || a.some((value) => b.includes(value));
-}
+type Members = readonly [Member, ...Member[]];
 
-function shareTurns({ finding: a, outcomes: ofA }: Member, { finding: b, outcomes: ofB }: Member): boolean {
-  return (
-    meet(ofA, ofB) &&
-    entriesOf(a.place).every(([name, values]) => meet(values, b.place[name])) &&
-    a.spells.some((one) => b.spells.some((other) => one.from < other.to && other.from < one.to))
-  );
-}
-
-function linked(all: readonly Member[]): Member[][] {
-  let groups: Member[][] = [];
-  for (const each of all) {
-    const near = groups.filter((group) => group.some((other) => shareTurns(each, other)));
-    groups = [...groups.filter((group) => !near.includes(group)), [each, ...near.flat()]];
-  }
-  return groups;
-}
-
-/** A note joins a problem, but never ties two together. */
-function grouped(all: readonly Member[]): Member[][] {
-  const isNote = ({ finding }: Member): boolean => finding.severity === "info";
-  const groups = linked(all.filter((each) => !isNote(each)));
-  const alone = all.filter(isNote).filter((note) => {
-    const group = groups.find((members) => members.some((member) => !isNote(member) && shareTurns(note, member)));
-    group?.push(note);
-    return !group;
-  });
-  return [...groups, ...linked(alone)];
+/** The findings of one problem in a range, and all its episodes that the reader may see, in the range or not. */
+export interface Gathered {
+  members: readonly Member[];
+  whole: readonly Episode[];
 }
 
 const isOver = (item: { state: State }): number => Number(item.state === "resolved");
+const isNote = (item: Pick<Finding, "severity">): number => Number(item.severity === "info");
 
-function headFirst(a: Finding, b: Finding): number {
+/** No figure of the range decides this, so that a problem has the same head in any range that holds it. */
+function headFirst({ finding: a, latest: ofA }: Member, { finding: b, latest: ofB }: Member): number {
   return (
-    Number(a.severity === "info") - Number(b.severity === "info") ||
+    isNote(a) - isNote(b) ||
     isOver(a) - isOver(b) ||
     severityRank(b.severity) - severityRank(a.severity) ||
     KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+    startTime(ofA) - startTime(ofB) ||
     (a.id < b.id ? -1 : 1)
   );
 }
 
-function problemOf(members: readonly Member[]): Problem {
-  const findings = members.map(({ finding }) => finding).sort(headFirst);
-  const head = findings[0] as Finding;
+/** An acknowledgement covers what joins it later in its own service and env, but no other env and no relapse. */
+function judgeState(members: Members): State {
+  const { finding: head } = members[0];
+  if (head.state !== "acknowledged") return head.state;
+  const pressing = members
+    .map(({ finding }) => finding)
+    .filter((each) => !isOver(each) && isNote(each) === isNote(head));
+  const heads = groupsOf(pressing, ({ place }) => [place.service, place.env]).map(([first]) => first);
+  const relapses = pressing.filter(({ reopened }) => reopened);
+  return [...heads, ...relapses].some(({ state }) => state === "open") ? "open" : "acknowledged";
+}
+
+function describePlace(members: Members, { turns }: Impact): ProblemPlace {
+  const { place, severity } = members[0].finding;
+  return {
+    place: Object.fromEntries(entriesOf(place).filter(([name]) => isPlaceField(name))),
+    severity,
+    state: judgeState(members),
+    turns,
+    findings: members.map(({ finding }) => finding.id),
+  };
+}
+
+function worstPlaceFirst(a: ProblemPlace, b: ProblemPlace): number {
+  return isOver(a) - isOver(b) || severityRank(b.severity) - severityRank(a.severity) || b.turns - a.turns;
+}
+
+function describeProblem(members: Members, whole: readonly Episode[], impact: Impact, places: ProblemPlace[]): Problem {
+  const findings = members.map(({ finding }) => finding);
+  const { finding: head, latest } = members[0];
+  const [first = latest] = whole.toSorted((a, b) => isNote(a) - isNote(b) || startTime(a) - startTime(b));
+  const figures = { head, findings, places: places.toSorted(worstPlaceFirst), impact, onset: first.onset };
   return {
     id: head.id,
-    head,
-    findings,
+    title: writeProblemTitle(figures),
+    ...figures,
+    episodes: members.flatMap(({ episodes }) => episodes).sort((a, b) => Date.parse(b.began) - Date.parse(a.began)),
     severity: head.severity,
-    state: head.state,
+    state: judgeState(members),
     muted: head.mute !== null,
-    live: findings.some((finding) => finding.live && finding.severity !== "info" && finding.state !== "resolved"),
-    first_seen: findings.map((finding) => finding.first_seen).sort()[0] as string,
-    last_seen: findings
-      .map((finding) => finding.last_seen)
-      .sort()
-      .at(-1) as string,
+    live: findings.some((finding) => finding.live && !isNote(finding) && !isOver(finding)),
+    first_seen: findings.map((finding) => finding.first_seen).sort()[0] ?? head.first_seen,
+    last_seen: findings.map((finding) => finding.last_seen).sort().at(-1) ?? head.last_seen,
   };
 }
 
 function worstFirst(a: Problem, b: Problem): number {
   // Only turns that went wrong count: every turn of a route is not worse than a few broken ones.
-  const reach = ({ findings }: Problem): number =>
-    Math.max(...findings.map(({ scope, turns }) => (scope.outcome ? turns : 0)));
+  const reach = ({ findings, impact }: Problem): number =>
+    findings.every(({ scope }) => scope.outcome)
+      ? impact.turns
+      : findings.reduce((most, { scope, turns }) => Math.max(most, scope.outcome ? turns : 0), 0);
   return (
     Number(a.muted) - Number(b.muted) ||
     isOver(a) - isOver(b) ||
@@ -87,16 +100,42 @@ function worstFirst(a: Problem, b: Problem): number {
     Number(b.live) - Number(a.live) ||
     reach(b) - reach(a) ||
     KINDS.indexOf(a.head.kind) - KINDS.indexOf(b.head.kind) ||
-    b.head.turns - a.head.turns ||
+    b.impact.turns - a.impact.turns ||
     (a.id < b.id ? -1 : 1)
   );
 }
 
-/** Gathers findings into problems, worst first. Muting one finding never hides another, so the muted keep apart. */
-export function problemsOf(all: readonly Member[]): Problem[] {
-  return groupsOf(all, ({ finding }) => [finding.place.service, finding.mute === null])
-    .flatMap(grouped)
-    .map(problemOf)
+/** Findings of one fault are in different places, unless one is about a wider place than another. */
+function toPieces(members: Members): Pieces {
+  const faults = new Set(
+    members.map(({ latest }) => JSON.stringify([latest.kind, latest.variant, Object.keys(latest.where).sort()])),
+  );
+  return { pieces: members, areApart: faults.size === 1 };
+}
+
+/** Makes problems of gathered findings, worst first. `among` are the reader's filters that cut across places. */
+export async function describeProblems(data: Dataset, among: Filters, all: readonly Gathered[]): Promise<Problem[]> {
+  const problems = all.map(({ members: unsorted, whole }) => {
+    const members = unsorted.toSorted(headFirst) as [Member, ...Member[]];
+    return {
+      members,
+      whole,
+      places: groupsOf(members, ({ latest }) => PLACE_FIELDS.map((name) => latest.where[name] ?? null)),
+    };
+  });
+  const lists = problems.flatMap(({ members, places }) => [members, ...places]);
+  const tallies = await addUp(data, among, lists.map(toPieces));
+  const impacts = new Map<Members, Impact | undefined>(lists.map((list, index) => [list, tallies[index]?.impact]));
+  const total = (members: Members): Impact => impacts.get(members) ?? members[0].impact;
+  return problems
+    .map(({ members, whole, places }) =>
+      describeProblem(
+        members,
+        whole,
+        total(members),
+        places.map((atPlace) => describePlace(atPlace, total(atPlace))),
+      ),
+    )
     .sort(worstFirst);
 }
 

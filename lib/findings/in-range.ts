@@ -1,72 +1,102 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
-import type { CauseLimits } from "@/lib/queries/findings/faults";
+import { NO_TURNS } from "@/lib/queries/findings/impact";
+import { intersection } from "@/lib/queries/findings/spans";
 import { entriesOf, type Filters } from "@/lib/records/dimensions";
-import type { Span } from "@/lib/time/units";
 import type { Where } from "./detection";
-import type { Episode } from "./episodes/episode";
-import { countImpacts } from "./impacts";
-import { groupsOf, sumOf } from "./rates";
+import { type Episode, listParts, type Part } from "./episodes/episode";
+import { type Counted, clipImpact, combineImpacts, countTogether, filterPlaces } from "./impacts";
 import type { Impact } from "./types";
 
-/** What a range holds of one finding. */
-export interface InRange {
-  /** Oldest first, each whole. */
-  episodes: readonly Episode[];
-  /** The last of them, which gives the finding its words, onset and state. */
-  latest: Episode;
-  /** Their time inside the range. */
-  spans: Span[];
-  /** Of that time alone. */
+/** Someone is waiting for a read, so it goes through no more raw rows than this for one count. */
+const MOST_RAW_ROWS = 200_000;
+
+/** What a range holds of one part of an episode. */
+export interface Clip extends Counted {
+  part: Part;
+  /** It is all of the part, whose stored impact then stands. */
+  isWhole: boolean;
+}
+
+/** Turns of a range, and what they come to. */
+export interface Tally {
+  clips: readonly Clip[];
   impact: Impact;
 }
 
+export interface EpisodeInRange extends Tally {
+  episode: Episode;
+}
+
 /** An episode that names no route is on every route. */
-function isAt({ where }: Episode, filters: Filters): boolean {
+export function isAt({ where }: Episode, filters: Filters): boolean {
   return entriesOf(filters).every(([name, values]) => {
     const value = where[name as keyof Where];
     return value === undefined || values.includes(value);
   });
 }
 
-function isWhole(
-  { where, firstSeen, lastSeen }: Episode,
-  { from, to, filters }: Selection,
-  filtered: boolean,
-): boolean {
-  return firstSeen >= from && lastSeen < to && (filtered || entriesOf(filters).every(([name]) => name in where));
+export function isSelected(episode: Episode, { from, to, filters }: Selection): boolean {
+  return episode.lastSeen >= from && episode.firstSeen < to && isAt(episode, filters);
 }
 
-/**
- * A range chooses episodes and clips their counts. `filtered` says that the episodes were found among the selection's
- * turns alone.
- */
-export async function findingsInRange(
+export function clipEpisode(episode: Episode, selection: Selection): Clip[] {
+  const { where } = episode;
+  return listParts(episode).flatMap((part) => {
+    const { turnCount, narrowedTo, limits } = part;
+    const [span, places] = [intersection(part.span, selection), filterPlaces(part.places, selection.filters)];
+    const isWhole =
+      !part.isTrimmed &&
+      span.from === part.span.from &&
+      span.to === part.span.to &&
+      places.length === part.places.length;
+    return span.from < span.to ? { where, turnCount, narrowedTo, limits, span, places, part, isWhole } : [];
+  });
+}
+
+export interface Pieces {
+  pieces: readonly Tally[];
+  /** No turn is in two of them. */
+  areApart: boolean;
+}
+
+/** Adds up each list of pieces, with each turn and user once. `among` are the filters that cut across places. */
+export async function addUp(data: Dataset, among: Filters, wholes: readonly Pieces[]): Promise<Tally[]> {
+  const clips = wholes.map(({ pieces }) => pieces.flatMap((piece) => piece.clips));
+  const asked = wholes.map(({ pieces }, index) => (pieces.length > 1 ? (clips[index] ?? []) : []));
+  const counts = await countTogether(data, among, asked, MOST_RAW_ROWS);
+  return wholes.map(({ pieces, areApart }, index) => {
+    const impacts = pieces.map(({ impact }) => impact);
+    const only = impacts.length === 1 ? impacts[0] : undefined;
+    return { clips: clips[index] ?? [], impact: only ?? combineImpacts(counts[index] ?? NO_TURNS, impacts, areApart) };
+  });
+}
+
+/** A range chooses episodes and clips their counts. One that has turns, but none in the range, is left out. */
+export async function episodesInRange(
   data: Dataset,
   all: readonly Episode[],
   selection: Selection,
-  limits: CauseLimits,
-  filtered: boolean,
-): Promise<InRange[]> {
-  const { from, to, filters } = selection;
-  const chosen = all.filter((episode) => episode.lastSeen >= from && episode.firstSeen < to && isAt(episode, filters));
-  const findings = groupsOf(chosen, ({ findingId }) => findingId).map((episodes) => {
-    const latest = episodes.at(-1) ?? episodes[0];
-    const spans = episodes.map(({ span }) => ({ from: Math.max(span.from, from), to: Math.min(span.to, to) }));
-    const isKnown =
-      latest.turnCount.among === undefined || (episodes.length === 1 && isWhole(latest, selection, filtered));
-    return { ...latest, episodes, latest, spans, isKnown };
-  });
-  const recount = await countImpacts(
+  among: Filters,
+): Promise<EpisodeInRange[]> {
+  const chosen = all.filter((episode) => isSelected(episode, selection));
+  const clips = chosen.map((episode) => clipEpisode(episode, selection));
+  const cut = clips.flat().filter(({ isWhole }) => !isWhole);
+  const counts = await countTogether(
     data,
-    filters,
-    limits,
-    findings.filter(({ isKnown }) => !isKnown),
+    among,
+    cut.map((clip) => [clip]),
+    MOST_RAW_ROWS,
   );
-  return findings.flatMap((finding) => {
-    const { episodes, latest, spans, isKnown } = finding;
-    const impact = isKnown
-      ? { ...latest.impact, turns: sumOf(episodes, ({ impact }) => impact.turns) }
-      : recount(finding);
-    return isKnown || impact.turns > 0 ? { episodes, latest, spans, impact } : [];
+  const recounted = new Map(cut.map((clip, index) => [clip, clipImpact(clip.part, counts[index] ?? NO_TURNS)]));
+  const tally = (clip: Clip): Tally => ({ clips: [clip], impact: recounted.get(clip) ?? clip.part.impact });
+  const tallies = await addUp(
+    data,
+    among,
+    clips.map((own) => ({ pieces: own.map(tally), areApart: true })),
+  );
+  return chosen.flatMap((episode, index) => {
+    const own = tallies[index];
+    const isThere = own?.clips.length && (own.impact.turns > 0 || episode.impact.turns === 0);
+    return isThere ? { ...own, episode } : [];
   });
 }

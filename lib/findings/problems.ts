@@ -1,20 +1,86 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
-import { PLACE_FIELDS } from "@/lib/queries/findings/series";
-import { entriesOf } from "@/lib/records/dimensions";
-import type { Outcome } from "@/lib/records/outcome";
 import type { Settings } from "@/lib/settings/settings";
-import { actionsInForce } from "./actions";
+import { actionsInForce, toTarget } from "./actions";
+import { groupByProblem } from "./episode-groups";
+import type { Episode } from "./episodes/episode";
 import type { Episodes } from "./episodes/episodes";
-import { findingOf } from "./finding";
-import { problemsOf } from "./grouping";
-import { findingsInRange } from "./in-range";
-import { readThresholds } from "./thresholds";
+import { type Circumstances, describeEpisode, describeFinding } from "./finding";
+import { cutsAcrossPlaces, pickAcrossPlaces, writeFilters } from "./finding-turns";
+import { describeProblems, type Member } from "./grouping";
+import { addUp, type EpisodeInRange, episodesInRange, isAt } from "./in-range";
+import { groupsOf } from "./rates";
+import { matchResponses } from "./responses";
 import type { Problem } from "./types";
 
 /** Where findings, and what people did about them, are kept. */
 export interface FindingStores {
   settings: Settings;
   episodes: Episodes;
+}
+
+/** A rate among only the bad turns would always be 100%, so these two filters choose findings and not turns. */
+export function withoutOutcome(selection: Selection): Selection {
+  const { outcome: _outcome, stop_reason: _reason, ...filters } = selection.filters;
+  return { ...selection, filters };
+}
+
+async function gatherFindings(
+  data: Dataset,
+  inRange: readonly EpisodeInRange[],
+  circumstances: Circumstances,
+): Promise<Member[]> {
+  const byFinding = groupsOf(inRange, ({ episode }) => episode.findingId);
+  const wholes = byFinding.map((pieces) => ({ pieces, areApart: true }));
+  const tallies = await addUp(data, pickAcrossPlaces(circumstances.filters), wholes);
+  return byFinding.map((own, index) => {
+    const tally = tallies[index] ?? own[0];
+    return {
+      ...tally,
+      finding: describeFinding(own, tally.impact, circumstances),
+      latest: (own.at(-1) ?? own[0]).episode,
+      episodes: own.map((each) => describeEpisode(each, circumstances.responses)),
+    };
+  });
+}
+
+/** The problems that these episodes make up in a selection. A finding goes with its latest episode there. */
+export async function selectProblems(
+  settings: Settings,
+  data: Dataset,
+  all: readonly Episode[],
+  selection: Selection,
+  now: number,
+): Promise<Problem[]> {
+  const { outcome } = selection.filters;
+  const turns = withoutOutcome(selection);
+  const { filters } = turns;
+  const among = pickAcrossPlaces(filters);
+  const wanted = all.filter(
+    ({ narrowedTo }) => !outcome || narrowedTo?.outcome?.some((name) => outcome.includes(name)),
+  );
+  const inRange = await episodesInRange(data, wanted, turns, among);
+  if (inRange.length === 0) return [];
+
+  const since = inRange.reduce((time, { episode }) => Math.min(time, episode.firstSeen), now);
+  const responses = matchResponses(all, await actionsInForce(settings, since), now);
+  const members = await gatherFindings(data, inRange, { filters, responses, now });
+  const byLatest = new Map(members.map((member) => [member.latest, member]));
+  const nameMute = (episode: Episode): string | undefined => {
+    const mute = responses.mute(episode);
+    return mute && `${mute.at} ${mute.by}`;
+  };
+  const gathered = groupByProblem(all, nameMute).flatMap((group) => {
+    const own = group.flatMap((episode) => byLatest.get(episode) ?? []);
+    return own.length > 0 ? { members: own, whole: group.filter((episode) => isAt(episode, filters)) } : [];
+  });
+  return describeProblems(data, among, gathered);
+}
+
+async function readEpisodes(episodes: Episodes, selection: Selection, now: number): Promise<readonly Episode[]> {
+  if (!cutsAcrossPlaces(selection.filters)) return (await episodes.read()).episodes;
+  const found = await episodes.findAmong(selection, now);
+  episodes.memory.foundAmong.set(writeFilters(selection.filters), found);
+  return found;
 }
 
 /**
@@ -27,23 +93,12 @@ export async function readProblems(
   selection: Selection,
   now: number = Date.now(),
 ): Promise<Problem[]> {
-  // A rate among only the bad turns would always be 100%, so these two choose findings and not turns.
-  const { outcome, stop_reason: _reason, ...filters } = selection.filters;
-  const turns = { ...selection, filters };
-  const cutsAcrossPlaces = entriesOf(filters).some(([name]) => !PLACE_FIELDS.some((field) => field === name));
-  const [all, thresholds, actions] = await Promise.all([
-    cutsAcrossPlaces ? episodes.findAmong(turns, now) : episodes.read().then((stored) => stored.episodes),
-    readThresholds(settings),
-    actionsInForce(settings, now),
-  ]);
-  const wanted = all.filter(
-    ({ narrowedTo }) => !outcome || narrowedTo?.outcome?.some((name) => outcome.includes(name)),
-  );
-  const found = await findingsInRange(data, wanted, turns, thresholds, cutsAcrossPlaces);
-  return problemsOf(
-    found.map((inRange) => ({
-      finding: findingOf(inRange, { filters, actions, now }),
-      outcomes: inRange.latest.outcomes ?? (inRange.latest.narrowedTo?.outcome as Outcome[] | undefined),
-    })),
-  );
+  const all = await readEpisodes(episodes, withoutOutcome(selection), now);
+  const problems = await selectProblems(settings, data, all, selection, now);
+  for (const { findings } of problems) {
+    const targets = findings.map(toTarget);
+    for (const [index, target] of targets.entries())
+      episodes.memory.listed.set(target.id, index === 0 ? targets : [target]);
+  }
+  return problems;
 }

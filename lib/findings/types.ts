@@ -67,6 +67,8 @@ export interface Mute {
 export interface Finding {
   /** The same for this kind and place whatever the range, filters and figures. */
   id: string;
+  /** The id of its latest episode in the range, which gives it its words, onset and state. */
+  episode: string;
   kind: Kind;
   severity: Severity;
   state: State;
@@ -74,7 +76,7 @@ export interface Finding {
   scope: Filters;
   /** `scope` without `outcome`: the healthy turns too, as an incident or a rate needs them. */
   place: Filters;
-  /** Further parameters of `turns` that come closer to its turns than `scope`. Null if they cannot be listed. */
+  /** The parameters with which `turns` and `explain` take exactly its turns. Null if it counts something else. */
   turn_search: Record<string, string[]> | null;
   title: string;
   advice: string;
@@ -97,15 +99,50 @@ export interface Finding {
   mute: Mute | null;
 }
 
-/** Findings that share turns, directly or through another: one cause, and so one alert. */
+/** One run of a finding, from onset to recovery. Only `impact` and `title` depend on the range. */
+export interface ProblemEpisode
+  extends Pick<Finding, "title" | "severity" | "state" | "resolved_at" | "reopened" | "impact"> {
+  /** Its finding and its first sign, so it changes only if that does. */
+  id: string;
+  finding: string;
+  /** Its onset, or its first sign where that is not known. */
+  began: string;
+  last_seen: string;
+  /** These two stay after it has ended. */
+  acknowledgement: Acknowledgement | null;
+  mute: Mute | null;
+}
+
+/** An env, service, route and model in which a problem shows, or as much of one as its findings name. */
+export interface ProblemPlace {
+  place: Filters;
+  severity: Severity;
+  state: State;
+  turns: number;
+  /** The ids of its findings, the worst first. */
+  findings: string[];
+}
+
+/** Findings that have one cause, and so give one alert. */
 export interface Problem {
   /** The head's id. A more specific finding may take over as head, so match problems over time by their findings. */
   id: string;
+  /** Of the whole. */
+  title: string;
   /** The most specific of the worst findings that have not resolved. */
   head: Finding;
   /** The head first. */
   findings: Finding[];
+  /** Worst first. */
+  places: ProblemPlace[];
+  /** Those of its findings in the range, newest first. */
+  episodes: ProblemEpisode[];
+  /** Each turn and user once. */
+  impact: Impact;
+  /** That of its earliest episode, in the range or not. */
+  onset: Onset;
   severity: Severity;
+  /** `open` until it is acknowledged in each service and env where it goes on, and again after a relapse. */
   state: State;
   /** A muted finding is never grouped with one that is not, so this holds for all of them. */
   muted: boolean;

@@ -3,7 +3,7 @@ import { acknowledgementSchema, muteSchema } from "@/lib/findings/actions";
 import { KINDS, SEVERITIES } from "@/lib/findings/kinds";
 import { THRESHOLD_NAMES, thresholdChangesSchema } from "@/lib/findings/thresholds";
 import { THRESHOLDS_QUERY } from "@/lib/findings/thresholds-query";
-import type { Finding } from "@/lib/findings/types";
+import type { Finding, ProblemEpisode, ProblemPlace } from "@/lib/findings/types";
 import { each, filters, flag, number, type Operation, type Operations, text, time, whole } from "./operation";
 import { READ_QUERY } from "./read-query";
 
@@ -19,6 +19,7 @@ const chart = z.object({ caption: text, unit: z.enum(["share", "turns", "tokens"
 const labelled = z.object({ label: text, value: number });
 
 export const finding = standing.extend({
+  episode: text,
   kind: z.enum(KINDS),
   ...each(filters, "scope", "place"),
   turn_search: filters.nullable(),
@@ -53,6 +54,40 @@ export const finding = standing.extend({
   mute: z.object({ ...each(text, "by", "reason"), at: time, until: time.nullable() }).nullable(),
 }) satisfies z.ZodType<Finding>;
 
+const episode = finding
+  .pick({
+    id: true,
+    title: true,
+    severity: true,
+    state: true,
+    last_seen: true,
+    resolved_at: true,
+    reopened: true,
+    impact: true,
+    acknowledgement: true,
+    mute: true,
+  })
+  .extend({ finding: text, began: time }) satisfies z.ZodType<ProblemEpisode>;
+
+const place = finding
+  .pick({ place: true, severity: true, state: true, turns: true })
+  .extend({ findings: z.array(text) }) satisfies z.ZodType<ProblemPlace>;
+
+const problem = standing.extend({
+  muted: flag,
+  findings: z.array(text),
+  places: z.array(place),
+  episodes: z.array(episode),
+  impact: finding.shape.impact,
+  onset: finding.shape.onset,
+});
+
+/** Of `turns` and `explain`. */
+export const FINDING_QUERY = {
+  finding: text.describe("A finding's id, for exactly the turns that it counts."),
+  found_among: text.describe("Goes with finding, where its turn_search has it."),
+};
+
 const inProblem = finding.extend({ problem: text });
 const figures = z.object(each(number, ...THRESHOLD_NAMES));
 const thresholds = z.object({
@@ -72,7 +107,7 @@ export const FINDING_OPERATIONS: Operations = {
     answer: z.object({
       findings: z.array(inProblem),
       total_findings: whole,
-      problems: z.array(standing.extend({ muted: flag, findings: z.array(text) })),
+      problems: z.array(problem),
     }),
   },
   "GET /api/v1/findings/{id}": { summary: "One finding", needs: "read_service", query: READ_QUERY, answer: inProblem },

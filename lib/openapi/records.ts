@@ -8,6 +8,7 @@ import { mappingSchema } from "@/lib/sources/mappings";
 import { type Preview, previewSchema } from "@/lib/sources/preview";
 import type { Source, SourceDetail } from "@/lib/sources/sources";
 import { SAMPLE_VERDICTS } from "@/lib/sources/tally";
+import { FINDING_QUERY } from "./findings";
 import { bytes, each, flag, number, type Operation, type Operations, optionals, text, time, whole } from "./operation";
 import { readQueryWith } from "./read-query";
 import { turn } from "./turn";
@@ -119,6 +120,7 @@ export const RECORD_OPERATIONS: Operations = {
       cursor: text.describe("The next of the answer before."),
       format: z.enum(["json", "csv", "ndjson"]).describe("csv and ndjson give every matching turn."),
       only: z.array(z.enum(Object.keys(TURN_KINDS))),
+      ...FINDING_QUERY,
       ...each(text, ...EXACT_FIELDS),
       ...each(text.describe("A number, or a range such as 1000..1499."), ...RANGED_FIELDS),
     }),

@@ -4,6 +4,7 @@ import type { RouteOverhead } from "@/lib/queries/sessions/overhead";
 import type { Session } from "@/lib/queries/sessions/session";
 import type { WhatIf } from "@/lib/queries/what-if";
 import { outcomes, spend } from "./audits";
+import { FINDING_QUERY } from "./findings";
 import { each, flag, number, type Operations, optionals, text, time, whole } from "./operation";
 import { limit, READ_QUERY, readQueryWith } from "./read-query";
 import { turn } from "./turn";
@@ -79,7 +80,7 @@ export const SESSION_OPERATIONS: Operations = {
   "GET /api/v1/explain": {
     summary: "What sets the turns with an outcome apart",
     needs: "read_service",
-    query: readQueryWith({ only: z.literal("judged") }),
+    query: readQueryWith({ only: z.literal("judged"), ...FINDING_QUERY }),
     answer: explanation,
   },
   "GET /api/v1/what-if": {

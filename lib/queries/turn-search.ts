@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LARGEST_COUNT } from "@/lib/records/values";
 import { NO_END } from "@/lib/time/units";
+import type { TurnSet } from "./findings/turn-sets";
 import { expectation, single } from "./parameters";
 
 export const TURN_KINDS = {
@@ -29,6 +30,8 @@ export interface TurnSearch {
   only?: TurnKind[];
   exact?: [field: (typeof EXACT_FIELDS)[number], value: string][];
   ranges?: [field: (typeof RANGED_FIELDS)[number], least: number, most: number][];
+  /** The turns of a finding. */
+  sets?: readonly TurnSet[];
   after?: Cursor;
 }
 

@@ -3,6 +3,8 @@ import { IS_BROKEN, IS_RECORD, IS_RETRY, IS_TURN, REQUEST } from "@/lib/store/ro
 import { startHolding } from "@/lib/store/span-tree";
 import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, joined, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "./dataset";
+import { hull, intersection } from "./findings/spans";
+import { recordsInSets } from "./findings/turn-sets";
 import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, makeTurnLister } from "./listed-turn";
 import { HIGHEST_LIMIT } from "./parameters";
 import { IS_PARTIAL, IS_UNDISCOUNTED, IS_UNPRICED, PRICE_COLUMNS, priced } from "./priced";
@@ -34,9 +36,9 @@ export interface TurnPage {
 }
 
 /** What the stored row alone must satisfy. */
-function storedMatch({ filters }: Selection, { only = [], exact = [], ranges = [], after }: TurnSearch): Sql {
+function storedMatch({ filters }: Selection, { only = [], exact = [], ranges = [], sets, after }: TurnSearch): Sql {
   return allOf([
-    only.includes("with_readings") ? IS_RECORD : IS_TURN,
+    sets || only.includes("with_readings") ? IS_RECORD : IS_TURN,
     matching(filters),
     after && sql`(ts, service, id) < (${instant(after[0])}, ${after[1]}, ${after[2]})`,
     ...only.map((kind) => KINDS[kind].stored),
@@ -61,7 +63,10 @@ function matchingTurns(
   if (needsPrice) fields.push(aliased(PRICE_COLUMNS));
   if (onRetries.length > 0) fields.push(sql`${REQUEST} AS request`);
 
-  let rows = sql`(SELECT ${joined(fields)} FROM turns FINAL WHERE ${allOf([when, storedMatch(selection, search)])})`;
+  const inSets =
+    search.sets &&
+    sql`(ts, service, id) GLOBAL IN (SELECT ts, service, id FROM ${recordsInSets(data, search.sets, when)})`;
+  let rows = sql`(SELECT ${joined(fields)} FROM turns FINAL WHERE ${allOf([when, storedMatch(selection, search), inSets])})`;
   if (onRetries.length > 0) rows = sql`(SELECT * FROM ${withRetries(data, rows)} WHERE ${allOf(onRetries)})`;
   return sql`FROM ${needsPrice ? priced(data, selection, rows) : rows} WHERE ${allOf(onPrice)}`;
 }
@@ -92,7 +97,9 @@ export async function listTurns(
   search: TurnSearch,
   limit: number,
 ): Promise<TurnPage> {
-  const times = await newestTimes(data, selection, search, limit + 1);
+  if (search.sets?.length === 0) return { turns: [], next: null };
+  const span = search.sets ? intersection(selection, hull(search.sets.map((set) => set.span))) : selection;
+  const times = await newestTimes(data, { ...selection, ...span }, search, limit + 1);
   const [newest, oldest] = [times[0], times.at(-1)];
   if (newest === undefined || oldest === undefined) return { turns: [], next: null };
 

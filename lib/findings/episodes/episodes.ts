@@ -5,6 +5,7 @@ import type { Store } from "@/lib/store/store";
 import { DETECTOR_NAMES } from "../evaluation/detectors";
 import type { DetectorRun } from "../evaluation/evaluate";
 import { longEpisodes, WEEK, type WeekEvaluator } from "../evaluation/week";
+import { ReadersMemory } from "../memory";
 import { catchUp } from "./catch-up";
 import type { Episode } from "./episode";
 import { fingerprintWeek, readInputs, weeksToJudge } from "./inputs";
@@ -25,6 +26,7 @@ export interface Stored {
 
 /** The one job that finds episodes, and the way to read what it found. */
 export class Episodes {
+  readonly memory = new ReadersMemory();
   readonly #weeks: StoredWeeks;
   readonly #stopping = new AbortController();
   /** One at a time. Whoever asks meanwhile shares the next, which starts after they asked. */

@@ -1,16 +1,22 @@
 import { OVERLAP } from "../evaluation/week";
 import { groupsOf } from "../rates";
-import type { Episode } from "./episode";
+import { type Episode, listParts, type Part } from "./episode";
 
-/** An episode of which a later week saw only the end. Its figures are those of that part, and say so. */
+/** An episode of which a later week saw only the end. The earlier looks still tell which its earlier turns are. */
 function continued(earlier: Episode, later: Episode): Episode {
+  const latestFrom = later.span.from;
+  const before = listParts(earlier).filter(({ span }) => span.from < latestFrom);
+  const trim = (part: Part): Part =>
+    part.span.to > latestFrom ? { ...part, span: { from: part.span.from, to: latestFrom }, isTrimmed: true } : part;
   return {
     ...later,
     span: { from: earlier.span.from, to: later.span.to },
     firstSeen: earlier.firstSeen,
     onset: earlier.onset,
     reopened: earlier.reopened,
-    impact: { ...later.impact, at_least: true },
+    trafficSince: earlier.trafficSince,
+    earlier: before.map(trim),
+    latestFrom,
   };
 }
 

@@ -21,7 +21,7 @@ import { windowMismatch } from "../detectors/window-mismatch";
 import { windowSuspect } from "../detectors/window-suspect";
 
 /** Raise it with any change to what a detector finds or to an episode's shape, so that stored ones are found again. */
-export const RULES_VERSION = 1;
+export const RULES_VERSION = 2;
 
 export const DETECTORS = {
   truncation,

@@ -1,14 +1,10 @@
 import { messageOf } from "@/lib/failure";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
-import { placedMarkers } from "@/lib/queries/findings/placed-markers";
-import { hull } from "@/lib/queries/findings/spans";
 import { timelineOf } from "@/lib/queries/findings/timeline";
-import type { Detection } from "../detection";
-import { type Episode, findingIdFor } from "../episodes/episode";
-import { activities, activitiesAt, byService, type Facts, type Given, gatherFacts } from "../facts";
-import { countImpacts } from "../impacts";
-import { onsetOf } from "../onset";
+import type { Episode } from "../episodes/episode";
+import { type Facts, type Given, gatherFacts } from "../facts";
 import { DETECTORS, type DetectorName } from "./detectors";
+import { type Detected, toEpisodes } from "./to-episodes";
 
 /** How one detector fared. */
 export interface DetectorRun {
@@ -23,8 +19,6 @@ export interface Evaluation {
   runs: DetectorRun[];
 }
 
-type Detected = Detection & { detector: DetectorName };
-
 async function runDetector(facts: Facts, detector: DetectorName): Promise<{ run: DetectorRun; found: Detected[] }> {
   const start = performance.now();
   const run = (error: string | null): DetectorRun => ({ detector, milliseconds: performance.now() - start, error });
@@ -34,31 +28,6 @@ async function runDetector(facts: Facts, detector: DetectorName): Promise<{ run:
   } catch (error) {
     return { run: run(messageOf(error)), found: [] };
   }
-}
-
-/** Adds what every episode has, whichever detector found it: its id, onset and impact. */
-async function toEpisodes(facts: Facts, found: readonly Detected[]): Promise<Episode[]> {
-  if (found.length === 0) return [];
-  const { data, timeline, thresholds } = facts;
-  const [markers, all] = await Promise.all([placedMarkers(data, timeline), facts.read(activities)]);
-  const inService = byService(all);
-  const placed = found.map((each) => {
-    const places = activitiesAt(inService(each.where.service), each.where).map(({ key, place }) => ({ key, place }));
-    return { ...each, places };
-  });
-  const impacts = await countImpacts(data, timeline.filters, thresholds, placed);
-  return placed.map((each) => {
-    const { spans, began: _began, beganBy: _beganBy, title, ...rest } = each;
-    const impact = { ...impacts(each), ...each.impact };
-    return {
-      ...rest,
-      findingId: findingIdFor(each),
-      title: typeof title === "string" ? title : title(impact),
-      span: hull(spans),
-      onset: onsetOf(each, impact.turns, inService(each.where.service), markers),
-      impact,
-    };
-  });
 }
 
 /** Runs detectors over one range. Each fails alone. */

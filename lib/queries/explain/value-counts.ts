@@ -1,10 +1,13 @@
 import { type Dimension, tagNameOf } from "@/lib/records/dimensions";
 import type { Outcome } from "@/lib/records/outcome";
+import { matching } from "@/lib/store/filters";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { TRAITS } from "@/lib/store/rollups/traits";
-import { columns, identifier, joined, sql } from "@/lib/store/sql";
+import { IS_TURN } from "@/lib/store/rollups/turn-facts";
+import { allOf, columns, during, identifier, joined, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "../dataset";
+import { recordsInSets, type TurnSet } from "../findings/turn-sets";
 
 /** What can be compared but not filtered by. */
 export const LIMIT_FIELDS = ["max_output_tokens", "context_window"] as const;
@@ -20,6 +23,8 @@ export interface Contrast {
   outcomes: readonly Outcome[];
   /** Leaves probes, embeddings and unanswered calls out of both sides, as the rates do. */
   judgedOnly: boolean;
+  /** A finding's turns. With them, these are the bad ones, and all others the rest. */
+  turns?: readonly TurnSet[];
 }
 
 export interface Tally {
@@ -40,28 +45,45 @@ interface Row extends Tally {
   top: [negatedBad: number, value: string, rest: number][];
 }
 
+/** Statements that give `tally` for each field and value: of rows with a place's fields, and of rows of one trait each. */
+function countTraits(tally: Sql, placeRows: Sql, traitRows: Sql): Sql[] {
+  const placeTraits = joined(PLACE_FIELDS.map((field) => sql`(${field}, ${identifier(field)})`));
+  return [
+    sql`SELECT trait.1 AS field, trait.2 AS value, bad, rest
+      FROM (SELECT ${columns(PLACE_FIELDS)}, ${tally} FROM ${placeRows} GROUP BY ${columns(PLACE_FIELDS)})
+      ARRAY JOIN [${placeTraits}] AS trait`,
+    sql`SELECT field, value, ${tally} FROM ${traitRows} GROUP BY field, value`,
+  ];
+}
+
 /** Counts the bad and the other turns under each value of each field, in one statement so that all see the same turns. */
 export async function valueCounts(
   data: Dataset,
   selection: Selection,
-  { outcomes, judgedOnly }: Contrast,
+  { outcomes, judgedOnly, turns: sets }: Contrast,
 ): Promise<{ total: Tally; fields: FieldCounts[] }> {
   const scope = { ...selection, filters: { ...selection.filters, outcome: undefined } };
   const counted = ["outcome", "judged", "turns"];
-  const tally = sql`sumIf(turns, outcome IN ${outcomes}) AS bad, sumIf(turns, outcome NOT IN ${outcomes}) AS rest`;
-  const compared = judgedOnly ? sql`judged` : sql`1`;
-  const placeTraits = joined(PLACE_FIELDS.map((field) => sql`(${field}, ${identifier(field)})`));
+  const isBad = sets ? sql`false` : sql`outcome IN ${outcomes}`;
+  const tally = sql`sumIf(turns, ${isBad}) AS bad, toInt64(sumIf(turns, NOT ${isBad})) AS rest`;
+  const compared = judgedOnly && !sets ? sql`judged` : sql`1`;
+  const branches = countTraits(
+    tally,
+    sql`${rowsOf(data, TOTALS, scope, [...PLACE_FIELDS, ...counted])} WHERE ${compared}`,
+    sql`${rowsOf(data, TRAITS, scope, ["field", "value", ...counted])} WHERE ${compared}`,
+  );
+  if (sets?.length) {
+    // The rollups have counted the finding's turns among the rest, so they move over from there.
+    const own = recordsInSets(data, sets, allOf([during(scope), matching(scope.filters)]));
+    const traits = sql`(SELECT type, ${TRAITS.keys.field ?? null} AS field, ${TRAITS.keys.value ?? null} AS value FROM ${own})`;
+    branches.push(...countTraits(sql`count() AS bad, -toInt64(countIf(${IS_TURN})) AS rest`, own, traits));
+  }
   const answer = await data.engine.query<Row>(sql`
     SELECT field, sum(bad) AS bad, sum(rest) AS rest, count() AS distinct,
       groupArraySorted(${VALUES_PER_FIELD})((-bad, value, rest)) AS top
     FROM (
-      SELECT trait.1 AS field, trait.2 AS value, sum(bad) AS bad, sum(rest) AS rest FROM (
-        SELECT ${columns(PLACE_FIELDS)}, ${tally} FROM ${rowsOf(data, TOTALS, scope, [...PLACE_FIELDS, ...counted])}
-        WHERE ${compared} GROUP BY ${columns(PLACE_FIELDS)})
-      ARRAY JOIN [${placeTraits}] AS trait GROUP BY trait
-      UNION ALL
-      SELECT field, value, ${tally} FROM ${rowsOf(data, TRAITS, scope, ["field", "value", ...counted])}
-      WHERE ${compared} GROUP BY field, value)
+      SELECT field, value, sum(bad) AS bad, sum(rest) AS rest FROM (${joined(branches, sql` UNION ALL `)})
+      GROUP BY field, value)
     GROUP BY field`);
 
   const { bad = 0, rest = 0 } = answer.data.find(({ field }) => field === "service") ?? {};

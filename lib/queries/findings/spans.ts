@@ -15,3 +15,16 @@ export function union(spans: readonly Span[]): Span[] {
 export function hull(spans: readonly Span[]): Span {
   return spans.reduce((a, b) => ({ from: Math.min(a.from, b.from), to: Math.max(a.to, b.to) }));
 }
+
+/** The time that is in both. It is empty, with `to` not after `from`, if they do not meet. */
+export function intersection(a: Span, b: Span): Span {
+  return { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) };
+}
+
+/** What is left of a span when the others are taken out. */
+export function without(span: Span, others: readonly Span[]): Span[] {
+  const gaps = union(others);
+  return [span.from, ...gaps.map(({ to }) => to)]
+    .map((from, index) => intersection(span, { from, to: gaps[index]?.from ?? span.to }))
+    .filter(({ from, to }) => from < to);
+}

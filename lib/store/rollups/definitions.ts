@@ -24,7 +24,14 @@ const OUTCOME_KEYS = { ...PLACE_KEYS, ...asStored("purpose", "billing", "outcome
 export const TOTALS: Rollup = {
   name: "totals",
   where: IS_TURN,
-  keys: { ...OUTCOME_KEYS, ...PRICE_KEYS, judged: sql`judged`, retry: IS_RETRY },
+  keys: {
+    ...OUTCOME_KEYS,
+    ...PRICE_KEYS,
+    judged: sql`judged`,
+    retry: IS_RETRY,
+    runtime: sql`ifNull(context_window, 0)`,
+    uncapped: sql`max_output_tokens IS NULL`,
+  },
   measures: {
     ...PRICE_MEASURES,
     ...PROOF_MEASURES,

@@ -9,14 +9,14 @@ export const GET = route("read_service", async ({ app, query }) => {
   const problems = await readProblems(app, await datasetOf(app), selection, now);
   const findings = problems.flatMap(({ id, findings }) => findings.map((finding) => ({ ...finding, problem: id })));
   const shown = findings.slice(0, limit);
+  const shownIds = new Set(shown.map(({ id }) => id));
   return {
     findings: shown,
     total_findings: findings.length,
     problems: problems
-      .filter(({ id }) => shown.some((finding) => finding.id === id))
-      .map(({ head, findings, ...problem }) => ({
+      .filter(({ id }) => shownIds.has(id))
+      .map(({ head: _head, findings, ...problem }) => ({
         ...problem,
-        title: head.title,
         findings: findings.map(({ id }) => id),
       })),
   };

@@ -1,0 +1,214 @@
+import { groupBy } from "@/lib/group-by";
+import { type Dimension, entriesOf, type Filters, filtersCovering } from "@/lib/records/dimensions";
+import { matching } from "@/lib/store/filters";
+import { TOTALS } from "@/lib/store/rollups/definitions";
+import { type Rollup, rawColumnsOf } from "@/lib/store/rollups/rollup";
+import { rowsOf } from "@/lib/store/rollups/rows";
+import { FAULTS, IS_RATED, PLACE_HASH } from "@/lib/store/rollups/symptoms";
+import { IS_RECORD, IS_TURN } from "@/lib/store/rollups/turn-facts";
+import { aliased, allOf, anyOf, columns, during, joined, manyTexts, type Sql, sql, textOf } from "@/lib/store/sql";
+import type { Span } from "@/lib/time/units";
+import type { Dataset } from "../dataset";
+import { dayOf, IS_UNPRICED, priced } from "../priced";
+import { IS_UNDELIVERED, withRetries } from "../retried";
+import { type Cause, type CauseLimits, causeOf } from "./faults";
+import { type KeyedPlace, PLACE_FIELDS } from "./series";
+import { hull, union, without } from "./spans";
+
+// Which turns a finding is about is written once, here. The same SQL counts them, lists them and explains them.
+
+interface Excepting {
+  /** Places, each for a time, whose turns belong to another finding. */
+  except?: readonly (Span & { place: number })[];
+}
+
+/** Turns that went wrong, which a rollup keeps one by one. */
+export interface AmongFaults extends Excepting {
+  among: "faults";
+  causes?: readonly Cause[];
+  undelivered?: boolean;
+  output_below?: number;
+  input_below?: number;
+}
+
+/** Any turns. */
+export interface AmongTurns extends Excepting {
+  among: "turns";
+  context_window?: number;
+  output_tokens?: number;
+  input_tokens?: number;
+  uncapped?: boolean;
+  rated?: boolean;
+  unpriced?: boolean;
+  /** The server says that it cut the prompt short. */
+  clipped?: boolean;
+  /** Context readings count too, as they always do with `context_window` or `clipped`. */
+  readings?: boolean;
+}
+
+export interface NamedTurn {
+  place: number;
+  ts: number;
+  id: string;
+  user: string;
+  /** Null when unpriced. */
+  dollars: number | null;
+  partial: boolean;
+}
+
+/** Turns that a detector has read one by one. */
+export interface AmongListed extends Excepting {
+  among: "listed";
+  turns: readonly NamedTurn[];
+}
+
+export type TurnRule = AmongFaults | AmongTurns | AmongListed;
+
+export interface TurnSet {
+  rule: TurnRule;
+  places: readonly KeyedPlace[];
+  span: Span;
+  /** Those that `places` does not settle. */
+  filters: Filters;
+  limits: CauseLimits;
+}
+
+function conditionsFor({ rule, limits }: TurnSet): (Sql | false | undefined)[] {
+  if (rule.among === "listed") {
+    return [sql`concat(toString(time), ' ', id) IN ${manyTexts(rule.turns.map(({ ts, id }) => `${ts} ${id}`))}`];
+  }
+  if (rule.among === "faults") {
+    return [
+      sql`is_fault`,
+      rule.causes && sql`${causeOf(limits)} IN ${rule.causes}`,
+      rule.undelivered && IS_UNDELIVERED,
+      rule.output_below !== undefined && sql`output < ${rule.output_below}`,
+      rule.input_below !== undefined && sql`input < ${rule.input_below}`,
+    ];
+  }
+  return [
+    !rule.readings && !rule.clipped && rule.context_window === undefined && IS_TURN,
+    rule.context_window !== undefined && sql`runtime = ${rule.context_window}`,
+    rule.output_tokens !== undefined && sql`output = ${rule.output_tokens}`,
+    rule.input_tokens !== undefined && sql`input = ${rule.input_tokens}`,
+    rule.uncapped && sql`judged AND uncapped`,
+    rule.rated && IS_RATED,
+    rule.unpriced && IS_UNPRICED,
+    rule.clipped && sql`overflowed AND outcome != 'error'`,
+  ];
+}
+
+function ruleFor(set: TurnSet): Sql {
+  return sql`toBool(${allOf([...conditionsFor(set), matching(set.filters)])})`;
+}
+
+/** The parts of a rule that the totals can tell. */
+const IN_TOTALS: readonly string[] = ["among", "except", "context_window", "uncapped", "rated", "unpriced", "readings"];
+
+function keepsFilters({ keys }: Rollup, { filters }: TurnSet): boolean {
+  return entriesOf(filters).every(([name]) => name in keys);
+}
+
+/** Rows with the columns that rules ask for, among turns that pass `filters`. */
+export interface Source {
+  answers(set: TurnSet): boolean;
+  rows(data: Dataset, sets: readonly TurnSet[], filters: Filters): Sql;
+}
+
+const spansIn = (sets: readonly TurnSet[]): Span[] => union(sets.map(({ span }) => span));
+const namesIn = (rollup: Rollup): string[] => Object.keys(rawColumnsOf(rollup));
+
+export const FAULT_ROWS: Source = {
+  answers: (set) => set.rule.among === "faults" && keepsFilters(FAULTS, set),
+  rows: (data, sets, filters) =>
+    sql`(SELECT *, true AS is_fault FROM ${rowsOf(data, FAULTS, { spans: spansIn(sets), filters }, namesIn(FAULTS))})`,
+};
+
+/** These know no users, and hold no context readings. */
+export const TOTAL_ROWS: Source = {
+  answers: (set) =>
+    set.rule.among === "turns" &&
+    Object.keys(set.rule).every((name) => IN_TOTALS.includes(name)) &&
+    keepsFilters(TOTALS, set),
+  rows(data, sets, filters) {
+    const buckets = sets
+      .flatMap(({ span, rule }) => [span, ...(rule.except ?? [])])
+      .flatMap(({ from, to }) => [from, to]);
+    const rows = rowsOf(data, TOTALS, { spans: spansIn(sets), filters }, namesIn(TOTALS), { buckets });
+    return sql`(SELECT *, ${PLACE_HASH} AS place, at AS time, 0 AS user_hash, 'turn' AS type FROM ${rows})`;
+  },
+};
+
+const STORED = ["ts", "id", "type", "judged", "session", "user", "tags", "max_output_tokens", "context_window"];
+
+function rawRows(sets: readonly TurnSet[], condition: Sql): Sql {
+  const places = sets.flatMap((set) => set.places).map(({ place }) => place);
+  const selected = {
+    ...rawColumnsOf(FAULTS),
+    is_fault: FAULTS.where,
+    uncapped: sql`max_output_tokens IS NULL`,
+  };
+  const inPlaces = matching(filtersCovering(places, PLACE_FIELDS));
+  return sql`(
+    SELECT ${columns(STORED.filter((name) => !(name in selected)))}, ${aliased(selected)} FROM turns FINAL
+    WHERE ${allOf([anyOf(spansIn(sets).map(during)), IS_RECORD, inPlaces, condition])})`;
+}
+
+export const RAW_ROWS: Source = {
+  answers: () => true,
+  rows: (_data, sets, filters) => rawRows(sets, matching(filters)),
+};
+
+const WANTED_COLUMNS =
+  "set_group UInt32, wanted_place UInt64, sinces Array(Int64), befores Array(Int64), rules Array(UInt32)";
+
+/** A line for each group and place, with the times at which each rule applies there. */
+function describeGroup(sets: readonly TurnSet[], group: number, numberRule: (set: TurnSet) => number): string[] {
+  const byPlace = new Map<number, [since: number, before: number, rule: number][]>();
+  for (const set of sets) {
+    const rule = numberRule(set);
+    const excepted = groupBy(set.rule.except ?? [], ({ place }) => place);
+    for (const { key } of set.places) {
+      const cells = byPlace.get(key) ?? [];
+      for (const { from, to } of without(set.span, excepted.get(key) ?? [])) cells.push([from, to, rule]);
+      byPlace.set(key, cells);
+    }
+  }
+  return [...byPlace].map(
+    ([key, cells]) => `${JSON.stringify([group, key, ...[0, 1, 2].map((at) => cells.map((cell) => cell[at]))])}\n`,
+  );
+}
+
+/**
+ * The rows, with their rates, once for each group that has a set which holds them. `set_group` is its index.
+ * Some set must have a place.
+ */
+export function rowsInGroups(data: Dataset, groups: readonly (readonly TurnSet[])[], rows: Sql): Sql {
+  const rules = new Map<string, { rule: Sql; number: number }>();
+  function numberRule(set: TurnSet): number {
+    const rule = ruleFor(set);
+    const known = rules.get(textOf(rule)) ?? { rule, number: rules.size + 1 };
+    rules.set(textOf(rule), known);
+    return known.number;
+  }
+  const lines = groups.flatMap((sets, group) => describeGroup(sets, group, numberRule));
+
+  const sets = groups.flat();
+  const needsRetries = sets.some(({ rule }) => rule.among === "faults" && rule.undelivered);
+  const dated = sql`(SELECT *, ${dayOf(sql`time`)} AS day FROM ${needsRetries ? withRetries(data, rows) : rows})`;
+  return sql`(
+    SELECT * FROM (
+      SELECT *, [${joined([...rules.values()].map(({ rule }) => rule))}] AS met
+      FROM ${priced(data, hull(spansIn(sets)), dated)}) AS candidates
+    JOIN format(JSONCompactEachRow, ${WANTED_COLUMNS}, ${lines.join("")}) AS wanted ON place = wanted_place
+    WHERE arrayExists((since, before, rule) -> time >= since AND time < before AND met[rule], sinces, befores, rules))`;
+}
+
+/** The stored records that are in any of the sets, each once. `condition` is on the stored row. */
+export function recordsInSets(data: Dataset, sets: readonly TurnSet[], condition: Sql): Sql {
+  return rowsInGroups(data, [sets], rawRows(sets, condition));
+}
+
+export function isPlaceField(name: Dimension): name is (typeof PLACE_FIELDS)[number] {
+  return PLACE_FIELDS.some((field) => field === name);
+}

@@ -1,0 +1,1 @@
+ALTER TABLE "FindingAction" ADD COLUMN "episodeAt" DATETIME;
