@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/group-by";
+import { groupBy } from "@/lib/records/group-by";
 import { type Episode, startTime } from "./episodes/episode";
 import { KINDS, type Kind } from "./kinds";
 import { groupsOf } from "./rates";

@@ -82,7 +82,11 @@ function describeProblem(members: Members, whole: readonly Episode[], impact: Im
     muted: head.mute !== null,
     live: findings.some((finding) => finding.live && !isNote(finding) && !isOver(finding)),
     first_seen: findings.map((finding) => finding.first_seen).sort()[0] ?? head.first_seen,
-    last_seen: findings.map((finding) => finding.last_seen).sort().at(-1) ?? head.last_seen,
+    last_seen:
+      findings
+        .map((finding) => finding.last_seen)
+        .sort()
+        .at(-1) ?? head.last_seen,
   };
 }
 

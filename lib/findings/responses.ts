@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/group-by";
+import { groupBy } from "@/lib/records/group-by";
 import type { Action } from "./actions";
 import type { Episode } from "./episodes/episode";
 

@@ -106,28 +106,25 @@ test("a finding is acknowledged, resolves on healthy traffic only, and reopens w
 
 test("an acknowledgement ends with the episode that has resolved, and with nothing else", async () => {
   await send("acks", [...failing(hours(0, 1), CUT), ...failing(hours(0, 1), CUT, { route: "other" })]);
-  await act(
-    app.settings,
-    "acknowledge",
-    (await read("acks")).map(({ head }) => head),
-    { by: "on-call" },
-  );
+  await act(app.settings, "acknowledge", (await read("acks"))[0].findings, { by: "on-call" });
   await send("acks", turns(random, hours(1, 3), 400));
-  const problems = await read("acks", SPAN, Date.now() + 1);
-  expect(problems.map(({ state, head }) => [state, head.acknowledgement?.by])).toEqual([
+  const [problem] = await read("acks", SPAN, Date.now() + 1);
+  expect(problem.state).toBe("acknowledged");
+  expect(problem.findings.map(({ state, acknowledgement }) => [state, acknowledgement?.by])).toEqual([
     ["acknowledged", "on-call"],
     ["resolved", undefined],
   ]);
 });
 
 test("a mute runs out, and does not hide a new fault in the same turns", async () => {
-  await send("muted", [startup(SPAN, { context_window: 1_000_000 }), ...turns(random, hours(0, 2), 100)]);
+  const own = { model: "gpt-4.1" };
+  await send("muted", [startup(SPAN, { context_window: 1_000_000 }), ...turns(random, hours(0, 2), 100, () => own)]);
   await act(app.settings, "mute", (await read("muted"))[0].findings, {
     by: "on-call",
     note: "Deliberate",
     length: HOUR,
   });
-  await send("muted", failing(hours(2, 4), CUT));
+  await send("muted", failing(hours(2, 4), CUT, own));
   expect(await read("muted", SPAN, Date.now())).toMatchObject([
     { muted: false, head: { kind: "truncation" } },
     { muted: true, head: { kind: "window_mismatch", mute: { reason: "Deliberate" } } },

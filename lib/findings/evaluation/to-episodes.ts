@@ -1,8 +1,8 @@
-import { groupBy } from "@/lib/group-by";
 import { NO_TURNS } from "@/lib/queries/findings/impact";
 import { placedMarkers } from "@/lib/queries/findings/placed-markers";
 import { hull } from "@/lib/queries/findings/spans";
 import { modelsIn } from "@/lib/queries/rate-rows";
+import { groupBy } from "@/lib/records/group-by";
 import type { Span } from "@/lib/time/units";
 import type { Detection, Where } from "../detection";
 import { type Episode, findingIdFor, type Part } from "../episodes/episode";

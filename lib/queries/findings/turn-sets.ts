@@ -1,5 +1,5 @@
-import { groupBy } from "@/lib/group-by";
 import { type Dimension, entriesOf, type Filters, filtersCovering } from "@/lib/records/dimensions";
+import { groupBy } from "@/lib/records/group-by";
 import { matching } from "@/lib/store/filters";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { type Rollup, rawColumnsOf } from "@/lib/store/rollups/rollup";
