@@ -23,10 +23,22 @@ function excuseOf({ state, mute, severity }: Finding, failOn: Severity): string 
   return severityRank(severity) < severityRank(failOn) ? severity : undefined;
 }
 
-function lackOf({ turns, judged }: TruncationFigures, minTurns: number): string | undefined {
+function lackOf({ turns, judged, failed_calls }: TruncationFigures, minTurns: number): string | undefined {
   if (turns === 0) return "no turns";
-  if (judged === 0) return `${counted(turns, "turn")}, but none that can be judged (is stop_reason sent?),`;
+  const hint = failed_calls < turns ? " (is stop_reason sent?)" : "";
+  if (judged === 0) return `${counted(turns, "turn")}, but none that can be judged${hint},`;
   return judged < minTurns ? `only ${count(judged)} of the ${counted(minTurns, "judged turn")} needed` : undefined;
+}
+
+/** A rate that is unknown is left out. */
+function describeRates({ truncation_rate, error_rate, refusal_rate }: TruncationFigures): string {
+  return [
+    truncation_rate !== null && `${percent(truncation_rate)} cut off`,
+    refusal_rate && `${percent(refusal_rate)} refused`,
+    error_rate !== null && `${percent(error_rate)} of calls failed`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 async function checkOne(client: Client, options: CheckOptions): Promise<number> {
@@ -48,8 +60,12 @@ async function checkOne(client: Client, options: CheckOptions): Promise<number> 
   const lack = lackOf(total, options.minTurns);
   if (failing.length > 0) console.log(`FAILED: ${counted(failing.length, "finding")} ${where}.`);
   else if (lack) console.log(`NO DATA: ${lack} ${where}.`);
-  else
-    console.log(`PASSED: ${counted(total.judged, "judged turn")} ${where}, ${percent(total.truncation_rate)} cut off.`);
+  else console.log(`PASSED: ${counted(total.judged, "judged turn")} ${where}, ${describeRates(total)}.`);
+  if ((failing.length > 0 || lack) && total.failed_calls > 0) {
+    console.log(
+      `${percent(total.error_rate)} of calls failed (${count(total.failed_calls)} of ${count(total.calls)}).`,
+    );
+  }
 
   for (const { severity, title, advice } of failing)
     console.log(`\n${severity}: ${printable(title)}\n  ${printable(advice)}`);

@@ -68,6 +68,27 @@ function truncationFamilies(figures: Breakdown<TruncationFigures>): Family[] {
       help: "Share of judged turns that ended at the cap without saying so.",
       samples: each(figures, (row) => row.suspect_rate),
     },
+    {
+      name: "calls",
+      help: "Turns that count in the error rate: all but probes and remainders.",
+      samples: summable(figures, ({ calls }) => calls),
+    },
+    {
+      name: "failed_calls",
+      help: "Calls that ended in an error.",
+      samples: summable(figures, (row) => row.failed_calls),
+    },
+    { name: "error_ratio", help: "Share of calls that failed.", samples: each(figures, (row) => row.error_rate) },
+    {
+      name: "refused_turns",
+      help: "Judged turns that were refused or filtered.",
+      samples: summable(figures, (row) => row.judged_refusals),
+    },
+    {
+      name: "refusal_ratio",
+      help: "Share of judged turns that were refused or filtered.",
+      samples: each(figures, (row) => row.refusal_rate),
+    },
   ];
 }
 

@@ -17,10 +17,10 @@ function breakdown(figures: z.ZodObject): z.ZodType {
 export const outcomes = z.object(each(whole, ...OUTCOMES));
 
 const truncation = z.object({
-  ...each(whole, "turns", "judged", "judged_with_text_length"),
+  ...each(whole, "turns", "judged", "judged_with_text_length", "judged_refusals", "calls", "failed_calls"),
   outcomes,
   judged_outcomes: z.object(each(whole, "truncated", "starved", "empty", "suspect")),
-  ...each(number.nullable(), "truncation_rate", "empty_rate", "suspect_rate"),
+  ...each(number.nullable(), "truncation_rate", "empty_rate", "suspect_rate", "error_rate", "refusal_rate"),
 }) satisfies z.ZodType<TruncationFigures>;
 
 export const spend = z.object({

@@ -1,4 +1,4 @@
-import { OUTCOMES, type Outcome } from "@/lib/records/outcome";
+import { NON_CALL_PURPOSES, OUTCOMES, type Outcome } from "@/lib/records/outcome";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { rowsOf } from "@/lib/store/rollups/rows";
 import { type Sql, sql } from "@/lib/store/sql";
@@ -15,9 +15,14 @@ export interface TruncationFigures {
   truncation_rate: number | null;
   empty_rate: number | null;
   suspect_rate: number | null;
-  /** The counts behind the rates: judged turns only. */
+  error_rate: number | null;
+  refusal_rate: number | null;
+  /** The counts behind the rates. */
   judged_outcomes: Record<Fault, number>;
   judged_with_text_length: number;
+  judged_refusals: number;
+  calls: number;
+  failed_calls: number;
 }
 
 function mapOver<Key extends string, Value>(keys: readonly Key[], valueFor: (key: Key) => Value): Record<Key, Value> {
@@ -26,13 +31,18 @@ function mapOver<Key extends string, Value>(keys: readonly Key[], valueFor: (key
   return entries;
 }
 
-type Measure = Outcome | `judged_${Fault}` | "judged" | "with_text_length";
+type Measure = Outcome | `judged_${Fault}` | "judged" | "with_text_length" | "refusals" | "calls" | "failed";
+
+const IS_CALL = sql`purpose NOT IN ${NON_CALL_PURPOSES}`;
 
 const MEASURES = {
   ...mapOver(OUTCOMES, (outcome) => sql`turns * (outcome = ${outcome})`),
   ...Object.fromEntries(FAULTS.map((fault) => [`judged_${fault}`, sql`turns * (judged AND outcome = ${fault})`])),
   judged: sql`turns * judged`,
   with_text_length: sql`with_text_length * judged`,
+  refusals: sql`turns * (judged AND outcome = 'filtered')`,
+  calls: sql`turns * (${IS_CALL})`,
+  failed: sql`turns * (${IS_CALL} AND outcome = 'error')`,
 } as Record<Measure, Sql>;
 
 function figuresOf(sums: Sums<Measure>): TruncationFigures {
@@ -44,8 +54,13 @@ function figuresOf(sums: Sums<Measure>): TruncationFigures {
     truncation_rate: share(faults.truncated + faults.starved, sums.judged),
     empty_rate: share(faults.empty, sums.with_text_length),
     suspect_rate: share(faults.suspect, sums.judged),
+    error_rate: share(sums.failed, sums.calls),
+    refusal_rate: share(sums.refusals, sums.judged),
     judged_outcomes: faults,
     judged_with_text_length: sums.with_text_length,
+    judged_refusals: sums.refusals,
+    calls: sums.calls,
+    failed_calls: sums.failed,
   };
 }
 
@@ -54,8 +69,8 @@ export async function truncation(
   selection: Selection,
   split: Split,
 ): Promise<Breakdown<TruncationFigures>> {
-  const rows = rowsOf(data, TOTALS, selection, ["outcome", "judged", "turns", "with_text_length"], split);
-  const keys = groupsAnd(split, "outcome", "judged");
+  const rows = rowsOf(data, TOTALS, selection, ["outcome", "judged", "purpose", "turns", "with_text_length"], split);
+  const keys = groupsAnd(split, "outcome", "judged", "purpose");
   const cells = sql`(
     SELECT ${keys}, ${bucketOf(split)} AS bucket, sum(turns) AS turns, sum(with_text_length) AS with_text_length
     FROM ${rows} GROUP BY ${keys}, bucket)`;

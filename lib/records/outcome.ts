@@ -19,6 +19,8 @@ export const BROKEN_OUTCOMES: readonly Outcome[] = [...CUT_OUTCOMES, "empty"];
 export const DELIVERED_OUTCOMES: readonly Outcome[] = ["complete", "tool_call"];
 export const UNANSWERED_OUTCOMES: readonly Outcome[] = ["error", "aborted"];
 export const UNRATED_PURPOSES: readonly string[] = ["probe", "embedding", "remainder"];
+/** Left out of the error rate: a probe is meant to fail, and a remainder is no one call. */
+export const NON_CALL_PURPOSES: readonly string[] = ["probe", "remainder"];
 
 export interface OutcomeFacts {
   stop_reason?: string;

@@ -60,6 +60,8 @@ test("the audits are the API's figures, with resends once and the unknown left o
   await server.send([...turns, startup, odd, ...traffic("video", "healthy", 50, 40)]);
   await server.send(turns);
   await server.post('{"model": "m", "output_tokens": "many"}\nplain line');
+  // A scrape shows the findings that are stored, and this waits for them.
+  await server.read("findings");
 
   const { values, sum } = await scrape();
   const video = 'service="video"';
@@ -79,6 +81,21 @@ test("the audits are the API's figures, with resends once and the unknown left o
   expect(values("ingest_records_total")).toEqual([1202, 1, 1]);
   expect(values("ingest_request_duration_seconds_count", "answered")).toEqual([3]);
   expect((await scrape("?range=1h")).sum("turns", video)).toBe(800);
+});
+
+test("errors are counted among calls, and refusals among judged turns", async () => {
+  const some = (count: number, fields: object) =>
+    Array.from({ length: count }, () => ({ id: crypto.randomUUID(), service: "shaky", model: "gpt-4o", ...fields }));
+  await server.send([
+    ...some(9, { stop_reason: "stop" }),
+    ...some(3, { stop_reason: "refusal" }),
+    ...some(5, { error: "529 overloaded" }),
+    ...some(3, { stop_reason: "cancelled" }),
+    ...some(7, { error: "too long", purpose: "probe" }),
+  ]);
+  const { values } = await scrape();
+  const names = ["calls", "failed_calls", "error_ratio", "refused_turns", "refusal_ratio"];
+  expect(names.flatMap((name) => values(name, '"shaky"'))).toEqual([20, 5, 0.25, 3, 0.25]);
 });
 
 test("any number of names gives a bounded number of series, whose sums are still exact", async () => {

@@ -8,6 +8,7 @@ const counts = (turns, outcomes) => Object.fromEntries(outcomes.map((outcome) =>
 export function naiveTruncation(turns) {
   const judged = turns.filter((turn) => turn.judged);
   const measured = judged.filter((turn) => turn.text_length !== undefined);
+  const calls = turns.filter((turn) => turn.purpose !== "probe" && turn.purpose !== "remainder");
   return {
     turns: turns.length,
     judged: judged.length,
@@ -17,6 +18,11 @@ export function naiveTruncation(turns) {
     empty_rate: ratio(count(measured, "empty"), measured.length),
     judged_outcomes: counts(judged, ["truncated", "starved", "empty", "suspect"]),
     judged_with_text_length: measured.length,
+    judged_refusals: count(judged, "filtered"),
+    refusal_rate: ratio(count(judged, "filtered"), judged.length),
+    calls: calls.length,
+    failed_calls: count(calls, "error"),
+    error_rate: ratio(count(calls, "error"), calls.length),
   };
 }
 
