@@ -1,5 +1,7 @@
 import { SIZE_STEPS, TIME_OF_DAY_STEPS, TIME_OF_DAY_WORDS } from "@/lib/pricing/catalogue";
 import { BROKEN_OUTCOMES, CUT_OUTCOMES, UNANSWERED_OUTCOMES } from "@/lib/records/outcome";
+import { REMAINDER } from "@/lib/records/spans/agent-totals";
+import { MERGED } from "@/lib/records/spans/merge";
 import { DAY } from "@/lib/time/units";
 import { EPOCH_MS, type Sql, sql } from "../sql";
 import { asStored, type Measure, max, min, sum } from "./rollup";
@@ -7,7 +9,7 @@ import { asStored, type Measure, max, min, sum } from "./rollup";
 /** The `turns` table also holds context readings, which only the window audit counts. */
 export const IS_TURN = sql`type = 'turn'`;
 /** A row that was merged into another is kept, blank, only to stop its old copy from coming back. */
-export const IS_RECORD = sql`type != 'merged'`;
+export const IS_RECORD = sql`type != ${MERGED}`;
 export const IS_CUT = sql`judged AND outcome IN ${CUT_OUTCOMES}`;
 export const IS_BROKEN = sql`judged AND outcome IN ${BROKEN_OUTCOMES}`;
 export const IS_RETRY = sql`attempt > 1`;
@@ -18,7 +20,7 @@ export const REQUEST = sql`if(request_id = '', sipHash64(service, id, ts), sipHa
 export const PLACE_KEYS = asStored("env", "service", "route", "version", "provider", "model");
 
 /** It sums what many calls used, so its counts are those of no one prompt. */
-export const IS_REMAINDER = sql`purpose = 'remainder'`;
+export const IS_REMAINDER = sql`purpose = ${REMAINDER}`;
 
 /** How full the window was: the largest single prompt, since `input_tokens` may sum several passes. */
 export const PROMPT_TOKENS = sql`if(${IS_REMAINDER}, NULL, coalesce(context_tokens, input_tokens))`;
