@@ -94,7 +94,10 @@ export function usageFields(counts: Counts, apart: Apart = {}): Draft {
   let reasoning = countOf(counts.reasoning);
   let input = plus(counts.input, counts.toolInput, apart.cache ? cache : 0);
   let output = plus(counts.output, apart.reasoning ? reasoning : 0);
-  if (input !== undefined && output !== undefined) {
+  if (counts.output_citation_tokens !== undefined) {
+    // Perplexity counts these two beside its output, and leaves both out of its total.
+    output = plus(output, reasoning, counts.output_citation_tokens);
+  } else if (input !== undefined && output !== undefined) {
     const gap = (countOf(counts.total) ?? Number.NaN) - input - output;
     if (gap > 0 && gap === reasoning) output += gap;
     else if (gap > 0 && (gap === cache || gap === countOf(counts.input_audio_tokens))) input += gap;

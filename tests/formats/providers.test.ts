@@ -297,3 +297,14 @@ describe("LiteLLM", () => {
     ).toBeUndefined();
   });
 });
+
+test("Perplexity's research is output, though its total leaves it out", async () => {
+  const usage = { prompt_tokens: 30, completion_tokens: 1000, total_tokens: 1030 };
+  const research = { citation_tokens: 2000, reasoning_tokens: 50_000, num_search_queries: 12 };
+  expect(await recordOf({ model: "sonar-deep-research", usage: { ...usage, ...research } })).toMatchObject({
+    input_tokens: 30,
+    output_tokens: 53_000,
+    reasoning_tokens: 50_000,
+    extra_usage: { output_citation_tokens: 2000, web_searches: 12 },
+  });
+});
