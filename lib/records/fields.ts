@@ -14,7 +14,7 @@ export const FIELDS = [...Object.keys(ANY_FIELDS.shape), ...READ_APART] as Field
 const DEFINITIONS: Partial<Record<Field, Pick<FieldDefinition, "spellings">>> = {
   ...(TURN_FIELDS as Record<string, FieldDefinition>),
   ...(EVENT_FIELDS as Record<string, FieldDefinition>),
-  http_status: { spellings: ["http_status", "status_code"] },
+  http_status: { spellings: ["http_status", "status_code", "status"] },
 };
 
 interface Spelling {

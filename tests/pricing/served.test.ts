@@ -87,6 +87,7 @@ test.each([
   ["a sum of calls", { model: "gemini-2.5-pro", input_tokens: 300_000, purpose: "remainder", output_tokens: 0 }, 0.375],
   ["an overflow", { model: "gpt-5", input_tokens: 250_000, error: overflow }, 0],
   ["a 4xx with no counts or price", { model: "inhouse", error: "429 Too Many Requests" }, 0],
+  ["a 4xx given beside its error", { model: "gpt-5", input_tokens: 100_000, error: "No", status: 400 }, 0],
   ["a 4xx after some output", { ...GPT, error: "429 Too Many Requests" }, 0.225],
   ["a 4xx that gives its cost", { model: "gpt-5", error: "429 Too Many Requests", cost_usd: 0.5 }, 0.5],
   ["a 5xx", { model: "gpt-5", input_tokens: 100_000, error: "503 Service Unavailable" }, 0.125, "partial"],
