@@ -26,6 +26,10 @@ const TYPES = {
     fc.integer({ min: Date.UTC(2026, 0, 1), max: Date.UTC(2026, 0, 3) }),
     (time) => new Date(time).toISOString().slice(0, -1).replace("T", " "),
   ],
+  "Map(LowCardinality(String), UInt32)": [
+    absentOr(fc.dictionary(fc.stringMatching(/^[a-z]{1,12}$/), fc.nat(), { maxKeys: 4, noNullPrototype: true })),
+    (counts) => counts ?? {},
+  ],
   "Map(LowCardinality(String), LowCardinality(String))": [
     absentOr(fc.array(fc.tuple(text, text), { maxLength: 4 })),
     (pairs) => Object.fromEntries(pairs ?? []),
