@@ -6,8 +6,20 @@ import { HIGHEST_LIMIT } from "@/lib/queries/parameters";
 import type { JsonObject } from "@/lib/records/types";
 import { count, percent } from "@/lib/text/figures";
 import { DAY, floorTo, HOUR, type Span } from "@/lib/time/units";
+import { FAULTS as SCENARIOS } from "@/tests/findings/faults";
 import { INNOCENTS } from "@/tests/findings/innocents";
-import { CUT, CUT_SHORT, EMPTY, type Fields, STARVED, SUSPECT, times, turns } from "@/tests/findings/traffic";
+import {
+  CUT,
+  CUT_SHORT,
+  EMPTY,
+  ERROR,
+  type Fields,
+  REFUSED,
+  STARVED,
+  SUSPECT,
+  times,
+  turns,
+} from "@/tests/findings/traffic";
 import type { TestServer } from "@/tests/support/server";
 import { bodiesOf } from "../history";
 import { postAll } from "../measure";
@@ -21,6 +33,13 @@ const FAULTS: readonly [Kind, Fields][] = [
   ["hidden_cap", SUSPECT],
   ["cap_not_applied", CUT_SHORT],
 ];
+
+/** At the rates tried, these are faults only against the day before. */
+const RISES: readonly [Kind, Fields][] = [
+  ["errors", ERROR],
+  ["refusals", REFUSED],
+];
+const KINDS = [...FAULTS, ...RISES];
 const RATES = [0.005, 0.02, 0.1];
 const VOLUMES = [
   { perDay: 300, runs: 40 },
@@ -29,9 +48,6 @@ const VOLUMES = [
 
 /** Healthy traffic has a few strays of every sort. */
 const STRAYS = 0.001 / FAULTS.length;
-
-/** One read looks closely at only so many sessions, which would hide false alarms in a crowd of runs. */
-const SERVICES_PER_READ = 32;
 
 const END = floorTo(Date.now(), HOUR);
 const last = (length: number): Span => ({ from: END - length, to: END });
@@ -48,21 +64,14 @@ async function raised(
   spans: readonly Span[],
 ): Promise<(group: string) => Finding[]> {
   const server: TestServer = await bench.emptyServer();
-  const services = new Set<string>();
-  function* noted(): Generator<JsonObject> {
-    for (const record of records) {
-      services.add(String(record.service));
-      yield record;
-    }
-  }
-  await postAll(server, bodiesOf(noted(), 5000), 2);
+  await postAll(server, bodiesOf(records, 5000), 2);
   const found: Finding[] = [];
-  for (const unread = [...services]; unread.length > 0; ) {
-    const filters = unread.splice(0, SERVICES_PER_READ).map((service) => ["service", service]);
-    for (const { from, to } of spans) {
-      const range = Object.entries({ from, to, limit: HIGHEST_LIMIT }).map(([name, value]) => [name, String(value)]);
-      found.push(...(await server.read("findings", [...filters, ...range])).findings);
-    }
+  for (const { from, to } of spans) {
+    const range = Object.entries({ from, to, limit: HIGHEST_LIMIT }).map(([name, value]) => [name, String(value)]);
+    const { findings, total_findings } = await server.read("findings", range);
+    if (total_findings > findings.length)
+      throw new Error(`Only ${findings.length} of ${total_findings} findings were read.`);
+    found.push(...findings);
   }
   await server.close();
   return (group) =>
@@ -73,7 +82,7 @@ async function raised(
 function twoDays(group: string, perDay: number, rate: number, fault: Fields): Iterable<JsonObject> {
   const random = new Random(group, perDay);
   const vary = (progress: number): Fields | false =>
-    progress >= 0.5 && random.chance(rate) ? fault : (FAULTS.find(() => random.chance(STRAYS))?.[1] ?? false);
+    progress >= 0.5 && random.chance(rate) ? fault : (KINDS.find(() => random.chance(STRAYS))?.[1] ?? false);
   return named(group, turns(random, last(2 * DAY), 2 * perDay, vary));
 }
 
@@ -86,19 +95,19 @@ async function faultsAt(bench: Bench, perDay: number, runs: number): Promise<voi
   const groupsOf = (kind: string, rate: number): string[] =>
     times(rate === 0 ? 2 * runs : runs, (run) => `${kind} ${rate} ${run}`);
   function* records(): Generator<JsonObject> {
-    for (const [kind, fault] of FAULTS) {
+    for (const [kind, fault] of KINDS) {
       for (const rate of [0, ...RATES])
         for (const group of groupsOf(kind, rate)) yield* twoDays(group, perDay, rate, fault);
     }
   }
   const foundIn = await raised(bench, records(), [last(DAY)]);
   for (const rate of RATES) {
-    for (const [kind] of FAULTS) {
+    for (const [kind] of KINDS) {
       const detected = groupsOf(kind, rate).filter((group) => foundIn(group).some((finding) => finding.kind === kind));
       report(`Detected: ${kind}, ${percent(rate)} of ${count(perDay)} turns`, detected.length, `of ${runs}`);
     }
   }
-  reportFalseAlarms(`strays among ${count(perDay)} turns`, FAULTS.flatMap(([kind]) => groupsOf(kind, 0)).map(foundIn));
+  reportFalseAlarms(`strays among ${count(perDay)} turns`, KINDS.flatMap(([kind]) => groupsOf(kind, 0)).map(foundIn));
 }
 
 async function healthyDemos(bench: Bench, perDay: number, runs: number): Promise<void> {
@@ -126,10 +135,28 @@ async function innocentCases(bench: Bench, runs: number): Promise<void> {
   );
 }
 
+async function faultyCases(bench: Bench, runs: number): Promise<void> {
+  const alarming = SCENARIOS.filter(({ severity }) => severity !== "info");
+  const cases = times(runs, (run) => alarming.map((fault) => ({ ...fault, group: `${fault.name} ${run}` }))).flat();
+  function* records(): Generator<JsonObject> {
+    for (const { group, records } of cases) yield* named(group, records(new Random(group), last(4 * HOUR)));
+  }
+  const foundIn = await raised(bench, records(), [last(4 * HOUR)]);
+  const missed = cases.filter(({ group, kind }) => !foundIn(group).some((finding) => finding.kind === kind));
+  report(
+    `Missed: ${alarming.length} faulty cases`,
+    missed.length,
+    `of ${count(cases.length)}`,
+    { atMost: 0 },
+    missed[0]?.group,
+  );
+}
+
 /** How often simulated faults are found, and how often healthy traffic raises a warning. */
 export async function run(bench: Bench): Promise<void> {
   for (const { perDay, runs } of VOLUMES) await faultsAt(bench, perDay, runs);
   await healthyDemos(bench, 1000, 100);
   await healthyDemos(bench, 30_000, 8);
   await innocentCases(bench, 20);
+  await faultyCases(bench, 3);
 }

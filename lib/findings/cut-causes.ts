@@ -1,12 +1,15 @@
 import type { Cause, Fault } from "@/lib/queries/findings/faults";
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
-import { count } from "@/lib/text/figures";
+import { count, listed, percent } from "@/lib/text/figures";
 import type { Activity } from "./facts";
-import { commonest } from "./rates";
+import { commonest, sumOf } from "./rates";
 import type { Thresholds } from "./thresholds";
 
 /** Servers count a few tokens of their own, so totals this close are one. */
 const SAME_TOTAL = 16;
+
+/** From this share of the output on, reasoning is why a reply did not fit. */
+const MOSTLY_REASONING = 0.5;
 
 export function cutsOf(activity: Activity): Fault[] {
   return activity.faults.filter((fault) => CUT_OUTCOMES.includes(fault.outcome));
@@ -31,8 +34,13 @@ export interface Diagnosis {
   cap: number;
 }
 
-/** What cut most of these turns, and what to do about that. */
-export function diagnose(cuts: readonly Fault[], thresholds: Thresholds): Diagnosis {
+/** Whether the sender already tries such turns again. */
+export function areRetried(faults: readonly Fault[]): boolean {
+  return faults.some((fault) => fault.recovered > 0 || fault.retries > 0 || fault.undelivered < fault.turns);
+}
+
+/** The limit that cut most of these turns, and what to do about that. */
+export function findLimit(cuts: readonly Fault[], thresholds: Thresholds): Diagnosis {
   const cause = commonest(cuts, (cut) => cut.cause)?.value ?? "unknown";
   const alike = cuts.filter((cut) => cut.cause === cause);
   const usual = (name: "cap" | "output" | "runtime"): number => commonest(alike, (cut) => cut[name])?.value ?? 0;
@@ -55,6 +63,13 @@ export function diagnose(cuts: readonly Fault[], thresholds: Thresholds): Diagno
       "The cap is not the problem: the input leaves no room for the reply. Compact earlier, send less, or use a model with a larger window.",
     );
   }
+  if (cause === "nothing") {
+    return said(
+      cause,
+      " before a single token",
+      "The model wrote nothing, so the cap is not the problem. Either the input leaves no room in the server's window, or the server or gateway failed and gave this stop reason: check its log.",
+    );
+  }
   if (cause === "repetition") {
     return said("loop", " for repeating themselves", `The model is looping, and a higher cap will not help. ${loop}`);
   }
@@ -69,7 +84,7 @@ export function diagnose(cuts: readonly Fault[], thresholds: Thresholds): Diagno
     return said(
       cause,
       ` at the cap of ${count(cap)} tokens`,
-      `Raise the cap of ${count(cap)} tokens, or retry once with a higher one when a reply is cut.`,
+      `Raise the cap of ${count(cap)} tokens${areRetried(alike) ? "" : ", or retry once with a higher one when a reply is cut"}.`,
     );
   }
   if (cause === "short") {
@@ -79,15 +94,26 @@ export function diagnose(cuts: readonly Fault[], thresholds: Thresholds): Diagno
       "Raising the cap will not help, since a lower limit applies on the way. Check the gateway, the SDK and the model's own output limit.",
     );
   }
-  return cause === "uncapped"
-    ? said(
-        cause,
-        ` at ${count(output)} tokens with no cap sent`,
-        `With no cap in the request, a default applies. Send a cap above ${count(output)} tokens, or log max_output_tokens if one is sent.`,
-      )
-    : said(
-        cause,
-        "",
-        "Log output_tokens, input_tokens and max_output_tokens, so that Turnlog can tell the cap from the window.",
-      );
+  if (cause === "uncapped") {
+    return said(
+      cause,
+      ` at ${count(output)} tokens with no cap sent`,
+      `With no cap in the request, a default applies. Send a cap above ${count(output)} tokens, or log max_output_tokens if one is sent.`,
+    );
+  }
+  const hasInput = alike.some((cut) => cut.totals[1] > 0);
+  const missing = ["output_tokens", ...(hasInput ? [] : ["input_tokens"]), ...(cap ? [] : ["max_output_tokens"])];
+  return said(cause, "", `Log ${listed(missing)}, so that Turnlog can tell the cap from the window.`);
+}
+
+/** The same, and what reasoning had to do with it. */
+export function diagnose(cuts: readonly Fault[], thresholds: Thresholds): Diagnosis {
+  const limit = findLimit(cuts, thresholds);
+  const share = sumOf(cuts, (cut) => cut.reasoning_sum) / sumOf(cuts, (cut) => cut.output_sum);
+  if (!(share >= MOSTLY_REASONING && share <= 1)) return limit;
+  return {
+    ...limit,
+    where: `${limit.where}, after reasoning took ${percent(share)} of the output`,
+    advice: `${limit.advice} Reasoning draws on the same budget as the reply, so a lower effort leaves more for it.`,
+  };
 }

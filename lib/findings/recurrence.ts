@@ -114,7 +114,8 @@ export function traceRecurrences(
     const isRise = turns <= of * limit && history.bar.limit < limit;
     const preface = [
       isRise && describeRise(sought, history),
-      isHidden && "Retries are hiding this from users, and you pay for both calls.",
+      isHidden &&
+        `Retries are hiding this from users${latest.some((fault) => fault.output_sum > 0) ? ", and you pay for both calls" : ""}.`,
     ];
     const line = isRise
       ? { label: "Limit from its past", value: history.bar.limit }

@@ -1,7 +1,7 @@
-import { BREAKAGES } from "@/lib/store/rollups/definitions";
-import { groupColumns, rowsOf } from "@/lib/store/rollups/rows";
+import { groupColumns } from "@/lib/store/rollups/rows";
 import { columns, joined, sql } from "@/lib/store/sql";
 import { bucketOf, groupArray, groupsAnd, type Position, type Split } from "./breakdown";
+import { brokenRows } from "./broken-rows";
 import type { Dataset, Selection } from "./dataset";
 import {
   DOLLARS,
@@ -50,9 +50,8 @@ export async function paidBroken(
 ): Promise<(at: Position) => PaidBroken> {
   const billing = (selection.filters.billing ?? ["paid"]).filter((value) => value === "paid");
   const kept = [...PRICED_BY, ...PRICED_SUMS, "request", "user", "charged"];
-  const rows = rowsOf(
+  const rows = brokenRows(
     data,
-    BREAKAGES,
     { ...selection, filters: { ...selection.filters, billing } },
     [...kept, "attempt"],
     split,

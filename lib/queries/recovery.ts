@@ -1,6 +1,5 @@
-import { BREAKAGES } from "@/lib/store/rollups/definitions";
-import { rowsOf } from "@/lib/store/rollups/rows";
 import { sql } from "@/lib/store/sql";
+import { brokenRows } from "./broken-rows";
 import type { Dataset, Selection } from "./dataset";
 import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "./retried";
 
@@ -13,7 +12,7 @@ export interface Recovery {
 }
 
 export async function recovery(data: Dataset, selection: Selection): Promise<Recovery> {
-  const rows = rowsOf(data, BREAKAGES, selection, ["request", "attempt", "turns"]);
+  const rows = brokenRows(data, selection, ["request", "attempt", "turns"]);
   const answer = await data.engine.query<Omit<Recovery, "broke_again">>(sql`
     SELECT sum(turns) AS broken, sumIf(turns, ${IS_RECOVERED}) AS recovered, sumIf(turns, ${IS_UNDELIVERED}) AS undelivered
     FROM ${withRetries(data, rows)}`);

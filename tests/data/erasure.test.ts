@@ -70,7 +70,7 @@ test("no table, rollup, setting or remembered statement names the user or their 
   // A replaced build stays on disk for a while, and must go too.
   await sendRecords(app, [turnAt(TIME + 2, 4)]);
   await new RollupBuilder(app.store).buildAll();
-  expect(await tablesHolding("forget-me")).toEqual(expect.arrayContaining(["turns", "breakages", "sessions"]));
+  expect(await tablesHolding("forget-me")).toEqual(expect.arrayContaining(["turns", "faults", "sessions"]));
 
   await erase({ user: theirs.user });
   expect(await tablesHolding("forget-me")).toEqual([]);

@@ -1,10 +1,12 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { KINDS } from "@/lib/findings/kinds";
+import { readProblems } from "@/lib/findings/problems";
 import type { Problem } from "@/lib/findings/types";
+import { datasetOf } from "@/lib/server/app";
 import { openTestApp } from "../support/app";
 import { FAULTS } from "./faults";
 import { INNOCENTS } from "./innocents";
-import { at, play, problemsIn, rollUp, serviceOf } from "./world";
+import { at, play, problemsIn, rollUp, SPAN, serviceOf } from "./world";
 
 const app = await openTestApp();
 let problems: Problem[];
@@ -20,13 +22,22 @@ beforeAll(async () => {
 const titles = (found) =>
   found.flatMap(({ findings }) => findings).map(({ severity, title }) => `${severity}: ${title}`);
 
+test("no detector fails", async () => {
+  expect((await app.episodes.read()).runs.filter(({ error }) => error !== null)).toEqual([]);
+});
+
 test("every kind has a scenario", () => {
   expect(new Set(FAULTS.map(({ kind }) => kind))).toEqual(new Set(KINDS));
 });
 
 describe("finds", () => {
   test.each(FAULTS)("$name", async ({ name, kind, under = kind, severity, says }) => {
-    const own = await problemsIn(app, { service: [serviceOf(name)] });
+    const own = await readProblems(
+      app,
+      await datasetOf(app),
+      { ...SPAN, filters: { service: [serviceOf(name)] } },
+      SPAN.to,
+    );
     const found = own.filter((problem) => severity === "info" || problem.severity !== "info");
     expect(
       found.map(({ head }) => head.kind),

@@ -1,14 +1,20 @@
+import type { Random } from "@/lib/demo/random";
 import { DAY } from "@/lib/time/units";
 import { type Fault, fault } from "./scenario";
 import * as sessions from "./session-scenarios";
 import * as spend from "./spend-scenarios";
 import {
+  BLANK,
   CAP,
   CUT,
   CUT_SHORT,
   EMPTY,
+  ERROR,
   type Fields,
   healthy,
+  oneIn,
+  REFUSED,
+  retried,
   type Scenario,
   STARVED,
   SUSPECT,
@@ -38,6 +44,21 @@ const overflow = (input_tokens: number): Fields => ({
   output_tokens: 0,
 });
 const NO_CAP = { max_output_tokens: undefined };
+
+/** Two turns on each of 600 routes, of which one in 25 has these fields from `since` on. */
+const thinly =
+  (fields: Fields, since = 0): Scenario =>
+  (random, span) =>
+    turns(random, span, 1200, (progress) => ({
+      route: `chat-${Math.round(progress * 1200) >> 1}`,
+      ...(progress >= since && oneIn(25, 1200, progress) && fields),
+    }));
+
+/** Healthy at first. In the last quarter, one turn in `step` has these fields. */
+const lately =
+  (step: number, fields: (random: Random) => Fields): Scenario =>
+  (random, span) =>
+    turns(random, span, 2000, (progress) => progress >= 0.75 && oneIn(step, 2000, progress) && fields(random));
 
 export const FAULTS: readonly Fault[] = [
   fault("replies cut at the cap", "truncation", "critical", /at the cap of 2,000 tokens.*Raise the cap/, often(CUT)),
@@ -171,6 +192,116 @@ export const FAULTS: readonly Fault[] = [
     /\d+ users paid for \d+ broken replies.*refund list/,
     often(CUT, { billing: "paid" }),
     "truncation",
+  ),
+  fault(
+    "cuts after reasoning took the cap",
+    "truncation",
+    "critical",
+    /reasoning took 98% of the output.*lower effort/,
+    often({ ...CUT, reasoning_tokens: 1960 }),
+  ),
+  fault(
+    "blank cuts that spent no token",
+    "truncation",
+    "critical",
+    /^(?!.*reasoning).*before a single token/i,
+    often({ ...BLANK, stop_reason: "length" }),
+  ),
+  fault(
+    "cuts that give no output tokens",
+    "truncation",
+    "critical",
+    /Log output_tokens, so that/,
+    often({ ...CUT, output_tokens: undefined }),
+  ),
+  fault(
+    "actions cut on every attempt",
+    "truncation",
+    "critical",
+    /^(?!.*(hiding|retry)).*Raise the cap/,
+    (random, span) =>
+      retried(
+        random,
+        turns(random, span, 1200, (progress) => oneIn(120, 1200, progress) && CUT),
+        (turn) => turn.stop_reason === "length",
+        [CUT, CUT],
+      ),
+  ),
+  fault(
+    "cuts spread over routes",
+    "truncation",
+    "critical",
+    /\(48 of 1,200\).*spread thinly over 48 routes/,
+    thinly(CUT),
+  ),
+  fault("starved turns spread over routes", "reasoning_starvation", "critical", /spread thinly/, thinly(STARVED)),
+  fault("empty replies spread over routes", "empty_replies", "critical", /spread thinly/, thinly(EMPTY)),
+  fault("unreported cuts spread over routes", "hidden_cap", "critical", /spread thinly/, thinly(SUSPECT)),
+  fault("short cuts spread over routes", "cap_not_applied", "critical", /spread thinly/, thinly(CUT_SHORT)),
+  fault(
+    "paid cuts spread over routes",
+    "paid_broken",
+    "critical",
+    /paid for 48 broken replies/,
+    thinly({ ...CUT, billing: "paid" }),
+    "truncation",
+  ),
+  fault("errors spread over routes", "errors", "critical", /spread thinly/, thinly(ERROR, 0.7)),
+  fault("refusals spread over routes", "refusals", "warning", /spread thinly/, thinly(REFUSED, 0.7)),
+  fault(
+    "an outage whose errors hold ids",
+    "errors",
+    "critical",
+    /failed, all with “Error code: 529 - overloaded, retry in … \(…, …\)”.*check its status/,
+    lately(2, (random) => ({
+      ...ERROR,
+      error: `Error code: 529 - overloaded, retry in ${random.between(400, 599)}ms (req_${random.pick(["AbCd", "xYz"])}, ${random.between(1, 9)}.5)`,
+    })),
+  ),
+  fault(
+    "errors of two statuses",
+    "errors",
+    "critical",
+    /\d+ of them with “429 busy”.*limits the rate/,
+    lately(2, (random) => ({ ...ERROR, error: random.chance(0.7) ? "429 busy" : "503 busy" })),
+  ),
+  fault("errors with no past", "errors", "critical", /25% of calls/, (random, span) =>
+    turns(random, span, 400, (progress) => oneIn(4, 400, progress) && ERROR),
+  ),
+  fault(
+    "errors below the threshold but far above the past",
+    "errors",
+    "critical",
+    /under the threshold of 10%, but over 2 times its own past rate of 0%/,
+    lately(20, () => ERROR),
+  ),
+  fault(
+    "an outage that retries hide",
+    "errors",
+    "warning",
+    /^(?!.*(No retry|you pay)).*Retries are hiding/,
+    (random, span) => retried(random, lately(3, () => ERROR)(random, span), (turn) => turn.error, [{}]),
+  ),
+  fault(
+    "failing embeddings",
+    "errors",
+    "critical",
+    /503 overloaded/,
+    lately(2, () => ({ ...ERROR, purpose: "embedding" })),
+  ),
+  fault(
+    "overflows past the window",
+    "errors",
+    "critical",
+    /prompt is too long.*Compact earlier/,
+    lately(3, () => overflow(WINDOW + 500)),
+  ),
+  fault(
+    "a wave of refusals",
+    "refusals",
+    "warning",
+    /refused or filtered.*over 2 times its own past/,
+    lately(5, () => REFUSED),
   ),
   ...sessions.faults,
   ...spend.faults,

@@ -17,6 +17,7 @@ export const SUSPECT = { output_tokens: CAP };
 export const CUT_SHORT = { stop_reason: "length", output_tokens: 1024 };
 export const BLANK = { text_length: 0, output_tokens: 0 };
 export const ERROR = { stop_reason: "error", error: "503 overloaded", output_tokens: 0 };
+export const REFUSED = { ...BLANK, stop_reason: "refusal" };
 export const TOOL_CALL = { stop_reason: "tool_calls", tool_calls: 1, text_length: 0 };
 
 export function healthy(random: Random, ts: number, fields: Fields = {}): Simulated {
@@ -50,6 +51,28 @@ export function turns(
   vary: (progress: number) => Fields | false = () => false,
 ): Simulated[] {
   return spread(span, count).map(([ts, progress]) => healthy(random, ts, vary(progress) || {}));
+}
+
+/** Follows each turn that `isBad` with further attempts, which have these fields. */
+export function retried(
+  random: Random,
+  all: readonly Simulated[],
+  isBad: (turn: Simulated) => unknown,
+  attempts: readonly Fields[],
+): Simulated[] {
+  return all.flatMap((turn) => {
+    if (!isBad(turn)) return turn;
+    const shared = { request_id: turn.id };
+    const later = attempts.map((fields, index) =>
+      healthy(random, turn.ts + index + 1, { ...shared, attempt: index + 2, ...fields }),
+    );
+    return [{ ...turn, ...shared }, ...later];
+  });
+}
+
+/** True for one turn in `step` of `count` that are evenly spread. */
+export function oneIn(step: number, count: number, progress: number): boolean {
+  return Math.round(progress * count) % step === 0;
 }
 
 /** One session, a call every ten seconds. */

@@ -1,43 +1,47 @@
 import type { Fault } from "@/lib/queries/findings/faults";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
-import { counted } from "@/lib/text/figures";
 import { type Detection, nameOf, type Where } from "../detection";
 import { seriesEvidence } from "../evidence";
 import { type Activity, activities, type Facts, type Service, servicesOf } from "../facts";
-import { sumOf } from "../rates";
-import { recurrence } from "../recurrence";
-import type { Impact } from "../types";
+import { findRateEpisodes, listTaken, type RateEpisode } from "../rate-faults";
+import { groupsOf } from "../rates";
 
 function paidFaults(activity: Activity): Fault[] {
   return activity.faults.filter((fault) => fault.paid > 0 && BROKEN_OUTCOMES.includes(fault.outcome));
 }
 
-function common(where: Where): Pick<Detection, "kind" | "where" | "narrowedTo" | "title" | "turnCount"> {
+function common(where: Where, other = ""): Pick<Detection, "kind" | "where" | "narrowedTo" | "title"> {
   return {
     kind: "paid_broken",
     where,
     narrowedTo: { billing: ["paid"], outcome: BROKEN_OUTCOMES },
-    title: ({ users, turns }: Impact) =>
-      `${users ? counted(users, "user") : "Users"} paid for ${counted(turns, "broken reply", "broken replies")} on ${nameOf(where)}.`,
-    turnCount: { among: "faults", undelivered: true },
+    title: [
+      { figure: "users", one: "user", unknown: "Users" },
+      " paid for ",
+      { figure: "turns", one: `${other}broken reply`, many: `${other}broken replies` },
+      ` on ${nameOf(where)}.`,
+    ],
   };
 }
 
-/** The odd broken reply of a healthy service is still owed a refund, but is nobody's emergency. */
-function strays({ timeline }: Facts, { where, members }: Service): Detection[] {
-  const faults = members.flatMap(paidFaults).filter((fault) => fault.bucket >= timeline.first);
+/** The odd broken reply outside any episode is still owed a refund, but is nobody's emergency. */
+function strays({ timeline }: Facts, { where, members }: Service, episodes: readonly RateEpisode[]): Detection[] {
+  const taken = new Set(episodes.flatMap((episode) => episode.faults));
+  const faults = members.flatMap(paidFaults).filter((fault) => fault.bucket >= timeline.first && !taken.has(fault));
   if (faults.length === 0) return [];
   const part = timeline.starts.map(() => 0);
   for (const { bucket, paid } of faults) part[bucket] = (part[bucket] ?? 0) + paid;
-  const stretch = { first: timeline.first, last: part.length - 1 };
+  const stretch = { first: part.findIndex(Boolean), last: part.findLastIndex(Boolean) };
+  const except = listTaken(episodes, timeline);
 
   return [
     {
-      ...common(where),
+      ...common(where, except.length > 0 ? "other " : ""),
       outcomes: [],
       severity: "info",
       advice: "They are too few to point to a fault. The refund list has each of them.",
       evidence: seriesEvidence(timeline, "Paid replies that broke", "turns", { part, stretch }),
+      turnCount: { among: "faults", undelivered: true, except },
       spans: [timeline.range],
       firstSeen: faults.reduce((time, fault) => Math.min(time, fault.first_ts), timeline.to),
       lastSeen: faults.reduce((time, fault) => Math.max(time, fault.last_ts), 0),
@@ -48,28 +52,31 @@ function strays({ timeline }: Facts, { where, members }: Service): Detection[] {
   ];
 }
 
-function recurring(facts: Facts, activity: Activity): Detection[] {
-  const limit = facts.thresholds.paid_broken_rate;
-  return recurrence(facts, activity, { faults: paidFaults(activity), limit, counting: "paid" }).flatMap(
-    (found): Detection[] => {
-      const halves = sumOf(found.faults, (fault) => (fault.outcome === "truncated" ? fault.paid : 0));
-      return [
-        {
-          ...common(activity.place),
-          ...found.timing,
-          severity: "critical",
-          advice: `Refund them from the refund list, and read the stop reason before charging${halves > 0 ? ": a half reply looks like a success" : ""}.`,
-          evidence: found.chart("Share of turns paid for and never delivered"),
-        },
-      ];
-    },
-  );
+function describe(found: RateEpisode): Detection {
+  const hasHalves = found.faults.some((fault) => fault.outcome === "truncated");
+  return {
+    ...common(found.where),
+    ...found.timing,
+    // The note on strays is about the whole service too, and has the plain id.
+    ...(found.where.route === undefined && { variant: "spread" }),
+    severity: "critical",
+    advice: `Refund them from the refund list, and read the stop reason before charging${hasHalves ? ": a half reply looks like a success" : ""}.`,
+    evidence: found.chart("Share of turns paid for and never delivered"),
+    turnCount: { ...found.turnCount, causes: undefined, undelivered: true },
+  };
 }
 
 /** Users were charged for replies that broke and that no retry made good. */
 export async function paidBroken(facts: Facts): Promise<Detection[]> {
-  return servicesOf(await facts.read(activities)).flatMap((service) => {
-    const detections = service.members.flatMap((activity) => recurring(facts, activity));
-    return detections.length > 0 ? detections : strays(facts, service);
+  const episodes = await findRateEpisodes(facts, {
+    faults: paidFaults,
+    rule: (thresholds) => ({ limit: thresholds.paid_broken_rate, counting: "paid" }),
   });
+  const keyFor = ({ env, service }: Where): string => JSON.stringify([env, service]);
+  const inService = new Map(
+    groupsOf(episodes, ({ where }) => keyFor(where)).map((group) => [keyFor(group[0].where), group]),
+  );
+  const services = servicesOf(await facts.read(activities));
+  const notes = services.flatMap((service) => strays(facts, service, inService.get(keyFor(service.where)) ?? []));
+  return [...episodes.map(describe), ...notes];
 }

@@ -1,10 +1,10 @@
 import type { Fault } from "@/lib/queries/findings/faults";
 import { count, listed } from "@/lib/text/figures";
-import { diagnose } from "../cut-causes";
+import { findLimit } from "../cut-causes";
 import { type Detection, nameOf } from "../detection";
-import { activities, type Facts } from "../facts";
+import type { Facts } from "../facts";
+import { findRateEpisodes, type RateEpisode, withWorstSessions } from "../rate-faults";
 import { groupsOf, sumOf } from "../rates";
-import { recurrence } from "../recurrence";
 
 const MOST_CAPS_NAMED = 3;
 
@@ -16,38 +16,43 @@ function starvingCaps(starved: readonly Fault[], least: number): number[] {
     .sort((a, b) => a - b);
 }
 
-/** The output budget is spent before the first word. */
+function explain({ faults, latest, thresholds }: RateEpisode): { because: string; advice: string } {
+  const limit = findLimit(latest, thresholds);
+  const reasoned = latest.some((fault) => fault.reasoning_sum > 0);
+  if (limit.cause !== "cap") {
+    const effort = reasoned ? " A lower reasoning effort also leaves more for the reply." : "";
+    return { because: `they were cut${limit.where} before the first word`, advice: `${limit.advice}${effort}` };
+  }
+  const caps = starvingCaps(faults, thresholds.least_turns).slice(-MOST_CAPS_NAMED).map(count);
+  const spent = caps.length > 1 ? `caps of ${listed(caps)}` : `the cap of ${count(limit.cap)}`;
+  return {
+    because: `${reasoned ? "reasoning" : "the model"} used up ${spent} tokens before the first word`,
+    advice:
+      caps.length > 1
+        ? `Turns starve at ${spent}, so a higher cap alone has not cured it. Lower the reasoning effort, or give reasoning a budget of its own.`
+        : `Reasoning and the reply share one cap. Raise it well above ${count(limit.cap)} tokens; if turns still starve, lower the reasoning effort.`,
+  };
+}
+
+/** The output budget is spent before the first word. A reply that spent no token at all is only a cut. */
 export async function reasoningStarvation(facts: Facts): Promise<Detection[]> {
-  const { thresholds } = facts;
-  return (await facts.read(activities)).flatMap((activity): Detection[] => {
-    const faults = activity.faults.filter((fault) => fault.outcome === "starved");
-    return recurrence(facts, activity, { faults, limit: thresholds.starved_rate }).flatMap((found): Detection[] => {
-      const diagnosis = diagnose(found.latest, thresholds);
-      const caps = starvingCaps(found.faults, thresholds.least_turns).slice(-MOST_CAPS_NAMED).map(count);
-      const spender = found.latest.some((fault) => fault.reasoning_sum > 0) ? "reasoning used up" : "the model used up";
-      const atCap = diagnosis.cause === "cap";
-      const because = atCap
-        ? `${spender} ${caps.length > 1 ? `caps of ${listed(caps)}` : `the cap of ${count(diagnosis.cap)}`} tokens before the first word`
-        : `they were cut${diagnosis.where} before the first word`;
-      const capAdvice =
-        caps.length > 1
-          ? `Turns starve at caps of ${listed(caps)}, so a higher cap alone has not cured it. Lower the reasoning effort, or give reasoning a budget of its own.`
-          : `Reasoning and the reply share one cap. Raise it well above ${count(diagnosis.cap)} tokens; if turns still starve, lower the reasoning effort.`;
-      return [
-        {
-          ...found.timing,
-          kind: "reasoning_starvation",
-          where: activity.place,
-          narrowedTo: { outcome: ["starved"] },
-          severity: found.severity,
-          title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) were blank because ${because}.`,
-          advice: found.advising(
-            atCap ? capAdvice : `${diagnosis.advice} A lower reasoning effort also leaves more for the reply.`,
-          ),
-          evidence: found.chart("Share of turns starved"),
-          turnCount: { among: "faults" },
-        },
-      ];
-    });
+  const episodes = await findRateEpisodes(facts, {
+    faults: ({ faults }) => faults.filter(({ outcome, cause }) => outcome === "starved" && cause !== "nothing"),
+    rule: (thresholds) => ({ limit: thresholds.starved_rate }),
+  });
+  return (await withWorstSessions(facts, episodes)).map((found) => {
+    const { because, advice } = explain(found);
+    return {
+      ...found.timing,
+      kind: "reasoning_starvation",
+      where: found.where,
+      narrowedTo: { outcome: ["starved"] },
+      severity: found.severity,
+      title: `${found.rate} of replies on ${nameOf(found.where)} (${found.counts}) were blank because ${because}.`,
+      advice: found.advising(advice),
+      evidence: found.chart("Share of turns starved"),
+      turnCount: found.turnCount,
+      sessions: found.sessions,
+    };
   });
 }

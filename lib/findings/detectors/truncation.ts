@@ -1,35 +1,36 @@
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { cutsOf, diagnose } from "../cut-causes";
 import { type Detection, nameOf } from "../detection";
-import { activities, type Facts } from "../facts";
-import { recurrence } from "../recurrence";
+import type { Facts } from "../facts";
+import { findRateEpisodes, withWorstSessions } from "../rate-faults";
+
+/** A rise to a rate below this is no fault. */
+const FLOOR = 0.001;
 
 /** Replies are cut clearly more often than the threshold, or than they used to be. */
 export async function truncation(facts: Facts): Promise<Detection[]> {
-  const { truncation_rate: limit, truncation_rise: rise } = facts.thresholds;
-  return (await facts.read(activities)).flatMap((activity): Detection[] => {
-    return recurrence(facts, activity, {
-      faults: cutsOf(activity),
-      limit,
-      rise: { factor: rise, floor: 0.001 },
-    }).flatMap((found): Detection[] => {
-      const [mostly, lately] = [diagnose(found.faults, facts.thresholds), diagnose(found.latest, facts.thresholds)];
-      const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
-      const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
-
-      return [
-        {
-          ...found.timing,
-          kind: "truncation",
-          where: activity.place,
-          narrowedTo: { outcome: CUT_OUTCOMES },
-          severity: found.severity,
-          title: `${found.rate} of replies on ${nameOf(activity.place)} (${found.counts}) were cut off${where}.`,
-          advice: found.advising(lately.advice),
-          evidence: found.chart("Share of replies cut"),
-          turnCount: { among: "faults" },
-        },
-      ];
-    });
+  const episodes = await findRateEpisodes(facts, {
+    faults: cutsOf,
+    rule: (thresholds) => ({
+      limit: thresholds.truncation_rate,
+      rise: { factor: thresholds.truncation_rise, floor: FLOOR },
+    }),
+  });
+  return (await withWorstSessions(facts, episodes)).map((found) => {
+    const [mostly, lately] = [diagnose(found.faults, found.thresholds), diagnose(found.latest, found.thresholds)];
+    const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
+    const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
+    return {
+      ...found.timing,
+      kind: "truncation",
+      where: found.where,
+      narrowedTo: { outcome: CUT_OUTCOMES },
+      severity: found.severity,
+      title: `${found.rate} of replies on ${nameOf(found.where)} (${found.counts}) were cut off${where}.`,
+      advice: found.advising(lately.advice),
+      evidence: found.chart("Share of replies cut"),
+      turnCount: { ...found.turnCount, causes: undefined },
+      sessions: found.sessions,
+    };
   });
 }

@@ -5,7 +5,7 @@ import { modelKey } from "@/lib/records/model-name";
 import { count } from "@/lib/text/figures";
 import { type Detection, nameOf } from "../detection";
 import { barsEvidence } from "../evidence";
-import { type Activity, activities, byService, type Facts, samePlace } from "../facts";
+import { type Activity, activities, type Facts } from "../facts";
 import { groupsOf } from "../rates";
 import { type PlacedRow, windowRows } from "../readings";
 import { timingOfWindow } from "../window-use";
@@ -13,14 +13,12 @@ import { timingOfWindow } from "../window-use";
 /** A low window costs nothing until contexts reach this share of it. */
 const IN_THE_WAY = 0.5;
 
-function suspicion(facts: Facts, row: PlacedRow, activity: Activity, kin: readonly Activity[]): Detection[] {
+function suspicion(facts: Facts, row: PlacedRow, activity: Activity, widest: Activity): Detection[] {
   const { first } = facts.timeline;
   const windows = activity.series.narrowest.slice(first).filter(Boolean);
   const narrow = Math.min(...windows);
   const widestOf = ({ series }: Activity): number => Math.max(...series.widest.slice(first));
-  const wider = kin
-    .toSorted((a, b) => widestOf(b) - widestOf(a))
-    .find((other) => mismatches(narrow, widestOf(other)) && widestOf(other) > narrow);
+  const wider = mismatches(narrow, widestOf(widest)) && widestOf(widest) > narrow ? widest : undefined;
   const listed = isCommonFallback(narrow)
     ? findInCatalogue({ provider: row.provider ?? "", model: activity.place.model })?.contextWindow
     : undefined;
@@ -60,17 +58,15 @@ function suspicion(facts: Facts, row: PlacedRow, activity: Activity, kin: readon
 /** Nothing is declared, but the window in use looks like a fallback. */
 export async function windowSuspect(facts: Facts): Promise<Detection[]> {
   const [rows, all] = await Promise.all([facts.read(windowRows), facts.read(activities)]);
-  const undeclared = groupsOf(
-    rows.filter((row) => row.status === "undeclared"),
-    (row) => row.place,
+  const undeclared = new Map(
+    rows.filter((row) => row.status === "undeclared").map((row) => [JSON.stringify(row.place), row]),
   );
-  const inService = byService(all);
-  return undeclared.flatMap(([row]) => {
-    const { env, service, model } = row.place;
-    const kin = inService(service).filter(
-      ({ place }) => place.env === env && modelKey(place.model) === modelKey(model),
-    );
-    const activity = kin.find(({ place }) => samePlace(place, row.place));
-    return activity ? suspicion(facts, row, activity, kin) : [];
+  const widestOf = ({ series }: Activity): number => Math.max(...series.widest.slice(facts.timeline.first));
+  return groupsOf(all, ({ place }) => [place.env, place.service, modelKey(place.model)]).flatMap((kin) => {
+    const widest = kin.reduce((a, b) => (widestOf(b) > widestOf(a) ? b : a));
+    return kin.flatMap((activity) => {
+      const row = undeclared.get(JSON.stringify(activity.place));
+      return row ? suspicion(facts, row, activity, widest) : [];
+    });
   });
 }

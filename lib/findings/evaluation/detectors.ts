@@ -4,6 +4,7 @@ import { cacheCollapse } from "../detectors/cache-collapse";
 import { capNotApplied } from "../detectors/cap-not-applied";
 import { compactionFault } from "../detectors/compaction-fault";
 import { emptyReplies } from "../detectors/empty-replies";
+import { errors } from "../detectors/errors";
 import { freeBudget } from "../detectors/free-budget";
 import { freeCostRise } from "../detectors/free-cost-rise";
 import { futileRetry } from "../detectors/futile-retry";
@@ -11,6 +12,7 @@ import { hiddenCap } from "../detectors/hidden-cap";
 import { inputClipped } from "../detectors/input-clipped";
 import { paidBroken } from "../detectors/paid-broken";
 import { reasoningStarvation } from "../detectors/reasoning-starvation";
+import { refusals } from "../detectors/refusals";
 import { rejections } from "../detectors/rejections";
 import { requestBloat } from "../detectors/request-bloat";
 import { runawaySession } from "../detectors/runaway-session";
@@ -21,9 +23,11 @@ import { windowMismatch } from "../detectors/window-mismatch";
 import { windowSuspect } from "../detectors/window-suspect";
 
 /** Raise it with any change to what a detector finds or to an episode's shape, so that stored ones are found again. */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 export const DETECTORS = {
+  errors,
+  refusals,
   truncation,
   reasoning_starvation: reasoningStarvation,
   empty_replies: emptyReplies,

@@ -2,7 +2,7 @@ import type { Filters } from "@/lib/records/dimensions";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import { matching } from "@/lib/store/filters";
 import { IS_OFF_CAP, IS_RATED } from "@/lib/store/rollups/symptoms";
-import { allOf, during, EPOCH_MS, sql } from "@/lib/store/sql";
+import { allOf, during, EPOCH_MS, type Sql, sql } from "@/lib/store/sql";
 import type { Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
@@ -19,9 +19,12 @@ export interface Spike {
   first_ts: number;
   last_ts: number;
   cap: number | null;
-  /** Other turns just below the ceiling, and a few of the lengths that any turn had. */
+  /** Other turns just below the ceiling. */
   neighbours: number;
-  lengths: number[];
+}
+
+function ratedTurns(place: Filters, span: Span): Sql {
+  return sql`turns FINAL WHERE ${allOf([during(span), IS_RATED, matching(place)])}`;
 }
 
 /** The turns whose output is exactly `ceiling`, beside the rest. */
@@ -38,9 +41,30 @@ export async function pilesAt(
       countIf(${piled} AND outcome IN ${BROKEN_OUTCOMES}) AS broken,
       minIf(${EPOCH_MS}, ${piled}) AS first_ts, maxIf(${EPOCH_MS}, ${piled}) AS last_ts,
       countIf(output_tokens BETWEEN ${ceiling - NEIGHBOURS} AND ${ceiling - 1}) AS neighbours,
-      groupUniqArray(10)(output_tokens) AS lengths, maxIf(max_output_tokens, ${piled}) AS cap
-    FROM turns FINAL WHERE ${allOf([during(span), IS_RATED, matching({ ...timeline.filters, ...place })])}
+      maxIf(max_output_tokens, ${piled}) AS cap
+    FROM ${ratedTurns(place, span)}
     GROUP BY bucket ORDER BY bucket`);
   const indexOf = bucketIndexes(timeline);
   return answer.data.map((row) => ({ ...row, bucket: indexOf(row.bucket) }));
+}
+
+/** How many replies had each length. */
+export async function countLengths(data: Dataset, place: Filters, span: Span): Promise<Map<number, number>> {
+  const answer = await data.engine.query<{ tokens: number; turns: number }>(sql`
+    SELECT output_tokens AS tokens, count() AS turns FROM ${ratedTurns(place, span)} AND output_tokens > 0 GROUP BY tokens`);
+  return new Map(answer.data.map(({ tokens, turns }) => [tokens, turns]));
+}
+
+/** The sessions with the most replies of exactly `ceiling` tokens. */
+export async function sessionsAtCeiling(
+  data: Dataset,
+  place: Filters,
+  span: Span,
+  ceiling: number,
+  most: number,
+): Promise<string[]> {
+  const answer = await data.engine.query<{ session: string }>(sql`
+    SELECT session FROM ${ratedTurns(place, span)} AND output_tokens = ${ceiling} AND session != ''
+    GROUP BY session ORDER BY count() DESC, session LIMIT ${most}`);
+  return answer.data.map(({ session }) => session);
 }

@@ -7,8 +7,9 @@ import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "../retried";
 import { type ByService, limitSql } from "./by-service";
 import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
 
-/** What cut a reply, or `overflow` for an error. `short` is well below the cap sent, and `uncapped` had none. */
-export type Cause = "cap" | "window" | "short" | "uncapped" | "repetition" | "unknown" | "overflow" | "none";
+/** What cut a reply, or `overflow` for an error. `short` is well below the cap sent, `uncapped` had none, and `nothing` spent no token. */
+export type Cause =
+  "cap" | "window" | "short" | "uncapped" | "repetition" | "nothing" | "unknown" | "overflow" | "none";
 
 export type CauseLimits = ByService<{ short_cut_share: number; overflow_share: number }>;
 
@@ -28,6 +29,12 @@ export interface Fault {
   paid: number;
   /** Those after which a retry gave the user a reply. */
   recovered: number;
+  /** Those that were retries themselves, were refused as too long, and gave their output tokens. */
+  retries: number;
+  overflowed: number;
+  with_output: number;
+  /** A few of the user actions that its errors belong to, each as a hash. */
+  actions: number[];
   first_ts: number;
   last_ts: number;
   /** Medians. */
@@ -49,41 +56,48 @@ export function causeOf(limits: CauseLimits): Sql {
     stop_reason ILIKE 'repetition', 'repetition',
     cap > 0 AND output > 0 AND output + ${CAP_ROUNDING} >= cap, 'cap',
     multiSearchAnyCaseInsensitive(stop_reason, ['context', 'model']) OR (runtime > 0 AND input + output >= 0.99 * runtime), 'window',
+    output = 0 AND has_output AND reasoning = 0, 'nothing',
     output = 0, 'unknown',
     cap = 0, 'uncapped',
     output < ${limitSql(limits, "short_cut_share")} * cap, 'short',
     'cap')`;
 }
 
-export const CAUSE_COLUMNS = ["service", "overflowed", "runtime", "input", "output", "cap", "outcome", "stop_reason"];
+export const CAUSE_COLUMNS = [
+  "service",
+  "overflowed",
+  "has_output",
+  "reasoning",
+  "runtime",
+  "input",
+  "output",
+  "cap",
+  "outcome",
+  "stop_reason",
+];
+
+export const ACTIONS_KEPT = 5;
+
+/** Sizes that differ by a tenth stay apart where a detector compares them with a declared cap or a window. */
+const SIZE_CLASS = sql`round(8 * log2(1 + multiIf(cause = 'overflow', input, cause IN ${["cap", "uncapped"]}, output, 0)))`;
 
 export async function faults(data: Dataset, timeline: Timeline, limits: CauseLimits): Promise<Fault[]> {
-  const names = [
-    "place",
-    "time",
-    "version",
-    "instance",
-    "purpose",
-    "billing",
-    "request",
-    "attempt",
-    "reasoning",
-    "turns",
-  ];
+  const names = ["place", "time", "version", "instance", "purpose", "billing", "request", "attempt", "turns"];
   // Each row has its own time, so the buckets need not cut the pieces.
   const rows = sql`(
-    SELECT *, ${causeOf(limits)} AS cause FROM ${rowsOf(data, FAULTS, timeline, [...names, ...CAUSE_COLUMNS])}
-    WHERE outcome != 'error' OR cause = 'overflow')`;
+    SELECT *, ${causeOf(limits)} AS cause FROM ${rowsOf(data, FAULTS, timeline, [...names, ...CAUSE_COLUMNS])})`;
   const answer = await data.engine.query<Fault>(sql`
     SELECT place, ${bucketStart(timeline, sql`time`)} AS bucket, version, argMax(instance, time) AS instance, outcome, cause,
       toBool(purpose = 'compaction') AS summary, sum(turns) AS turns, sumIf(turns, ${IS_UNDELIVERED}) AS undelivered,
       sumIf(turns, ${IS_UNDELIVERED} AND billing = 'paid') AS paid, sumIf(turns, ${IS_RECOVERED}) AS recovered,
+      sumIf(turns, attempt > 1) AS retries, sumIf(turns, overflowed) AS overflowed, sumIf(turns, has_output) AS with_output,
+      arraySort(groupUniqArrayIf(${ACTIONS_KEPT})(toUInt32(request), outcome = 'error')) AS actions,
       min(time) AS first_ts, max(time) AS last_ts,
       medianExact(cap) AS cap, medianExact(output) AS output, medianExact(runtime) AS runtime,
       quantilesExact(0.25, 0.75)((input + output) * (input > 0)) AS totals,
       toBool(min(output) < max(output)) AS outputs_vary, min(input) AS least_input,
       sum(output * turns) AS output_sum, sum(reasoning * turns) AS reasoning_sum
-    FROM ${withRetries(data, rows)} GROUP BY place, bucket, version, outcome, cause, summary`);
+    FROM ${withRetries(data, rows)} GROUP BY place, bucket, version, outcome, cause, summary, ${SIZE_CLASS}`);
   const indexOf = bucketIndexes(timeline);
   for (const fault of answer.data) fault.bucket = indexOf(fault.bucket);
   return answer.data.sort((a, b) => a.first_ts - b.first_ts);

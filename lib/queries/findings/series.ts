@@ -4,6 +4,7 @@ import { TRAFFIC } from "@/lib/store/rollups/symptoms";
 import { aliased, columns, identifier, joined, sql } from "@/lib/store/sql";
 import { MINUTE } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
+import { type FilledBuckets, seriesMaker } from "./sparse-series";
 import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
 
 /** Where most findings are scoped. "" is absent. */
@@ -20,6 +21,7 @@ const CLOCK_SLACK = MINUTE;
 
 const SUMS = [
   "turns",
+  "calls",
   "live",
   "judged_turns",
   "with_text",
@@ -59,30 +61,27 @@ export interface PlaceSeries extends KeyedPlace {
   releases: Release[];
 }
 
+type Entry = Omit<PlaceSeries, "series"> & { filled: FilledBuckets };
 type Row = Place & Release & { key: number; buckets: number[]; figures: number[][] };
 
-function emptySeries(length: number): Series {
-  return Object.fromEntries(SERIES.map((name) => [name, new Array(length).fill(0)])) as Series;
-}
+const columnFor = (name: (typeof SERIES)[number]): number => SERIES.indexOf(name);
+const [LONGEST, LAST_TS, CONFIRMED_TS] = [columnFor("longest"), columnFor("last_ts"), columnFor("confirmed_ts")];
 
-/** Adds one release's figures for one bucket, which come in the order of `SERIES`. */
-function addTo(series: Series, at: number, values: readonly number[]): void {
-  let index = 0;
-  const next = (): number => values[index++] ?? 0;
-  for (const name of SUMS) series[name][at] = (series[name][at] ?? 0) + next();
-  for (const name of LEASTS) {
-    const [old, value] = [series[name][at], next()];
-    series[name][at] = Math.min(old || value, value || old || 0);
-  }
-  for (const name of GREATESTS) series[name][at] = Math.max(series[name][at] ?? 0, next());
-  const [old = 0, longest, ties] = [series.longest[at], next(), next()];
-  if (longest >= old) series.ties[at] = ties + (longest === old ? (series.ties[at] ?? 0) : 0);
-  series.longest[at] = Math.max(old, longest);
+/** Two releases' figures for one bucket, which come in the order of `SERIES`, as one. */
+function combine(a: readonly number[], b: readonly number[]): number[] {
+  const longest = Math.max(a[LONGEST] ?? 0, b[LONGEST] ?? 0);
+  return SERIES.map((name, column) => {
+    const [one = 0, other = 0] = [a[column], b[column]];
+    if (name === "ties") return (a[LONGEST] === longest ? one : 0) + (b[LONGEST] === longest ? other : 0);
+    if (column < SUMS.length) return one + other;
+    return column < SUMS.length + LEASTS.length ? Math.min(one || other, other || one) : Math.max(one, other);
+  });
 }
 
 /** The traffic of each place over the timeline. */
 export async function readSeries(data: Dataset, timeline: Timeline, now: number = timeline.to): Promise<PlaceSeries[]> {
-  const names = [...PLACE_FIELDS, "place", "version", ...Object.keys(TRAFFIC.measures)];
+  const measures = [...SERIES.filter((name) => name !== "ties"), "longest_off_cap", ...OVERHEAD_SUMS];
+  const names = [...PLACE_FIELDS, "place", "version", ...measures];
   const rows = rowsOf(data, TRAFFIC, timeline, names, { buckets: timeline.starts });
   const keys = columns([...PLACE_FIELDS, "place", "version"]);
   const values = SERIES.map((name) =>
@@ -93,24 +92,32 @@ export async function readSeries(data: Dataset, timeline: Timeline, now: number 
       ${aliased(merged(TRAFFIC, ["first_ts", "last_ts", ...OVERHEAD_SUMS]))},
       groupArray(bucket) AS buckets, groupArray([${joined(values.map((value) => sql`toInt64(${value})`))}]) AS figures
     FROM (
-      SELECT ${keys}, ${bucketStart(timeline, sql`at`)} AS bucket, ${aliased(merged(TRAFFIC))}
+      SELECT ${keys}, ${bucketStart(timeline, sql`at`)} AS bucket, ${aliased(merged(TRAFFIC, measures))}
       FROM ${rows} GROUP BY ${keys}, bucket)
     GROUP BY ${keys}`);
 
   const indexOf = bucketIndexes(timeline);
-  const places = new Map<number, PlaceSeries>();
+  const makeSeries = seriesMaker(SERIES, timeline.starts.length);
+  const places = new Map<number, Entry>();
   const inOrder = answer.data.sort((a, b) => a.first_ts - b.first_ts || a.key - b.key);
   for (const { key, env, service, route, model, buckets, figures, ...release } of inOrder) {
-    const place = { env, service, route, model };
-    const entry = places.get(key) ?? { key, place, series: emptySeries(timeline.starts.length), releases: [] };
+    const entry: Entry = places.get(key) ?? {
+      key,
+      place: { env, service, route, model },
+      filled: new Map(),
+      releases: [],
+    };
     places.set(key, entry);
     entry.releases.push(release);
-    for (const [index, bucket] of buckets.entries()) addTo(entry.series, indexOf(bucket), figures[index] ?? []);
-  }
-  for (const { series } of places.values()) {
-    for (const [bucket, time] of series.confirmed_ts.entries()) {
-      series.confirmed_ts[bucket] = (series.last_ts[bucket] ?? 0) > now + CLOCK_SLACK ? 0 : Math.min(time, now);
+    for (const [index, start] of buckets.entries()) {
+      const [known, values = []] = [entry.filled.get(indexOf(start)), figures[index]];
+      entry.filled.set(indexOf(start), known ? combine(known, values) : values);
     }
   }
-  return [...places.values()];
+  return [...places.values()].map(({ filled, ...entry }) => {
+    for (const values of filled.values()) {
+      values[CONFIRMED_TS] = (values[LAST_TS] ?? 0) > now + CLOCK_SLACK ? 0 : Math.min(values[CONFIRMED_TS] ?? 0, now);
+    }
+    return { ...entry, series: makeSeries(filled) };
+  });
 }

@@ -2,14 +2,17 @@ import type { Filters } from "@/lib/records/dimensions";
 import { type Sql, sql } from "@/lib/store/sql";
 import { DAY, floorTo, HOUR, MINUTE, type Span } from "@/lib/time/units";
 import { type Dataset, type Selection, storedSpan } from "../dataset";
-import { findUnevenHours } from "./uneven-hours";
+import { findEdges } from "./edges";
 
 /** How far before a range a scope's own past is read. */
 export const PAST = 7 * DAY;
 
 const QUARTER = 15 * MINUTE;
 
-/** A range and the week before it, in buckets: hours inside the range, longer before it, and shorter at its end and in bursts. */
+/** Around this many of the edges of bursts there are quarter hours, for their charts. */
+const CHARTED_EDGES = 24;
+
+/** A range and the week before it, in buckets: hours inside the range, longer before it, and shorter at its end and around bursts. */
 export interface Timeline extends Span {
   filters: Filters;
   starts: number[];
@@ -35,14 +38,17 @@ export async function timelineOf(data: Dataset, selection: Selection, now: numbe
 
   const range = { from, to };
   const last = Math.max(from, Math.min(to, stored.to));
-  const uneven = await findUnevenHours(data, range, filters);
+  const edges = (await findEdges(data, { from, to: last }, filters)).filter((edge) => edge < last);
   const before = [
     ...multiples(DAY, { from: from - PAST, to: from }),
     ...multiples(6 * HOUR, { from: floorTo(from - 2 * HOUR, DAY), to: from }),
   ];
   const inside = [
     ...multiples(HOUR, { from, to: last }),
-    ...uneven.flatMap((hour) => multiples(QUARTER, { from: hour, to: Math.min(hour + HOUR, last) })),
+    ...edges,
+    ...edges
+      .slice(0, CHARTED_EDGES)
+      .flatMap((edge) => multiples(QUARTER, { from: floorTo(edge - HOUR, HOUR), to: Math.min(edge + 2 * HOUR, last) })),
     // The end is that of the present, unless turns are dated later.
     ...[last, Math.min(last, now)].flatMap((end) => [
       ...multiples(QUARTER, { from: end - 2 * HOUR, to: end }),

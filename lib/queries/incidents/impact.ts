@@ -1,6 +1,5 @@
-import { BREAKAGES } from "@/lib/store/rollups/definitions";
-import { rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, columns, sql } from "@/lib/store/sql";
+import { brokenRows } from "../broken-rows";
 import type { Dataset, Selection } from "../dataset";
 import {
   DOLLARS,
@@ -53,7 +52,7 @@ async function totals(data: Dataset, selection: Selection): Promise<Omit<Impact,
   const kept = [...PRICED_BY, ...PRICED_SUMS, "request", "attempt", "user", "billing"];
   const rows = sql`(
     SELECT ${columns([...kept, "delivered_attempt", "broken_attempt"])}, ${dayOf(sql`at`)} AS day
-    FROM ${withRetries(data, rowsOf(data, BREAKAGES, selection, kept))})`;
+    FROM ${withRetries(data, brokenRows(data, selection, kept))})`;
   const answer = await data.engine.query<Counts & Record<"dollars" | "unpriced" | "partial", number>>(sql`
     SELECT ${aliased(COUNTS)}, sum(${DOLLARS}) AS dollars,
       sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial
@@ -63,7 +62,7 @@ async function totals(data: Dataset, selection: Selection): Promise<Omit<Impact,
 }
 
 async function owed(data: Dataset, selection: Selection): Promise<Owed[]> {
-  const rows = rowsOf(data, BREAKAGES, selection, ["service", "request", "attempt", "billing", "charged"]);
+  const rows = brokenRows(data, selection, ["service", "request", "attempt", "billing", "charged"]);
   const answer = await data.engine.query<Owed>(sql`
     SELECT service, count() AS actions, count(charge) AS with_charge, sum(ifNull(charge, 0)) AS charged
     FROM (SELECT service, max(charged) AS charge FROM ${withRetries(data, rows)} WHERE ${IS_OWED} GROUP BY service, request)

@@ -1,7 +1,8 @@
 import type { Engine } from "@/lib/store/engine";
 import { matching } from "@/lib/store/filters";
-import { BREAKAGES } from "@/lib/store/rollups/definitions";
 import { rawColumnsOf } from "@/lib/store/rollups/rollup";
+import { FAULTS } from "@/lib/store/rollups/symptoms";
+import { IS_BROKEN, IS_TURN } from "@/lib/store/rollups/turn-facts";
 import { onEachShard } from "@/lib/store/shards";
 import { aliased, allOf, columns, during, EPOCH_MS, sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "../dataset";
@@ -19,10 +20,10 @@ export const IS_OWED = sql`(billing = 'paid' AND fate = 'undelivered')`;
 export async function writeTurnList(data: Dataset, selection: Selection, list: string): Promise<void> {
   const stored: readonly string[] = LISTED_FIELDS;
   const needed = [...PRICED_BY, ...PRICED_SUMS, "request"].filter((name) => !stored.includes(name));
-  const derived = Object.entries(rawColumnsOf(BREAKAGES)).filter(([name]) => needed.includes(name));
+  const derived = Object.entries(rawColumnsOf(FAULTS)).filter(([name]) => needed.includes(name));
   const broken = sql`(
     SELECT ${columns(stored)}, ${aliased(Object.fromEntries(derived))}, ${dayOf(EPOCH_MS)} AS day
-    FROM turns FINAL WHERE ${allOf([during(selection), BREAKAGES.where, matching(selection.filters)])})`;
+    FROM turns FINAL WHERE ${allOf([during(selection), IS_TURN, IS_BROKEN, matching(selection.filters)])})`;
   const copied = columns([...stored.slice(1), "cost_usd", "cost_source", "fate", "request"]);
   await data.engine.run(sql`
     INSERT INTO frozen_turns (list, ts, ${copied})

@@ -1,6 +1,7 @@
 import { matching } from "@/lib/store/filters";
-import { REQUESTS } from "@/lib/store/rollups/requests";
+import { REQUEST_MEASURES } from "@/lib/store/rollups/requests";
 import { rowsOf } from "@/lib/store/rollups/rows";
+import { TRAFFIC } from "@/lib/store/rollups/symptoms";
 import { IS_TURN } from "@/lib/store/rollups/turn-facts";
 import { allOf, during, isAmong, sql } from "@/lib/store/sql";
 import { iso } from "@/lib/time/units";
@@ -67,20 +68,20 @@ function sizesOf(row: Row): RouteSizes {
 
 /** Past `limit`, every route loses its oldest versions before any route is left off. */
 export async function routeSizes(data: Dataset, selection: Selection, limit: number): Promise<ByRoute<RouteSizes>> {
-  const rows = rowsOf(data, REQUESTS, selection, [...KEYS, ...Object.keys(REQUESTS.measures)]);
+  const rows = rowsOf(data, TRAFFIC, selection, [...KEYS, "turns", ...Object.keys(REQUEST_MEASURES)]);
   const answer = await data.engine.query<Row>(sql`
     SELECT * EXCEPT age FROM (
       SELECT *, count() OVER () AS total_rows, row_number() OVER newest_first AS age,
         groupArray((version, overhead_bytes, tools_offered))
           OVER (newest_first ROWS BETWEEN 1 FOLLOWING AND 1 FOLLOWING) AS previous
       FROM (
-        SELECT service, route, version, sum(turns) AS turns, min(first_ts) AS first_ts, max(last_ts) AS last_ts,
+        SELECT service, route, version, sum(turns) AS turns, min(first_turn_ts) AS first_ts, max(last_turn_ts) AS last_ts,
           sum(with_request_id) AS with_request_id,
-          sum(overhead_sum) / nullIf(sum(with_overhead), 0) AS overhead_bytes,
+          sum(overhead) / nullIf(sum(with_overhead), 0) AS overhead_bytes,
           sum(bytes_sum) / nullIf(sum(with_bytes), 0) AS request_bytes,
           sum(split_overhead) / nullIf(sum(split_bytes), 0) AS overhead_share,
           sum(tools_sum) / nullIf(sum(with_tools), 0) AS tools_offered
-        FROM ${rows} GROUP BY service, route, version)
+        FROM ${rows} GROUP BY service, route, version HAVING sum(turns) > 0)
       WINDOW newest_first AS (PARTITION BY service, route ORDER BY first_ts DESC, version DESC)
       ORDER BY age, turns DESC, service, route LIMIT ${limit})
     ORDER BY service, route, age`);

@@ -82,19 +82,6 @@ export const LENGTHS: Rollup = {
   },
 };
 
-/** The few broken turns, one row per user action and attempt, with every field that reads filter on. */
-export const BREAKAGES: Rollup = {
-  name: "breakages",
-  where: sql`${IS_TURN} AND ${IS_BROKEN}`,
-  keys: {
-    ...OUTCOME_KEYS,
-    ...PRICE_KEYS,
-    ...asStored("instance", "session", "user", "tags", "attempt"),
-    request: REQUEST,
-  },
-  measures: { ...PRICE_MEASURES, charged: max(sql`charged`) },
-};
-
 /** For each retried action, the highest attempt that was delivered and the highest that broke. */
 export const RETRIES: Rollup = {
   name: "retries",

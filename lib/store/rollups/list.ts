@@ -1,6 +1,5 @@
-import { BREAKAGES, LENGTHS, RETRIES, TOTALS } from "./definitions";
+import { LENGTHS, RETRIES, TOTALS } from "./definitions";
 import { OUTPUTS } from "./outputs";
-import { REQUESTS } from "./requests";
 import type { Rollup } from "./rollup";
 import { SESSIONS } from "./sessions";
 import { FAULTS, TRAFFIC } from "./symptoms";
@@ -13,12 +12,10 @@ export const ROLLUPS: readonly Rollup[] = [
   LENGTHS,
   WINDOWS,
   INSTANCE_WINDOWS,
-  BREAKAGES,
   RETRIES,
   TRAFFIC,
   FAULTS,
   SESSIONS,
-  REQUESTS,
   TRAITS,
   OUTPUTS,
 ];

@@ -1,6 +1,8 @@
-import { UNANSWERED_OUTCOMES, UNRATED_PURPOSES } from "@/lib/records/outcome";
+import { NON_CALL_PURPOSES, UNANSWERED_OUTCOMES, UNRATED_PURPOSES } from "@/lib/records/outcome";
 import { MINUTE } from "@/lib/time/units";
 import { EPOCH_MS, type Sql, sql } from "../sql";
+import { ERROR_PATTERN } from "./error-pattern";
+import { REQUEST_MEASURES } from "./requests";
 import { asStored, max, min, type Rollup, sum } from "./rollup";
 import {
   IS_BROKEN,
@@ -24,6 +26,7 @@ export const CHAIN = sql`if(session != '', session, request_id)`;
 export const CAP_ROUNDING = 64;
 
 export const IS_RATED = sql`${IS_TURN} AND purpose NOT IN ${UNRATED_PURPOSES} AND outcome NOT IN ${UNANSWERED_OUTCOMES}`;
+export const IS_CALL = sql`${IS_TURN} AND purpose NOT IN ${NON_CALL_PURPOSES}`;
 export const IS_OFF_CAP = sql`ifNull(output_tokens NOT BETWEEN max_output_tokens - ${CAP_ROUNDING} AND max_output_tokens + 1, 1)`;
 /** A revision is an arrival time in microseconds. That of a refund is higher, so refunds never count as live. */
 const ARRIVAL_MS = sql`intDiv(toInt64(revision), 1000)`;
@@ -34,13 +37,14 @@ const CLIPPED_TOKENS = sql`if(outcome != 'error', rejected_tokens, NULL)`;
 
 export const LONGEST_KEPT = 5;
 
-/** The few sums per place that every detector measures its faults against. */
+/** The few sums per place that every detector measures its faults against, and what its requests carry. */
 export const TRAFFIC: Rollup = {
   name: "traffic",
   where: IS_RECORD,
   keys: { ...PLACE_KEYS, place: PLACE_HASH },
   measures: {
     turns: sum(IS_TURN),
+    calls: sum(IS_CALL),
     live: sum(ARRIVED_LIVE),
     judged_turns: sum(sql`judged`),
     with_text: sum(sql`judged AND text_length IS NOT NULL`),
@@ -50,8 +54,7 @@ export const TRAFFIC: Rollup = {
     session_tokens: sum(sql`ifNull(input_tokens, 0) * (session != '' AND cache_read_tokens IS NOT NULL)`),
     clipped: sum(sql`${CLIPPED_TOKENS} IS NOT NULL`),
     largest_clipped: max(CLIPPED_TOKENS),
-    with_overhead: sum(sql`overhead_bytes IS NOT NULL`),
-    overhead: sum(sql`ifNull(overhead_bytes, 0)`),
+    ...REQUEST_MEASURES,
     tools: sum(sql`ifNull(tools_offered, 0) * isNotNull(overhead_bytes)`),
     first_ts: min(EPOCH_MS),
     last_ts: max(EPOCH_MS),
@@ -71,15 +74,15 @@ export const TRAFFIC: Rollup = {
 /** Zero stands for "none" in the keys of `FAULTS`, since grouping by a nullable key is slow. */
 const orZero = (column: Sql): Sql => sql`ifNull(${column}, 0)`;
 
-/** A narrow copy of the few turns that broke, look cut or failed. */
+/** A narrow copy of the few turns that broke, look cut, were refused or failed, with every field that reads filter on. */
 export const FAULTS: Rollup = {
   name: "faults",
-  where: sql`${IS_TURN} AND ((${IS_BROKEN}) OR (judged AND outcome = 'suspect')
-    OR (outcome = 'error' AND purpose NOT IN ${UNRATED_PURPOSES}))`,
+  where: sql`${IS_TURN} AND ((${IS_BROKEN}) OR (judged AND outcome IN ${["suspect", "filtered"]})
+    OR (outcome = 'error' AND ${IS_CALL}))`,
   keys: {
     ...PLACE_KEYS,
     ...PRICE_KEYS,
-    ...asStored("instance", "purpose", "billing", "outcome", "stop_reason", "attempt"),
+    ...asStored("instance", "purpose", "billing", "outcome", "stop_reason", "attempt", "session", "user", "tags"),
     place: PLACE_HASH,
     time: EPOCH_MS,
     request: REQUEST,
@@ -89,9 +92,11 @@ export const FAULTS: Rollup = {
     input: orZero(SENT_TOKENS),
     bytes: orZero(sql`request_bytes`),
     output: orZero(sql`output_tokens`),
+    has_output: sql`output_tokens IS NOT NULL`,
     reasoning: orZero(sql`reasoning_tokens`),
     runtime: orZero(sql`context_window`),
     overflowed: sql`rejected_tokens IS NOT NULL`,
+    error_pattern: ERROR_PATTERN,
   },
   measures: { ...PRICE_MEASURES, charged: max(sql`charged`) },
 };
