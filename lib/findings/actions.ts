@@ -22,10 +22,16 @@ export interface Action {
 }
 
 /** What an action records of a finding. */
-export type Target = Pick<Finding, "id" | "kind" | "title" | "place" | "last_seen">;
+export type Target = Pick<Finding, "id" | "kind" | "title" | "place" | "state" | "last_seen">;
 
-export function toTarget({ id, kind, title, place, last_seen }: Finding): Target {
-  return { id, kind, title, place, last_seen };
+/** What an action on one finding applies to, itself first. */
+export interface Targets {
+  covered: readonly Target[];
+  isHead: boolean;
+}
+
+export function toTarget({ id, kind, title, place, state, last_seen }: Finding): Target {
+  return { id, kind, title, place, state, last_seen };
 }
 
 const note = z.string().trim().max(500);
@@ -57,9 +63,15 @@ async function listActions(settings: Settings, where: Where): Promise<Action[]> 
   }));
 }
 
-/** Those in force at `time`, and any made since, oldest first. */
-export function actionsInForce(settings: Settings, time: number): Promise<Action[]> {
-  return listActions(settings, inForceAt(time));
+export function actionsInForce(settings: Settings, now: number): Promise<Action[]> {
+  return listActions(settings, inForceAt(now));
+}
+
+/** Those that can bear on an episode that first showed at `since` or later, ended by now or not, oldest first. */
+export function actionsSince(settings: Settings, since: number): Promise<Action[]> {
+  const later = { gte: new Date(since) };
+  const isRelevant = { OR: [{ action: "mute" }, { episodeAt: later }, { episodeAt: null, at: later }] };
+  return listActions(settings, { AND: [inForceAt(since) ?? {}, isRelevant] });
 }
 
 /** Everything done in a span, ended since or not, oldest first. */

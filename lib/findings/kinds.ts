@@ -34,7 +34,7 @@ export function severityRank(severity: Severity): number {
   return SEVERITIES.indexOf(severity);
 }
 
-/** An id begins with its kind, so that a link says what it candidates to. */
+/** An id begins with its kind, so that a link says what it leads to. */
 export function idPrefixOf(kind: Kind): string {
   return `${kind.replaceAll("_", "-")}-`;
 }

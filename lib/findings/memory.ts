@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Target } from "./actions";
+import type { Targets } from "./actions";
 import type { Episode } from "./episodes/episode";
 
 const MOST_LISTED = 20_000;
@@ -7,8 +7,8 @@ const MOST_SEARCHES = 20;
 
 /** What readers were shown lately, so that following a link or acting on a finding runs no detector again. */
 export class ReadersMemory {
-  /** For each finding's id, what an action on it applies to. Itself comes first. */
-  readonly listed = new LRUCache<string, readonly Target[]>({ max: MOST_LISTED });
+  /** For each finding's id, what an action on it applies to. */
+  readonly listed = new LRUCache<string, Targets>({ max: MOST_LISTED });
   /** For each set of filters that cut across places, the episodes last found among their turns. */
   readonly foundAmong = new LRUCache<string, readonly Episode[]>({ max: MOST_SEARCHES });
 }

@@ -10,7 +10,7 @@ import type { Onset } from "./types";
 const JUST_BEFORE = 2 * HOUR;
 
 /** The service's releases, in order of their first turn on any route. */
-function releasesOf({ env }: Where, activities: readonly Activity[]): Release[] {
+function listReleases({ env }: Where, activities: readonly Activity[]): Release[] {
   const releases = activities
     .filter(({ place }) => env === undefined || place.env === env)
     .flatMap((activity) => activity.releases)
@@ -24,8 +24,8 @@ function bearsOn(marker: PlacedMarker, where: Where): boolean {
   return [where.service, DEFAULT_SERVICE].includes(marker.service) && fits("env") && fits("route");
 }
 
-/** When the latest stretch began, and what changed just before. `activities` are its service's, and `markers` newest first. */
-export function onsetOf(
+/** When an episode began, and what changed just before. `activities` are its service's, and `markers` newest first. */
+export function findOnset(
   detection: Detection,
   turns: number,
   activities: readonly Activity[],
@@ -41,7 +41,7 @@ export function onsetOf(
   const justBefore = (time: number): boolean =>
     time <= Math.max(began, detection.beganBy ?? 0) && time >= began - leadTime;
 
-  const releases = releasesOf(where, activities);
+  const releases = listReleases(where, activities);
   const index = releases.findLastIndex((release) => justBefore(release.first_ts));
   const [previous, release] = [releases[index - 1], releases[index]];
   const marker = markers.find((candidate) => justBefore(candidate.ts) && bearsOn(candidate, where));

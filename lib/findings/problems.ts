@@ -1,6 +1,6 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
 import type { Settings } from "@/lib/settings/settings";
-import { actionsInForce, toTarget } from "./actions";
+import { actionsSince, toTarget } from "./actions";
 import { groupByProblem } from "./episode-groups";
 import type { Episode } from "./episodes/episode";
 import type { Episodes } from "./episodes/episodes";
@@ -62,7 +62,7 @@ export async function selectProblems(
   if (inRange.length === 0) return [];
 
   const since = inRange.reduce((time, { episode }) => Math.min(time, episode.firstSeen), now);
-  const responses = matchResponses(all, await actionsInForce(settings, since), now);
+  const responses = matchResponses(all, await actionsSince(settings, since), now);
   const members = await gatherFindings(data, inRange, { filters, responses, now });
   const byLatest = new Map(members.map((member) => [member.latest, member]));
   const nameMute = (episode: Episode): string | undefined => {
@@ -97,8 +97,9 @@ export async function readProblems(
   const problems = await selectProblems(settings, data, all, selection, now);
   for (const { findings } of problems) {
     const targets = findings.map(toTarget);
-    for (const [index, target] of targets.entries())
-      episodes.memory.listed.set(target.id, index === 0 ? targets : [target]);
+    for (const [index, target] of targets.entries()) {
+      episodes.memory.listed.set(target.id, { covered: index === 0 ? targets : [target], isHead: index === 0 });
+    }
   }
   return problems;
 }

@@ -2,7 +2,7 @@ import { Failure } from "@/lib/failure";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { entriesOf, type Filters } from "@/lib/records/dimensions";
 import { NO_END } from "@/lib/time/units";
-import { type Action, type ActionName, act, actionsInForce, endActions, type Target } from "./actions";
+import { type ActionName, act, actionsInForce, endActions, type Target, type Targets } from "./actions";
 import type { Episode } from "./episodes/episode";
 import { cutsAcrossPlaces, writeFilters } from "./finding-turns";
 import { type FindingStores, readProblems, selectProblems, withoutOutcome } from "./problems";
@@ -34,36 +34,49 @@ export async function lookUp(
   return locate(await readProblems(app, data, selection), id);
 }
 
-/**
- * What an action on a finding applies to, itself first: as the selection shows it or, outside that, as it last stood.
- * Detectors run only for filters that cut across places, and only if this process has not listed the finding.
- */
+function isWithin(place: Filters, filters: Filters): boolean {
+  return entriesOf(filters).every(([name, values]) => place[name]?.some((value) => values.includes(value)) ?? true);
+}
+
+/** As the selection shows it. If that is not at all, or only an episode that is over, as it last stood. */
+async function findAmongEpisodes(
+  { settings }: FindingStores,
+  data: Dataset,
+  all: readonly Episode[],
+  selection: Selection,
+  id: string,
+): Promise<Targets | undefined> {
+  const latest = all.findLast(({ findingId }) => findingId === id);
+  if (!latest) return undefined;
+  const locateIn = async (range: Selection): Promise<Located | undefined> =>
+    locate(await selectProblems(settings, data, all, range, Date.now()), id);
+  const shown = await locateIn(selection);
+  const isCurrent = shown && (shown.finding.state !== "resolved" || latest.resolvedAt !== null);
+  const found = isCurrent
+    ? shown
+    : await locateIn({ ...withoutOutcome(selection), from: latest.span.from, to: NO_END });
+  return found && { covered: found.covered, isHead: found.problem.id === id };
+}
+
+/** Detectors run only for filters that cut across places, and only if this process has not listed the finding. */
 async function findTargets(
   app: FindingStores,
   data: Dataset,
   selection: Selection,
   id: string,
-): Promise<readonly Target[]> {
-  const { settings, episodes } = app;
+): Promise<Targets | undefined> {
+  const { episodes } = app;
   const { filters } = withoutOutcome(selection);
   const isStored = !cutsAcrossPlaces(filters);
-  const all: readonly Episode[] | undefined = isStored
-    ? (await episodes.read()).episodes
-    : episodes.memory.foundAmong.get(writeFilters(filters));
-  const latest = all?.findLast(({ findingId }) => findingId === id);
-  if (all && latest) {
-    const locateIn = async (range: Selection): Promise<Located | undefined> =>
-      locate(await selectProblems(settings, data, all, range, Date.now()), id);
-    const found = (await locateIn(selection)) ?? (await locateIn({ from: latest.span.from, to: NO_END, filters }));
-    if (found) return found.covered;
-  }
-  const listed = episodes.memory.listed.get(id)?.filter((target) => isWithin(target.place, filters));
-  if (listed?.[0]?.id === id) return listed;
-  return (isStored ? undefined : await lookUp(app, data, selection, id))?.covered ?? [];
-}
+  const known = isStored ? (await episodes.read()).episodes : episodes.memory.foundAmong.get(writeFilters(filters));
+  const found = await findAmongEpisodes(app, data, known ?? [], selection, id);
+  if (found) return found;
 
-function isWithin(place: Filters, filters: Filters): boolean {
-  return entriesOf(filters).every(([name, values]) => place[name]?.some((value) => values.includes(value)) ?? true);
+  const listed = episodes.memory.listed.get(id);
+  const covered = listed?.covered.filter(({ place }) => isWithin(place, filters));
+  if (listed && covered?.[0]?.id === id) return { ...listed, covered };
+  if (isStored) return undefined;
+  return findAmongEpisodes(app, data, await episodes.findAmong({ ...selection, filters }, Date.now()), selection, id);
 }
 
 /** Acknowledges or mutes a finding, and answers what that covered. */
@@ -75,16 +88,17 @@ export async function respond(
   action: ActionName,
   how: Parameters<typeof act>[3],
 ): Promise<{ finding: Target; covered: readonly Target[] }> {
-  const covered = await findTargets(app, data, selection, id);
-  const [finding] = covered;
+  const [finding, ...others] = (await findTargets(app, data, selection, id))?.covered ?? [];
   if (!finding) throw new Failure(404, "There is no such finding.");
+  // There is nothing to be on in an episode that is over.
+  const covered = [finding, ...others.filter(({ state }) => action === "mute" || state !== "resolved")];
   await act(app.settings, action, covered, how);
   return { finding, covered };
 }
 
-/** Where a muted problem was unmuted, or the finding is gone, the findings outside the range that were muted with it. */
-function mutedWith(id: string, actions: readonly Action[], filters: Filters): string[] {
-  const mutes = actions.filter(({ action }) => action === "mute");
+/** The findings that one action muted together with this one, in the range or not. */
+async function findMutedWith({ settings }: FindingStores, id: string, filters: Filters): Promise<string[]> {
+  const mutes = (await actionsInForce(settings, Date.now())).filter(({ action }) => action === "mute");
   const own = mutes.findLast(({ findingId }) => findingId === id);
   return mutes
     .filter(({ at, by, place }) => at === own?.at && by === own.by && isWithin(place, filters))
@@ -99,11 +113,9 @@ export async function undo(
   id: string,
   action: ActionName,
 ): Promise<string[]> {
-  const covered = (await findTargets(app, data, selection, id)).map((target) => target.id);
-  const isWholeMute = action === "mute" && covered.length > 1;
-  const others = isWholeMute
-    ? mutedWith(id, await actionsInForce(app.settings, Date.now()), selection.filters)
-    : covered;
+  const { covered = [], isHead = false } = (await findTargets(app, data, selection, id)) ?? {};
+  const others =
+    action === "mute" && isHead ? await findMutedWith(app, id, selection.filters) : covered.map((target) => target.id);
   const ids = [...new Set([id, ...others])];
   if ((await endActions(app.settings, action, ids)) > 0) return ids;
   throw new Failure(404, `That finding is not ${action === "mute" ? "muted" : "acknowledged"}.`);

@@ -81,7 +81,7 @@ export function writeProblemTitle({
   if (places.length === 1 || new Set(alike.map(({ place }) => JSON.stringify(place))).size === 1) {
     return impact.turns === head.turns
       ? head.title
-      : `${head.title} With what goes with it, that makes ${countTurns(impact)}.`;
+      : `${head.title} With its related findings, it takes in ${countTurns(impact)}.`;
   }
   const change = onset.version ? `version ${onset.version.name}` : onset.marker && `“${onset.marker.title}”`;
   const reach = impact.turns > 0 ? `: ${countTurns(impact)} in all` : "";

@@ -40,7 +40,7 @@ export interface Impact {
   at_least: boolean;
 }
 
-/** How the latest stretch of a fault began. */
+/** How an episode began. */
 export interface Onset {
   /** It can be before the range. Null when the fault is older than all that was read. */
   at: string | null;

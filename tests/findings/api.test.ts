@@ -42,6 +42,24 @@ test("a finding's scope selects its turns", async () => {
   expect(await server.read("findings", { limit: "1" })).toMatchObject({ findings: { length: 1 }, total_findings: 3 });
 });
 
+test("a finding's search lists and explains its turns, to those who may read its service", async () => {
+  const { key } = await server.write("POST", "keys", { name: "Other", role: "read", service: "other" });
+  for (const filters of [{}, { billing: "paid" }]) {
+    for (const { scope, turn_search, turns, spells } of await findings(filters)) {
+      const query = Object.entries<string[]>({ ...scope, ...turn_search }).flatMap(([name, values]) =>
+        values.map((value) => [name, value]),
+      );
+      const during = [...query, ...Object.entries(spells[0])];
+      expect((await server.read("turns", during)).turns).toHaveLength(turns);
+      expect((await server.read("explain", during)).bad_turns).toBe(turns);
+    }
+  }
+  const [{ id }] = await findings();
+  expect(await status("GET", `turns?finding=${id}`, undefined, key)).toBe(404);
+  expect(await status("GET", "turns?finding=none")).toBe(404);
+  expect(await status("GET", `turns?finding=${id}&found_among=nonsense%3D1`)).toBe(400);
+});
+
 test("a past range, or all time, has the same ids", async () => {
   const idOf = (found) => found.find(({ kind }) => kind === "truncation").id;
   const id = idOf(await findings());

@@ -24,7 +24,9 @@ function continued(earlier: Episode, later: Episode): Episode {
 function addWeek(history: readonly Episode[], later: readonly Episode[], start: number): Episode[] {
   const [first, ...rest] = later.toSorted((a, b) => a.firstSeen - b.firstSeen);
   if (!first) return [...history];
-  const earlier = history.filter(({ firstSeen }) => firstSeen < first.span.from);
+  const isSeenAgain = ({ firstSeen, lastSeen }: Episode): boolean =>
+    firstSeen >= first.span.from || (firstSeen >= start - OVERLAP && lastSeen >= first.span.from);
+  const earlier = history.filter((episode) => !isSeenAgain(episode));
   const last = earlier.at(-1);
   const isStillOn = last?.resolvedAt === null && first.span.from <= start && last.span.to >= start - OVERLAP;
   if (last && (last.lastSeen >= first.span.from || isStillOn)) {

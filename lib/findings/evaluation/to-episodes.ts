@@ -8,7 +8,7 @@ import type { Detection, Where } from "../detection";
 import { type Episode, findingIdFor, type Part } from "../episodes/episode";
 import { type Activity, activities, activitiesAt, byService, type Facts } from "../facts";
 import { countTogether, toImpact } from "../impacts";
-import { onsetOf } from "../onset";
+import { findOnset } from "../onset";
 import { thresholdsFor } from "../thresholds";
 import { fillTitle } from "../titles";
 import type { DetectorName } from "./detectors";
@@ -79,7 +79,7 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
       findingId: findingIdFor(each),
       title: typeof title === "function" ? title(impact) : fillTitle(title, impact),
       ...(typeof title === "object" && { titleParts: title }),
-      onset: onsetOf(each, impact.turns, inService(each.where.service), markers),
+      onset: findOnset(each, impact.turns, inService(each.where.service), markers),
       provider: each.where.provider ?? (count.provider || (only && !another ? only.provider : "")),
       trafficSince: findFirstTurn(inService(each.where.service), each.where),
       impact,

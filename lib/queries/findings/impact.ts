@@ -2,13 +2,13 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Filters } from "@/lib/records/dimensions";
 import type { Engine } from "@/lib/store/engine";
-import { nodesOf, overlaps } from "@/lib/store/span-tree";
+import { overlaps, type SpanNode } from "@/lib/store/span-tree";
 import { sql } from "@/lib/store/sql";
-import { DAY, MINUTE, NO_END, type Span } from "@/lib/time/units";
+import { DAY, NO_END, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { DOLLARS, IS_PARTIAL, IS_UNPRICED } from "../priced";
 import { hull, intersection, union } from "./spans";
-import { FAULT_ROWS, RAW_ROWS, rowsInGroups, type Source, TOTAL_ROWS, type TurnSet } from "./turn-sets";
+import { dropContained, FAULT_ROWS, RAW_ROWS, rowsInGroups, type Source, TOTAL_ROWS, type TurnSet } from "./turn-sets";
 
 export interface TurnCount {
   turns: number;
@@ -72,18 +72,20 @@ async function countIn(
   return keys.map((key) => counts.get(key) ?? NO_TURNS);
 }
 
-/** From when on a group's time holds no more than `most` stored rows, or its last minute if that holds more. */
+/** From when on a group's time holds about `most` stored rows, or 0 if all of it holds fewer. */
 function earliestAffordable({ days }: Dataset, group: Group, most: number): number {
   let rows = 0;
-  for (const span of union(group.map((set) => set.span)).reverse()) {
-    for (const day of days.filter((each) => overlaps(each, span)).reverse()) {
-      for (const minute of nodesOf([day], MINUTE, span).reverse()) {
-        if (rows >= most) return minute.to;
-        rows += minute.rows;
-      }
+  function walkBack(nodes: readonly SpanNode[], span: Span): number {
+    for (const node of nodes.filter((each) => overlaps(each, span)).reverse()) {
+      if (rows >= most) return node.to;
+      const fits = span.from <= node.from && node.to <= span.to && rows + node.rows < most;
+      if (fits || node.children.length === 0) rows += node.rows;
+      const since = fits ? 0 : walkBack(node.children, span);
+      if (since) return since;
     }
+    return 0;
   }
-  return 0;
+  return union(group.map(({ span }) => span)).reduceRight((since, span) => since || walkBack(days, span), 0);
 }
 
 function within(group: Group, span: Span): Group {
@@ -114,7 +116,7 @@ export async function countGroups(
   groups: readonly Group[],
   mostRawRows: number,
 ): Promise<TurnCount[]> {
-  const plans = groups.map((group) => {
+  const plans = groups.map(dropContained).map((group) => {
     const isFaults = group.every(FAULT_ROWS.answers);
     const since = isFaults ? NO_END : earliestAffordable(data, group, mostRawRows);
     const [older, latest] = [within(group, { from: 0, to: since }), within(group, { from: since, to: NO_END })];

@@ -102,6 +102,29 @@ function ruleFor(set: TurnSet): Sql {
   return sql`toBool(${allOf([...conditionsFor(set), matching(set.filters)])})`;
 }
 
+/** Whether one set in the same places is sure to hold every turn of another. */
+function contains(outer: TurnSet, inner: TurnSet): boolean {
+  const isBare = Object.keys(outer.rule).length === 1;
+  return (
+    isBare &&
+    (inner.rule.among === "faults" || (outer.rule.among === "turns" && Object.keys(inner.rule).length === 1)) &&
+    outer.span.from <= inner.span.from &&
+    inner.span.to <= outer.span.to &&
+    entriesOf(outer.filters).every(([name, values]) => inner.filters[name]?.every((value) => values.includes(value)))
+  );
+}
+
+/** The same turns in fewer sets. A problem's are often those of one of its findings, which are counted already. */
+export function dropContained(sets: readonly TurnSet[]): TurnSet[] {
+  return [...groupBy(sets, ({ places }) => places.map(({ key }) => key).join()).values()].flatMap((alike) =>
+    alike.reduce<TurnSet[]>(
+      (kept, set) =>
+        kept.some((other) => contains(other, set)) ? kept : [...kept.filter((other) => !contains(set, other)), set],
+      [],
+    ),
+  );
+}
+
 /** The parts of a rule that the totals can tell. */
 const IN_TOTALS: readonly string[] = ["among", "except", "context_window", "uncapped", "rated", "unpriced", "readings"];
 
