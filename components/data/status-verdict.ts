@@ -1,3 +1,4 @@
+import { describeTrouble } from "@/components/findings/job-trouble";
 import type { Tone } from "@/components/ui/tone";
 import { type Status, usableBytes } from "@/lib/data/status";
 import type { Lag } from "@/lib/queries/ingest-lag";
@@ -34,13 +35,24 @@ export function roomInWords(days: number): string {
   return days > 365 ? "over a year" : counted(days, "day");
 }
 
-export function statusVerdict({ disk, growth, ingest_lag: lag }: Status): StatusVerdict {
+export function statusVerdict({ disk, growth, ingest_lag: lag, findings }: Status): StatusVerdict {
   const free = usableBytes(disk.volumes);
   const days = growth?.days_until_full ?? Number.POSITIVE_INFINITY;
   const advice =
     "On a full disk, senders are told to retry and nothing stored is lost. Add space, or set retention under Data.";
   if (free < LEAST_FREE_BYTES)
     return { tone: "critical", title: `Only ${bytes(free)} of disk is left.`, detail: advice };
+  const trouble = describeTrouble(findings);
+  if (trouble && days >= FILLS_AT_ONCE_DAYS) {
+    const isStopped = findings.stuck || findings.error !== null;
+    return {
+      tone: isStopped ? "critical" : "warning",
+      title: `${trouble}.`,
+      detail: isStopped
+        ? "Turns are still stored, but no new fault is found or alerted. The server's log may say more."
+        : "Faults of that kind go unseen, and what was found before stands. It is tried again each minute.",
+    };
+  }
   if (days < FILLS_SOON_DAYS) {
     const title = `At this rate the disk is full in ${roomInWords(days)}.`;
     return { tone: days < FILLS_AT_ONCE_DAYS ? "critical" : "warning", title, detail: advice };

@@ -6,6 +6,7 @@ import { Verdict } from "@/components/ui/verdict";
 import { type Status, usableBytes } from "@/lib/data/status";
 import { bytes, counted, UNKNOWN } from "@/lib/text/figures";
 import { ago, duration } from "@/lib/text/times";
+import { DetectorsCard } from "./detectors-card";
 import { DiskCard, GrowthCard } from "./disk-cards";
 import { LagCard } from "./lag-card";
 import { lagInWords, roomInWords, statusVerdict } from "./status-verdict";
@@ -84,6 +85,7 @@ export function StatusView({ status, now }: { status: Status; now: number }): Re
         {title}
       </Verdict>
       <Figures status={status} />
+      <DetectorsCard job={status.findings} now={now} />
       <GrowthCard status={status} now={now} />
       <div className="grid gap-4 lg:grid-cols-2">
         <DiskCard disk={status.disk} />

@@ -22,5 +22,6 @@ export async function fillDemo(app: App): Promise<void> {
   const answer = await response.json();
   if (answer.accepted !== lines.length) throw new Error(`The demo's records were refused: ${JSON.stringify(answer)}`);
   await new RollupBuilder(app.store).buildAll();
+  await app.episodes.catchUp();
   await addDemoPostmortem(app, now);
 }

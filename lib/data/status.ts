@@ -1,3 +1,4 @@
+import { type JobStatus, readJobStatus } from "@/lib/findings/episodes/job-status";
 import { type DayUse, type Disk, disksOf, sizeByDay, sizeByTable, type TableUse } from "@/lib/queries/disk-use";
 import { type IngestLag, ingestLag } from "@/lib/queries/ingest-lag";
 import type { App } from "@/lib/server/app";
@@ -22,6 +23,7 @@ export interface Status {
   ingest_lag: IngestLag & { period_ms: number };
   /** Finished hours that are read from raw rows for now: slower, and just as exact. */
   hours_to_roll_up: number;
+  findings: JobStatus;
   retention: Retention;
   last_backup: string | null;
 }
@@ -31,8 +33,9 @@ export function usableBytes(volumes: readonly Disk[]): number {
   return volumes.length * Math.min(...volumes.map((volume) => volume.free_bytes));
 }
 
-export async function readStatus({ store, settings, config }: App, now: number): Promise<Status> {
-  const [tables, days, volumes, lag, snapshot, settings_bytes, retention, backup] = await Promise.all([
+export async function readStatus(app: App, now: number): Promise<Status> {
+  const { store, settings, config } = app;
+  const [tables, days, volumes, lag, snapshot, settings_bytes, retention, backup, findings] = await Promise.all([
     sizeByTable(store.engine),
     sizeByDay(store.engine),
     disksOf(store.engine),
@@ -41,6 +44,7 @@ export async function readStatus({ store, settings, config }: App, now: number):
     settingsBytes(config, settings),
     readRetention(settings, now),
     timeOf(settings, "backup"),
+    readJobStatus(app, now),
   ]);
   const used_bytes = tables.reduce((sum, { bytes }) => sum + bytes, settings_bytes);
   return {
@@ -54,6 +58,7 @@ export async function readStatus({ store, settings, config }: App, now: number):
     growth: growthOf({ days, tables, freeBytes: usableBytes(volumes) }, retention.days, now),
     ingest_lag: { period_ms: LAG_PERIOD, ...lag },
     hours_to_roll_up: staleNodes(snapshot, HOUR, now).length,
+    findings,
     retention,
     last_backup: backup?.toISOString() ?? null,
   };

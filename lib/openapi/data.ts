@@ -49,6 +49,12 @@ const status = z.object({
     .nullable(),
   ingest_lag: z.object({ period_ms: whole, total: lag.nullable(), services: z.array(lag.extend({ service: text })) }),
   hours_to_roll_up: whole,
+  findings: z.object({
+    evaluated_at: time.nullable(),
+    ...each(z.boolean(), "behind", "stuck"),
+    error: text.nullable(),
+    detectors: z.array(z.object({ detector: text, duration_ms: whole, error: text.nullable() })),
+  }),
   retention,
   last_backup: time.nullable(),
 }) satisfies z.ZodType<Status>;
@@ -64,7 +70,11 @@ export const DATA_OPERATIONS: Operations = {
     needs: "read_service",
     answer: z.object({ openapi: text }),
   },
-  "GET /api/v1/status": { summary: "Disk use, growth and ingest lag", needs: "read", answer: status },
+  "GET /api/v1/status": {
+    summary: "Disk use, growth, ingest lag and the search for findings",
+    needs: "read",
+    answer: status,
+  },
   "GET /api/v1/retention": { summary: "How long turns are kept", needs: "read", answer: retention },
   "GET /api/v1/retention/preview": {
     summary: "What a retention would remove",

@@ -67,5 +67,9 @@ test("the status page shows disk use, growth and ingest lag", async ({ page, ser
   await expect(page.getByRole("region", { name: "Disk use by kind of data" })).toContainText(/turns\s*5\s*[\d.]+ KB/);
   await expect(page.getByText("1 turn, mean of 3 days")).toBeVisible();
   await expect(page.locator(".recharts-bar-rectangle path")).toHaveCount(3);
+
+  await server.read("findings");
+  await page.reload();
+  await expect(page.locator("#findings")).toContainText(/Last evaluated just now.*truncation[\d.]+ m?s/);
   await expectUsable(page);
 });

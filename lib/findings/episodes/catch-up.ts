@@ -50,9 +50,10 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
   return true;
 }
 
-/** Makes the stored episodes cover all that had been written when it was called. A stop leaves the rest for next time. */
-export async function catchUp(work: Work, signal: AbortSignal): Promise<void> {
-  let inputs = await work.readInputs();
+/** Makes the stored episodes cover all that had been written when it was called, and answers what that was. */
+export async function catchUp(work: Work, signal: AbortSignal): Promise<Inputs> {
+  const covered = await work.readInputs();
+  let inputs = covered;
   const all = new Map((await work.weeks.read()).map((week) => [week.start, week]));
   const starts = weeksToJudge(inputs);
   const emptied = [...all.keys()].filter((start) => !starts.includes(start));
@@ -69,4 +70,5 @@ export async function catchUp(work: Work, signal: AbortSignal): Promise<void> {
     await refresh(work, all, thisWeek, inputs);
     lastLook = performance.now();
   }
+  return covered;
 }

@@ -10,6 +10,7 @@ import { catchUp } from "./catch-up";
 import type { Episode } from "./episode";
 import { fingerprintWeek, readInputs, weeksToJudge } from "./inputs";
 import { joinWeeks } from "./join";
+import { Rounds } from "./rounds";
 import { type StoredWeek, StoredWeeks } from "./stored-weeks";
 
 const MOST_WAITING = 1000;
@@ -28,6 +29,7 @@ export interface Stored {
 export class Episodes {
   readonly memory = new ReadersMemory();
   readonly #weeks: StoredWeeks;
+  readonly rounds = new Rounds();
   readonly #stopping = new AbortController();
   /** One at a time. Whoever asks meanwhile shares the next, which starts after they asked. */
   readonly #queue = new GroupCommit<number | undefined>((times) => this.#catchUp(times.at(-1)), MOST_WAITING);
@@ -49,7 +51,7 @@ export class Episodes {
   #catchUp(now: number | undefined): Promise<void> {
     const { store, settings, evaluateWeek } = this;
     const work = { weeks: this.#weeks, evaluateWeek, readInputs: () => readInputs(store, settings, now ?? Date.now()) };
-    return store.locks.hold("findings", () => catchUp(work, this.#stopping.signal));
+    return this.rounds.track(() => store.locks.hold("findings", () => catchUp(work, this.#stopping.signal)));
   }
 
   /** Ends the work after the week in hand. */
