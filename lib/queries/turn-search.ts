@@ -6,6 +6,7 @@ import { expectation, single } from "./parameters";
 
 export const TURN_KINDS = {
   judged: "judged",
+  calls: "calls, without probes",
   retry: "retries",
   recovered: "broken, then recovered by a retry",
   broke_again: "broken, and the retry broke too",

@@ -1,4 +1,5 @@
 import { matching } from "@/lib/store/filters";
+import { IS_CALL } from "@/lib/store/rollups/symptoms";
 import { IS_BROKEN, IS_RECORD, IS_RETRY, IS_TURN, REQUEST } from "@/lib/store/rollups/turn-facts";
 import { startHolding } from "@/lib/store/span-tree";
 import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, joined, type Sql, sql } from "@/lib/store/sql";
@@ -20,6 +21,7 @@ const SCATTERED = 500;
 /** For each kind, what it asks of the stored row, of the action's retries and of the price. */
 const KINDS: Record<TurnKind, { stored?: Sql; retries?: Sql; price?: Sql }> = {
   judged: { stored: sql`judged` },
+  calls: { stored: IS_CALL },
   retry: { stored: IS_RETRY },
   recovered: { stored: IS_BROKEN, retries: IS_RECOVERED },
   broke_again: { stored: IS_BROKEN, retries: sql`NOT ${IS_RECOVERED} AND NOT ${IS_UNDELIVERED}` },
