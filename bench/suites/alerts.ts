@@ -29,8 +29,11 @@ export async function run(bench: Bench): Promise<void> {
     await server.write("POST", "channels", { type: "webhook", url: hook.url });
     await server.send(traffic("first", "cut", 10, 0));
     report("From bad turns to their alert", await secondsUntil(1), "s", { atMost: 60 });
-    // A check has just run, so these wait the longest.
-    await server.send(Array.from({ length: PROBLEMS }, (_, index) => traffic(`s${index}`, "cut", 10, 0)).flat());
+    // A check has just run, so these wait the longest. On one model they would be one problem.
+    const faults = Array.from({ length: PROBLEMS }, (_, index) =>
+      traffic(`s${index}`, "cut", 10, 0, { model: `model-${index}` }),
+    );
+    await server.send(faults.flat());
     report(`From ${PROBLEMS} problems at once to the last alert`, await secondsUntil(1 + PROBLEMS), "s", {
       atMost: 60,
     });

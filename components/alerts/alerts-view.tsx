@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
+import { DetectorsCard } from "@/components/data/detectors-card";
 import { Card } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
 import type { Visit } from "@/components/view/visit";
 import { channelHealth } from "@/lib/alerts/channel-health";
 import { lastCheck } from "@/lib/alerts/check";
 import { may } from "@/lib/auth/roles";
+import { readJobStatus } from "@/lib/findings/episodes/job-status";
 import { valuesOf } from "@/lib/queries/values";
 import { type App, datasetOf } from "@/lib/server/app";
 import { DAY, floorTo, NO_END } from "@/lib/time/units";
@@ -29,8 +31,14 @@ async function knownNames(app: App, now: number): Promise<KnownNames> {
 export async function AlertsView({ visit }: { visit: Visit }): Promise<ReactNode> {
   const { app, caller } = visit;
   const now = Date.now();
-  const [channels, known] = await Promise.all([channelHealth(app.settings), knownNames(app, now)]);
+  const [channels, known, job] = await Promise.all([
+    channelHealth(app.settings),
+    knownNames(app, now),
+    readJobStatus(app, now),
+  ]);
   const isAdmin = may(caller, "admin");
+  const isBlind = job.stuck || job.detectors.some(({ error }) => error !== null);
+  const detectors = <DetectorsCard job={job} now={now} />;
   const localLinks = /^https?:\/\/(127\.|localhost\b|\[::1\])/.test(app.config.publicUrl) && (
     <>
       {" "}
@@ -39,7 +47,8 @@ export async function AlertsView({ visit }: { visit: Visit }): Promise<ReactNode
   );
   return (
     <>
-      <AlertsVerdict channels={channels} checkedAt={lastCheck(app).at} now={now} isAdmin={isAdmin} />
+      <AlertsVerdict channels={channels} checkedAt={lastCheck(app).at} job={job} now={now} isAdmin={isAdmin} />
+      {isBlind && detectors}
       {channels.length > 0 && (
         <Card title="Channels">
           <ChannelList channels={channels} known={known} now={now} isAdmin={isAdmin} />
@@ -51,6 +60,7 @@ export async function AlertsView({ visit }: { visit: Visit }): Promise<ReactNode
         </Card>
       )}
       <Deliveries visit={visit} channels={channels} now={now} isAdmin={isAdmin} />
+      {!isBlind && detectors}
       {channels.length > 0 && <Refresher soon={channels.some(({ pending }) => pending > 0)} />}
     </>
   );

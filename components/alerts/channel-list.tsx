@@ -5,7 +5,7 @@ import { Name } from "@/components/ui/name";
 import type { ChannelHealth } from "@/lib/alerts/channel-health";
 import { TYPE_NAMES } from "@/lib/alerts/channel-types";
 import { filterInWords } from "@/lib/alerts/wording";
-import { counted } from "@/lib/text/figures";
+import { count, counted } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
 import { ChannelActions } from "./channel-actions";
 import type { KnownNames } from "./filter-fields";
@@ -20,23 +20,26 @@ interface ChannelListProps {
 /** A mistyped filter would otherwise be silent until the night that it matters. */
 function Unseen({ channel, known }: { channel: ChannelHealth; known: KnownNames }): ReactNode {
   const names = (["service", "env"] as const).flatMap((field) =>
-    channel[field].filter((name) => !known[field].includes(name)).map((name) => `${field} “${name}”`),
+    channel[field]
+      .filter((name) => !known[field].includes(name))
+      .map((name) => (name ? `${field} “${name}”` : `an empty ${field}`)),
   );
   return names.length > 0 && <p className="text-warning text-xs">No turn of the last week has {names.join(" or ")}.</p>;
 }
 
 function State({ channel, now }: { channel: ChannelHealth; now: number }): ReactNode {
-  const { id, last, failing, open_alerts } = channel;
-  if (!last) return <Badge tone="blind">Not tried yet</Badge>;
-  const lastNews = failing
-    ? last.result
-    : `${last.event === "test" ? "Test" : "Last"} delivered ${ago(last.delivered_at ?? now, now)}`;
+  const { id, last, failing, fault, open_alerts, missed_alerts, pending } = channel;
+  if (!last && !failing) return <Badge tone="blind">Not tried yet</Badge>;
+  const lastNews =
+    fault ?? `${last?.event === "test" ? "Test" : "Last"} delivered ${ago(last?.delivered_at ?? now, now)}`;
   return (
     <>
       <Badge tone={failing ? "critical" : "good"}>{failing ? "Failing" : "Working"}</Badge>
       <p className="mt-1 text-muted text-xs">
         <QuietLink href={`/alerts?channel=${id}#deliveries`}>{lastNews}</QuietLink>
         {open_alerts > 0 && ` · ${counted(open_alerts, "open alert")}`}
+        {missed_alerts > 0 && ` · ${count(missed_alerts)} never arrived`}
+        {failing && pending > 0 && ` · ${counted(pending, "message")} waiting`}
       </p>
     </>
   );

@@ -41,12 +41,12 @@ function When({ delivery }: { delivery: DeliveryListing }): ReactNode {
 }
 
 function Message({ delivery }: { delivery: DeliveryListing }): ReactNode {
-  const { finding, url, channel } = delivery;
+  const { finding, title, url, channel } = delivery;
   const { pathname, search } = new URL(url);
   return (
     <div className="wrap-anywhere">
       <span className="font-medium">{statusOf(delivery)}: </span>
-      <QuietLink href={finding.kind !== TEST_KIND && pathname + search}>{finding.title}</QuietLink>
+      <QuietLink href={finding.kind !== TEST_KIND && pathname + search}>{title}</QuietLink>
       <p className="text-muted text-xs md:hidden">
         <When delivery={delivery} /> UTC to {channel.name}
       </p>
@@ -62,7 +62,7 @@ function Result({ delivery, now, mayRetry }: { delivery: DeliveryListing; now: n
     attempts > 1 && counted(attempts, "attempt"),
     wait >= SECOND && `next in ${duration(wait)}`.replaceAll(" ", "\u00a0"),
   ];
-  const stuck = status === "failed" || (status === "pending" && attempts > 0);
+  const stuck = status === "failed" || (status === "pending" && (attempts > 0 || wait >= SECOND));
   return (
     <div className="flex w-32 flex-wrap items-center justify-between gap-2 md:w-72 md:flex-nowrap">
       <div className="wrap-anywhere">

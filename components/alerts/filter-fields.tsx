@@ -3,6 +3,7 @@
 import { type ReactNode, useId } from "react";
 import { Field, Input, Select } from "@/components/ui/form";
 import type { ChannelFilter } from "@/lib/alerts/channels";
+import { writeNames } from "@/lib/alerts/name-list";
 
 /** The values that turns of the last week have. */
 export type KnownNames = Record<"env" | "service", string[]>;
@@ -18,13 +19,13 @@ export function FilterFields({ known, filter }: { known: KnownNames; filter?: Ch
           <Input
             name={field}
             list={id + field}
-            defaultValue={filter?.[field].join(", ")}
+            defaultValue={writeNames(filter?.[field] ?? [])}
             placeholder="All, or names with commas"
             autoComplete="off"
           />
           <datalist id={id + field}>
-            {known[field].filter(Boolean).map((name) => (
-              <option key={name} value={name} />
+            {known[field].map((name) => (
+              <option key={name} value={writeNames([name])} label={name ? undefined : `No ${field}`} />
             ))}
           </datalist>
         </Field>

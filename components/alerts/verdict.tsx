@@ -2,16 +2,19 @@ import type { ReactNode } from "react";
 import { TextLink } from "@/components/ui/link";
 import { Verdict } from "@/components/ui/verdict";
 import type { ChannelHealth } from "@/lib/alerts/channel-health";
+import type { JobStatus } from "@/lib/findings/episodes/job-status";
 import { counted, listed } from "@/lib/text/figures";
-import { duration } from "@/lib/text/times";
+import { ago, duration } from "@/lib/text/times";
 import { MINUTE } from "@/lib/time/units";
 
 const OVERDUE = 2 * MINUTE;
-const RULE = "A warning or worse is sent within a minute, once, and again when it gets worse or resolves.";
+const RULE =
+  "A warning or worse is sent within a minute, once for all its places, and again when it gets worse or ends.";
 
 interface VerdictProps {
   channels: readonly ChannelHealth[];
   checkedAt: number;
+  job: JobStatus;
   now: number;
   isAdmin: boolean;
 }
@@ -24,7 +27,7 @@ function totalOf(channels: readonly ChannelHealth[], figure: "pending" | "missed
   return channels.reduce((total, channel) => total + channel[figure], 0);
 }
 
-export function AlertsVerdict({ channels, checkedAt, now, isAdmin }: VerdictProps): ReactNode {
+export function AlertsVerdict({ channels, checkedAt, job, now, isAdmin }: VerdictProps): ReactNode {
   if (channels.length === 0) {
     const next = isAdmin ? "Add a channel; there are no rules to write." : "An admin can add a channel.";
     return (
@@ -40,7 +43,26 @@ export function AlertsVerdict({ channels, checkedAt, now, isAdmin }: VerdictProp
       </Verdict>
     );
   }
+  if (job.stuck) {
+    const since =
+      job.evaluated_at === null
+        ? "No evaluation has finished."
+        : `The last evaluation was ${ago(job.evaluated_at, now)}.`;
+    return (
+      <Verdict tone="critical" detail={`${since} ${job.error ?? "The server's log has the cause."}`}>
+        No new alert can go out: the search for faults is stuck.
+      </Verdict>
+    );
+  }
   const failing = channels.filter((channel) => channel.failing);
+  if (failing.length > 0 && failing.every(({ last, stuck }) => stuck > 0 && last?.status === "delivered")) {
+    return (
+      <Verdict tone="critical" detail={<TextLink href="/alerts?status=pending#deliveries">See what waits</TextLink>}>
+        The latest message got through, but {counted(totalOf(failing, "pending"), "other has", "others have")} yet to
+        reach {namesOf(failing)}.
+      </Verdict>
+    );
+  }
   if (failing.length > 0) {
     const [waiting, missed] = [totalOf(failing, "pending"), totalOf(failing, "missed_alerts")];
     const detail = [
@@ -51,6 +73,20 @@ export function AlertsVerdict({ channels, checkedAt, now, isAdmin }: VerdictProp
     return (
       <Verdict tone="critical" detail={detail.filter(Boolean).join(" ")}>
         Alerts are not reaching {namesOf(failing)}.
+      </Verdict>
+    );
+  }
+  const blind = job.detectors
+    .filter(({ error }) => error !== null)
+    .map(({ detector }) => detector.replaceAll("_", " "));
+  if (blind.length > 0) {
+    return (
+      <Verdict
+        tone="critical"
+        detail="Open alerts stay open. A failed detector is tried again every minute, and its error is below."
+      >
+        Some faults would alert nobody:{" "}
+        {blind.length > 3 ? `${blind.length} detectors are` : `the search for ${listed(blind)} is`} failing.
       </Verdict>
     );
   }

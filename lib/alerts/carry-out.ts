@@ -29,10 +29,14 @@ export async function carryOut(
     ...fresh.filter(({ muted }) => muted).map(idOf),
     ...plan.quietNotices.map(({ alertId }) => alertId),
   ];
-  const rows = fresh.map((alert) => {
-    const missingSince = alert.missingSince === null ? null : new Date(alert.missingSince);
-    return { ...alert, id: idOf(alert), channelId: channel.id, missingSince, notice: JSON.stringify(alert.notice) };
-  });
+  const rows = fresh.map(({ muted, notice, watch }) => ({
+    id: notice.alertId,
+    channelId: channel.id,
+    findingIds: [...new Set(watch.episodes.map(({ finding }) => finding))],
+    muted,
+    notice: JSON.stringify(notice),
+    watch: JSON.stringify(watch),
+  }));
   await settings
     .$transaction([
       settings.channel.update({

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CHANNEL_TYPES, PAGERDUTY_URL } from "./channel-types";
+import { readNames } from "./name-list";
 import { ALERT_SEVERITIES } from "./notice";
 import { newSigningSecret, SIGNING_SECRET } from "./services/webhook";
 
@@ -9,7 +10,7 @@ const url = z
 
 /** A list, or names with commas between as a form sends them. */
 const names = z
-  .union([z.array(z.string()), z.string().transform((text) => text.split(/[,，]/).filter((name) => name.trim()))], {
+  .union([z.array(z.string()), z.string().transform(readNames)], {
     error: "expected a name or a list of names",
   })
   .pipe(z.array(z.string().trim().max(256)).max(100))

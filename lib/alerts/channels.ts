@@ -1,4 +1,5 @@
 import { Failure } from "@/lib/failure";
+import type { Filters } from "@/lib/records/dimensions";
 import type { Channel } from "@/lib/settings/generated/client";
 import type { Settings } from "@/lib/settings/settings";
 import type { ChannelInput, Preferences } from "./channel-input";
@@ -23,14 +24,15 @@ export function filterOf(channel: Pick<Channel, "filter">): ChannelFilter {
   return channel.filter as ChannelFilter;
 }
 
-function listingOf(channel: Channel): ChannelListing {
+/** The turns that a channel may be told of. */
+export function toFilters({ env, service }: ChannelFilter): Filters {
+  return { ...(env.length > 0 && { env }), ...(service.length > 0 && { service }) };
+}
+
+export function describeChannel(channel: Channel): ChannelListing {
   const { id, name, type, url, createdAt } = channel;
   const host = new URL(url).host;
   return { id, name, type: type as ChannelType, host, ...filterOf(channel), created_at: createdAt.toISOString() };
-}
-
-export async function listChannels(settings: Settings): Promise<ChannelListing[]> {
-  return (await settings.channel.findMany({ orderBy: [{ createdAt: "asc" }, { id: "asc" }] })).map(listingOf);
 }
 
 export async function findChannel(settings: Settings, id: string): Promise<Channel> {
@@ -50,7 +52,7 @@ export async function addChannel(
   const { type, url, name, env, service, severity } = input;
   const secret = "secret" in input ? input.secret : undefined;
   const data = { type, url, secret, name: name || TYPE_NAMES[type], filter: { env, service, severity } };
-  return { ...listingOf(await settings.channel.create({ data })), ...(type === "webhook" && { secret }) };
+  return { ...describeChannel(await settings.channel.create({ data })), ...(type === "webhook" && { secret }) };
 }
 
 /** Alerts that are open stay so, and still get their last message, whatever the new filter. */
@@ -58,7 +60,7 @@ export async function changeChannel(settings: Settings, id: string, preferences:
   await findChannel(settings, id);
   const { name, ...filter } = preferences;
   const data = { name: name || undefined, filter, revision: { increment: 1 } };
-  return listingOf(await settings.channel.update({ where: { id }, data }));
+  return describeChannel(await settings.channel.update({ where: { id }, data }));
 }
 
 export async function removeChannel(settings: Settings, id: string): Promise<ChannelListing> {
@@ -70,5 +72,5 @@ export async function removeChannel(settings: Settings, id: string): Promise<Cha
       data: { status: "cancelled", result: "The channel was removed" },
     }),
   ]);
-  return listingOf(channel);
+  return describeChannel(channel);
 }

@@ -3,7 +3,7 @@ import type { Problem } from "@/lib/findings/types";
 import type { Dataset } from "@/lib/queries/dataset";
 import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
 
-/** Where the range starts that alerts and metrics judge: the last 24 hours, as on the overview. */
+/** Where the range starts whose problems alerts and metrics tell of: the last 24 hours, as on the overview. */
 export function watchedFrom(now: number): number {
   return floorTo(now - DAY, MINUTE);
 }

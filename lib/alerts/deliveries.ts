@@ -1,9 +1,9 @@
 import { Failure } from "@/lib/failure";
 import type { Channel, Delivery, Prisma } from "@/lib/settings/generated/client";
 import type { Settings } from "@/lib/settings/settings";
-import { DAY } from "@/lib/time/units";
+import { DAY, iso } from "@/lib/time/units";
 import type { ChannelType } from "./channel-types";
-import { type AlertEvent, type AlertSeverity, type Notice, noticeOf } from "./notice";
+import { type AlertEvent, type AlertSeverity, type Ending, type Notice, noticeOf, type Worsening } from "./notice";
 
 export const DELIVERY_STATUSES = ["pending", "delivered", "failed", "cancelled"] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
@@ -18,7 +18,10 @@ export interface DeliveryListing {
   alert_id: string;
   channel: { id: string; name: string; type: ChannelType };
   event: AlertEvent;
+  reason: Worsening | Ending | null;
   severity: AlertSeverity;
+  /** Of the whole problem. */
+  title: string;
   finding: Notice["finding"];
   url: string;
   status: DeliveryStatus;
@@ -43,21 +46,24 @@ export function newDelivery(channel: Channel, notice: Notice, dueAt: number): Pr
   };
 }
 
-export function deliveryListing(row: Delivery): DeliveryListing {
-  const { event, severity, finding, url } = noticeOf(row);
+/** `restsUntil` is its channel's, which holds back every message. */
+export function deliveryListing(row: Delivery, restsUntil?: Date | null): DeliveryListing {
+  const { event, reason = null, severity, problem, finding, url } = noticeOf(row);
   return {
     id: row.id,
     alert_id: row.alertId,
     channel: { id: row.channelId, name: row.channelName, type: row.channelType as ChannelType },
     event,
+    reason,
     severity,
+    title: problem?.title ?? finding.title,
     finding,
     url,
     status: row.status as DeliveryStatus,
     attempts: row.attempts,
     result: row.result,
     created_at: row.createdAt.toISOString(),
-    next_attempt_at: row.status === "pending" ? row.dueAt.toISOString() : null,
+    next_attempt_at: row.status === "pending" ? iso(Math.max(Number(row.dueAt), Number(restsUntil ?? 0))) : null,
     delivered_at: row.deliveredAt?.toISOString() ?? null,
   };
 }
@@ -76,11 +82,13 @@ export async function listDeliveries(
 ): Promise<{ deliveries: DeliveryListing[]; next: number | null }> {
   const where = { channelId: channel, status, id: { lt: cursor } };
   const rows = await settings.delivery.findMany({ where, orderBy: { id: "desc" }, take: limit + 1 });
-  const deliveries = rows.slice(0, limit).map(deliveryListing);
+  const channels = await settings.channel.findMany({ select: { id: true, restsUntil: true } });
+  const rests = new Map(channels.map(({ id, restsUntil }) => [id, restsUntil]));
+  const deliveries = rows.slice(0, limit).map((row) => deliveryListing(row, rests.get(row.channelId)));
   return { deliveries, next: rows.length > limit ? (deliveries.at(-1)?.id ?? null) : null };
 }
 
-/** Gives a failed delivery one more attempt, or brings a waiting one forward. */
+/** Gives a failed delivery one more attempt, or brings a waiting one forward, whatever wait the receiver asked for. */
 export async function retryDelivery(settings: Settings, id: number): Promise<DeliveryListing> {
   const row =
     Number.isInteger(id) && Math.abs(id) <= HIGHEST_ID && (await settings.delivery.findUnique({ where: { id } }));
@@ -92,13 +100,15 @@ export async function retryDelivery(settings: Settings, id: number): Promise<Del
   if (row.status === "failed" && (await settings.delivery.count({ where: { alertId: row.alertId, id: { gt: id } } }))) {
     throw refuse("a later message about the same problem has replaced it");
   }
-  const where = { id, status: { in: ["failed", "pending"] } };
-  const [queued] = await settings.delivery.updateManyAndReturn({
-    where,
-    data: { status: "pending", dueAt: new Date() },
-  });
-  if (!queued) throw refuse(`it was ${row.status}`);
-  return deliveryListing(queued);
+  if (row.status !== "failed" && row.status !== "pending") throw refuse(`it was ${row.status}`);
+  const due = { status: "pending", dueAt: new Date() };
+  await settings.$transaction([
+    settings.channel.updateMany({ where: { id: row.channelId }, data: { restsUntil: null } }),
+    settings.delivery.updateMany({ where: { id, status: "failed" }, data: due }),
+    // Earlier messages about its problem go first, so they must not wait either.
+    settings.delivery.updateMany({ where: { alertId: row.alertId, id: { lte: id }, status: "pending" }, data: due }),
+  ]);
+  return deliveryListing({ ...row, ...due });
 }
 
 export async function forgetOldDeliveries(settings: Settings, now: number): Promise<void> {

@@ -96,9 +96,9 @@ async function exchange(destination: Destination, { body, headers }: Outgoing): 
 }
 
 /** Makes one attempt, which ends at the first request that fails. It never throws. */
-export async function post(destination: Destination, [first, second]: Requests): Promise<Attempt> {
+export async function post(destination: Destination, [first, second, ...rest]: Requests): Promise<Attempt> {
   const made = await exchange(destination, first).catch((error: Error): Attempt => {
     return { result: "retried", text: networkFault(error), retryAfter: 0 };
   });
-  return made.result === "delivered" && second ? post(destination, [second]) : made;
+  return made.result === "delivered" && second ? post(destination, [second, ...rest]) : made;
 }

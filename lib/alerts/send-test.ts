@@ -39,7 +39,7 @@ export async function sendTest(app: App, channelId: string): Promise<DeliveryLis
   const { result, text } = await attempt(app, channel, notice);
   const outcome = result === "delivered" ? { status: result, deliveredAt: new Date() } : { status: "failed" };
   const row = await app.settings.delivery.create({
-    data: { ...newDelivery(channel, notice, now), ...outcome, attempts: 1, result: text },
+    data: { ...newDelivery(channel, notice, now), ...outcome, attempts: 1, triedAt: new Date(), result: text },
   });
   if (result === "delivered" && serviceOf(channel).keepsAlerts) {
     const end: Notice = { ...notice, event: "resolved", at: iso(now + OPEN_FOR) };

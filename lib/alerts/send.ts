@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { healthOf } from "@/lib/metrics/health";
 import type { App } from "@/lib/server/app";
-import type { Channel, Delivery } from "@/lib/settings/generated/client";
+import type { Channel, Delivery, Prisma } from "@/lib/settings/generated/client";
 import { DAY, MINUTE, SECOND } from "@/lib/time/units";
 import { type Notice, noticeOf } from "./notice";
 import { type Attempt, post, TIMEOUT } from "./post";
 import { serviceOf } from "./services/list";
+import type { Requests } from "./services/service";
 
 /** How long a claim on a channel lasts. If its holder dies, another replica takes over after this. */
 const LEASE = 3 * TIMEOUT;
@@ -19,10 +20,17 @@ export function backOff(attempts: number): number {
   return Math.min(FIRST_WAIT * 2 ** (attempts - 1), LONGEST_WAIT);
 }
 
+async function postAndRecord({ settings }: App, channel: Channel, requests: Requests): Promise<Attempt> {
+  const made = await post(channel, requests);
+  const fault = made.result === "delivered" ? null : made.text;
+  await settings.channel.updateMany({ where: { id: channel.id }, data: { fault } });
+  return made;
+}
+
 export async function attempt(app: App, channel: Channel, notice: Notice): Promise<Attempt> {
   const messageId = `${notice.alertId}-${notice.event}-${Date.parse(notice.at)}`;
   const requests = serviceOf(channel).requests(notice, { secret: channel.secret, messageId, now: Date.now() });
-  const made = await post(channel, requests);
+  const made = await postAndRecord(app, channel, requests);
   healthOf(app).sends.inc({ result: made.result });
   return made;
 }
@@ -45,9 +53,9 @@ async function deliver(app: App, channel: Channel, delivery: Delivery): Promise<
   const made = await attempt(app, channel, noticeOf(delivery));
   const [now, attempts] = [Date.now(), delivery.attempts + 1];
   const again = made.result === "retried" && now - Number(delivery.createdAt) < GIVE_UP_AFTER;
-  const data = { attempts, result: made.text };
+  const tried = { attempts, triedAt: new Date(now) };
   if (made.result === "delivered") {
-    const done = { ...data, status: "delivered", deliveredAt: new Date(now) };
+    const done = { ...tried, result: made.text, status: "delivered", deliveredAt: new Date(now) };
     await app.settings.delivery.update({ where: { id: delivery.id }, data: done });
     return made;
   }
@@ -56,9 +64,16 @@ async function deliver(app: App, channel: Channel, delivery: Delivery): Promise<
     "An alert was not delivered",
   );
   const dueAt = new Date(now + Math.max(backOff(attempts), made.retryAfter));
-  // It may have been cancelled meanwhile, and then stays so.
-  const where = { id: delivery.id, status: "pending" };
-  await app.settings.delivery.updateMany({ where, data: { ...data, dueAt, status: again ? "pending" : "failed" } });
+  const { id } = delivery;
+  const outcome = { result: made.text, dueAt, status: again ? "pending" : "failed" };
+  const rest = { restsUntil: made.retryAfter > 0 ? new Date(now + made.retryAfter) : null };
+  // All at once, so that whoever sees the failure and retries it also ends the rest.
+  await app.settings.$transaction([
+    app.settings.channel.updateMany({ where: { id: channel.id }, data: rest }),
+    app.settings.delivery.updateMany({ where: { id }, data: tried }),
+    // It may have been cancelled meanwhile, and then stays so.
+    app.settings.delivery.updateMany({ where: { id, status: "pending" }, data: outcome }),
+  ]);
   return made;
 }
 
@@ -67,7 +82,8 @@ function isReminderDue(channel: Channel): boolean {
 }
 
 /** Repeats the open alerts, which also restores them to a receiver that has restarted. */
-async function remind({ settings, log }: App, channel: Channel): Promise<void> {
+async function remind(app: App, channel: Channel): Promise<void> {
+  const { settings, log } = app;
   await settings.channel.updateMany({ where: { id: channel.id }, data: { remindedAt: new Date() } });
   const open = await settings.alert.findMany({ where: { channelId: channel.id, muted: false } });
   const untried = await settings.delivery.findMany({
@@ -75,8 +91,12 @@ async function remind({ settings, log }: App, channel: Channel): Promise<void> {
   });
   const told = open.filter(({ id }) => !untried.some(({ alertId }) => alertId === id));
   const request = told.length > 0 && serviceOf(channel).reminder?.(told.map(noticeOf), Date.now());
-  const made = request && (await post(channel, [request]));
+  const made = request && (await postAndRecord(app, channel, [request]));
   if (made && made.result !== "delivered") log.warn({ channel: channel.name, result: made.text }, "A reminder failed");
+}
+
+function freeAt(now: Date): Prisma.ChannelWhereInput {
+  return { busyUntil: { lte: now }, OR: [{ restsUntil: null }, { restsUntil: { lte: now } }] };
 }
 
 /**
@@ -87,7 +107,7 @@ async function sendNext(app: App, channel: Channel): Promise<boolean> {
   const { id } = channel;
   const leaseEnd = new Date(Date.now() + LEASE);
   const [claimed] = await app.settings.channel.updateManyAndReturn({
-    where: { id, busyUntil: { lte: new Date() } },
+    where: { id, ...freeAt(new Date()) },
     data: { busyUntil: leaseEnd },
   });
   if (!claimed) return false;
@@ -96,8 +116,7 @@ async function sendNext(app: App, channel: Channel): Promise<boolean> {
   const delivery = reminding ? undefined : await nextDelivery(app, claimed);
   const made = delivery && (await deliver(app, claimed, delivery));
   if (made) await sleep(serviceOf(channel).pause);
-  const free = { busyUntil: new Date(Date.now() + (made?.retryAfter ?? 0)) };
-  await app.settings.channel.updateMany({ where: { id, busyUntil: leaseEnd }, data: free });
+  await app.settings.channel.updateMany({ where: { id, busyUntil: leaseEnd }, data: { busyUntil: new Date() } });
   return reminding || made !== undefined;
 }
 
@@ -110,7 +129,7 @@ export async function drain(app: App, channel: Channel, signal?: AbortSignal): P
 export async function channelsWithWork({ settings }: App): Promise<Channel[]> {
   const now = new Date();
   const free = await settings.channel.findMany({
-    where: { busyUntil: { lte: now } },
+    where: freeAt(now),
     include: { alerts: { where: { muted: false }, select: { id: true }, take: 1 } },
   });
   if (free.length === 0) return [];

@@ -121,7 +121,7 @@ export async function readFigures(
   const [course, comparison, events, harm, places, baseline, spent, windows, fields] = await Promise.all([
     courseOf(data, selection, tz),
     comparisonOf(data, selection, sides),
-    eventsAround(stores.settings, data, { ...selection, to: Math.max(span.to, fixedAt ?? 0) }),
+    eventsAround(stores, data, { ...selection, to: Math.max(span.to, fixedAt ?? 0) }, now),
     impact(data, selection),
 
     truncation(data, selection, byPlace),

@@ -30,8 +30,13 @@ export async function upkeepFamilies(app: App, data: Dataset, now: number): Prom
     single("alert_channels", "Alert channels.", channels.length),
     single(
       "alert_channels_failing",
-      "Channels whose newest message has not got through.",
+      "Channels whose latest attempt failed, or that have a message stuck.",
       channels.filter(({ failing }) => failing).length,
+    ),
+    single(
+      "alerts_missed",
+      "Open alerts whose latest message was refused, and is not tried again unasked.",
+      sum(channels.map(({ missed_alerts }) => missed_alerts)),
     ),
     single("alert_deliveries_pending", "Messages that wait to be sent.", sum(channels.map(({ pending }) => pending))),
     single(

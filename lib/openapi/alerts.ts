@@ -4,7 +4,7 @@ import { CHANNEL_TYPES } from "@/lib/alerts/channel-types";
 import type { ChannelListing } from "@/lib/alerts/channels";
 import { DELIVERY_STATUSES, type DeliveryListing } from "@/lib/alerts/deliveries";
 import { DELIVERY_SEARCH } from "@/lib/alerts/delivery-search";
-import { ALERT_SEVERITIES, TEST_KIND } from "@/lib/alerts/notice";
+import { ALERT_SEVERITIES, ENDINGS, TEST_KIND, WORSENINGS } from "@/lib/alerts/notice";
 import { SCRAPE_PARAMETERS } from "@/lib/metrics/scrape";
 import { finding } from "./findings";
 import { each, flag, idOnly, type Operations, text, time, whole } from "./operation";
@@ -20,9 +20,10 @@ const channel = named.extend({
 
 const delivery = z.object({
   ...each(whole, "id", "attempts"),
-  ...each(text, "alert_id", "url"),
+  ...each(text, "alert_id", "title", "url"),
   channel: named,
   event: z.enum(["firing", "worsened", "resolved", "test"]),
+  reason: z.enum([...WORSENINGS, ...ENDINGS]).nullable(),
   severity,
   finding: finding
     .pick({
@@ -44,9 +45,10 @@ const delivery = z.object({
 }) satisfies z.ZodType<DeliveryListing>;
 
 const health = channel.extend({
-  ...each(whole, "open_alerts", "missed_alerts", "pending"),
+  ...each(whole, "open_alerts", "missed_alerts", "pending", "stuck"),
   last: delivery.nullable(),
   failing: flag,
+  fault: text.nullable(),
 });
 
 export const ALERT_OPERATIONS: Operations = {

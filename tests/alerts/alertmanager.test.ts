@@ -9,7 +9,7 @@ import { openTestApp } from "../support/app";
 import { startReceiver } from "../support/receiver";
 import { sendRecords } from "../support/send-records";
 import { freePort } from "../support/server";
-import { channelFor, sendAll, tick } from "./rig";
+import { channelFor, minutesAgo, sendAll, tick } from "./rig";
 import { traffic } from "./traffic";
 
 const app = await openTestApp();
@@ -49,8 +49,8 @@ test("a real Alertmanager follows a problem from warning to resolved, through it
   const place = { env: "生产", model: 'odd "model"' };
   const send = (health, from, to) => sendRecords(app, traffic("video", health, from, to, { ...place, cost_usd: 0.01 }));
 
-  await send("retried", 20, 14);
-  await tick(app);
+  await send("retried", 40, 34);
+  await tick(app, minutesAgo(34));
   expect(await active()).toMatchObject([
     {
       labels: { alertname: "turnlog_truncation", severity: "warning", service: "video", route: "chat", ...place },
@@ -60,8 +60,8 @@ test("a real Alertmanager follows a problem from warning to resolved, through it
   ]);
   await expect.poll(notified, PATIENT).toEqual(["firing warning"]);
 
-  await send("cut", 14, 13.5);
-  await tick(app);
+  await send("cut", 34, 33.5);
+  await tick(app, minutesAgo(33));
   expect(await active()).toMatchObject([{ labels: { severity: "critical" } }]);
   await expect
     .poll(() => notified().sort(), PATIENT)
@@ -76,7 +76,7 @@ test("a real Alertmanager follows a problem from warning to resolved, through it
   expect(await active()).toMatchObject([{ labels: { severity: "critical" } }]);
   await expect.poll(() => notified().length, PATIENT).toBe(4);
 
-  await send("healthy", 13, -12);
+  await send("healthy", 33, 0);
   await tick(app);
   expect(await active()).toEqual([]);
   await expect.poll(() => notified().at(-1), PATIENT).toBe("resolved critical");

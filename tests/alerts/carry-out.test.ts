@@ -3,6 +3,7 @@ import { carryOut } from "@/lib/alerts/carry-out";
 import { channelHealth } from "@/lib/alerts/channel-health";
 import { findChannel } from "@/lib/alerts/channels";
 import type { OpenAlert } from "@/lib/alerts/plan";
+import { watchFindings } from "@/lib/alerts/watch";
 import { openTestApp } from "../support/app";
 import { listening, noticeWith } from "./rig";
 
@@ -11,7 +12,7 @@ const app = await openTestApp();
 function alertFor(alertId: string): OpenAlert {
   // PostgreSQL's JSON would refuse this title.
   const notice = noticeWith({ alertId }, { title: "odd\0name \ud800" });
-  return { findingIds: [alertId], muted: false, missingSince: null, notice };
+  return { muted: false, watch: watchFindings([alertId], notice), notice };
 }
 
 const opening = (open: OpenAlert[]) => ({ open, notices: open.map(({ notice }) => notice), quietNotices: [] });

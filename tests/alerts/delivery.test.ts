@@ -55,6 +55,55 @@ test("Retry-After rests the whole channel", async () => {
   expect(waitOf((await listed(hook.channel))[1])).toBeGreaterThan(100 * SECOND);
 });
 
+const RESTING = { status: 429, headers: { "retry-after": "900" } };
+const health = async () => (await channelHealth(app.settings))[0];
+
+test("a retry by hand ends the rest, and takes along what must go before it", async () => {
+  const hook = await listening(app);
+  hook.next.push(RESTING);
+  await queue(hook.channel);
+  const second = await queue(hook.channel, { event: "resolved" });
+  await sendAll(app);
+  for (const delivery of await listed(hook.channel)) expect(waitOf(delivery)).toBeGreaterThan(800 * SECOND);
+  await retryDelivery(app.settings, second);
+  await sendAll(app);
+  expect(hook.bodies().map(({ event }) => event)).toEqual(["firing", "firing", "resolved"]);
+  expect(await health()).toMatchObject({ failing: false, fault: null, pending: 0, stuck: 0 });
+});
+
+test("a test that gets through hides no waiting alert, and one that fails hides no later success", async () => {
+  const hook = await listening(app);
+  hook.next.push(RESTING, {}, { status: 404 });
+  const id = await queue(hook.channel);
+  await sendAll(app);
+  await sendTest(app, hook.channel.id);
+  expect(await health()).toMatchObject({ failing: true, fault: "HTTP 429", stuck: 1, last: { status: "delivered" } });
+  await sendTest(app, hook.channel.id);
+  expect(await health()).toMatchObject({ failing: true, fault: "HTTP 404" });
+  await retryDelivery(app.settings, id);
+  await sendAll(app);
+  expect(await health()).toMatchObject({ failing: false, fault: null, last: { id, status: "delivered" } });
+});
+
+test("a channel is failing when only its reminders are refused", async () => {
+  const hook = await listening(app, { type: "alertmanager" });
+  const { id } = hook.channel;
+  await queue(hook.channel);
+  await app.settings.alert.create({
+    data: { id, channelId: id, findingIds: [], muted: false, notice: JSON.stringify(noticeWith()) },
+  });
+  for (const [status, fault] of [
+    [200, null],
+    [502, "HTTP 502"],
+    [200, null],
+  ] as const) {
+    hook.usual = { status };
+    await app.settings.channel.update({ where: { id }, data: { remindedAt: new Date(0) } });
+    await sendAll(app);
+    expect(await health()).toMatchObject({ failing: fault !== null, fault });
+  }
+});
+
 test("a resolution never overtakes its alert, but other alerts do", async () => {
   const hook = await listening(app);
   hook.next.push({ status: 502 });
@@ -157,6 +206,19 @@ test.each([
   [{ type: "feishu" }, { body: json({ code: 0, msg: "success" }) }, "delivered", "HTTP 200"],
   [{ type: "feishu" }, { body: json({ code: 19021, msg: "bad sign" }) }, "failed", "HTTP 200: code 19021 bad sign"],
   [{ type: "feishu" }, { body: json({ code: 11232 }) }, "pending", "HTTP 200: code 11232"],
+  [{ type: "feishu" }, { body: json({ code: 11233 }) }, "pending", "HTTP 200: code 11233"],
+  [
+    { type: "feishu" },
+    { status: 400, body: json({ code: 9499, msg: "too many request" }) },
+    "pending",
+    "HTTP 400: code 9499 too many request",
+  ],
+  [
+    { type: "feishu" },
+    { status: 400, body: json({ code: 9499, msg: "Bad Request" }) },
+    "failed",
+    "HTTP 400: code 9499 Bad Request",
+  ],
   [{ type: "feishu" }, { body: json({ code: 9, msg: `no ${TOKEN}` }) }, "failed", "HTTP 200: code 9 no [secret]"],
   [PAGER, { status: 202 }, "delivered", "HTTP 202"],
   [PAGER, { status: 400, body: json({ message: "Bad", errors: [ROUTING_KEY] }) }, "failed", "HTTP 400: Bad; [secret]"],

@@ -5,6 +5,7 @@ import { checkAlerts } from "@/lib/alerts/check";
 import type { Notice } from "@/lib/alerts/notice";
 import { channelsWithWork, drain } from "@/lib/alerts/send";
 import type { App } from "@/lib/server/app";
+import { MINUTE } from "@/lib/time/units";
 import { type Answer, startReceiver } from "../support/receiver";
 
 export const ROUTING_KEY = "0123456789abcdef0123456789abcdef";
@@ -34,6 +35,9 @@ export async function tick(app: App, now?: number) {
   await checkAlerts(app, now);
   await sendAll(app);
 }
+
+/** The clock that `traffic` goes by, so many minutes ago. */
+export const minutesAgo = (minutes: number) => Date.now() - minutes * MINUTE;
 
 export function noticeWith(changes: Partial<Notice> = {}, finding: Partial<Notice["finding"]> = {}): Notice {
   const at = new Date().toISOString();

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
 import { startReceiver } from "../support/receiver";
 import { INGEST_KEY, TestServer } from "../support/server";
+import { expectAlertsOutliveCrash } from "./crash";
 import { ROUTING_KEY } from "./rig";
 import { traffic } from "./traffic";
 
@@ -41,6 +42,10 @@ test("an alert that could not be delivered survives a crash, and arrives once an
     expect(Math.abs(Number(headers["webhook-timestamp"]) - Date.now() / 1000)).toBeLessThan(300);
   }
   await server.write("DELETE", `channels/${id}`);
+});
+
+test("a crash during an evaluation loses no alert, and sends none as a new one", async () => {
+  await expectAlertsOutliveCrash(server, server, () => server.restart());
 });
 
 test("only admins change channels, and no answer, page or log line holds a URL or secret", async () => {

@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CHANNEL_INPUT } from "@/lib/alerts/channel-input";
+import { linkToFinding } from "@/lib/alerts/link";
 import type { Notice } from "@/lib/alerts/notice";
 import { feishuSign } from "@/lib/alerts/services/feishu";
 import { serviceOf } from "@/lib/alerts/services/list";
-import { inert } from "@/lib/alerts/wording";
+import { inert, messageOf } from "@/lib/alerts/wording";
+import { KINDS } from "@/lib/findings/kinds";
 import { noticeWith, ROUTING_KEY } from "./rig";
 
 function requests(type: string, notice: Notice, secret: string | null = null) {
@@ -18,6 +20,64 @@ test.each(["slack", "pagerduty", "alertmanager", "feishu"])("%s gets the verdict
   const text = JSON.stringify(requests(type, noticeWith())).replaceAll("&amp;", "&");
   for (const part of ["12.5% of replies were cut off.", "Raise the cap.", noticeWith().url])
     expect(text).toContain(part);
+});
+
+const WHOLE = {
+  title: "Truncation on 24 routes of video: 900 turns in all.",
+  impact: {
+    turns: 900,
+    users: 41,
+    cost_usd: 12.5,
+    cost_is: "spent",
+    unpriced_turns: 0,
+    partial_turns: 0,
+    at_least: false,
+  },
+  onset: { at: "2001-03-01T03:04:10.000Z", version: { name: "5.1", previous: "5.0", first_seen: "" }, marker: null },
+  places: [9, 8, 7, 6, 5, 4].map((turns) => ({
+    place: { service: ["video"], route: [`r${turns}`] },
+    severity: "critical",
+    state: "open",
+    turns,
+  })),
+  total_places: 24,
+  total_findings: 24,
+};
+
+test("a message names the whole problem", () => {
+  expect(requests("feishu", noticeWith({ problem: WHOLE }))[0].content.text.split("\n")).toEqual([
+    "Turnlog · Critical",
+    "Truncation on 24 routes of video: 900 turns in all.",
+    "Raise the cap.",
+    "Impact: 900 turns, 41 users and $12.50 spent. Began 1 Mar 2001 03:04 UTC, after version 5.1.",
+    ...[9, 8, 7, 6, 5].map((turns) => `service video · route r${turns}: ${turns} turns`),
+    "and 19 more places",
+    noticeWith().url,
+  ]);
+});
+
+test("an ending claims recovery only where there was one", () => {
+  const { status, advice } = messageOf(noticeWith({ event: "resolved", reason: "thresholds" }));
+  expect([status, advice]).toEqual([
+    "No longer found",
+    expect.stringMatching(/a threshold was changed.*not seen to recover/),
+  ]);
+  expect(messageOf(noticeWith({ event: "resolved" })).status).toBe("Resolved");
+});
+
+test("a problem that spreads pages again, under the place that it has reached", () => {
+  const raised = [{ severity: "critical" as const, place: { env: ["prod-us"], service: ["video"] } }];
+  const notice = noticeWith({ event: "worsened", reason: "spread", raised });
+  expect(requests("pagerduty", notice).map((body) => [body.event_action, body.dedup_key, body.payload?.group])).toEqual(
+    [
+      ["trigger", "alert-1-critical-1", "prod-us"],
+      ["resolve", "alert-1-critical", undefined],
+    ],
+  );
+  expect(requests("alertmanager", notice)[0].map(({ labels, endsAt }) => [labels.env, endsAt === notice.at])).toEqual([
+    ["prod-us", false],
+    ["prod", true],
+  ]);
 });
 
 test("Feishu's signature is keyed by the time in seconds and the secret", () => {
@@ -74,11 +134,21 @@ test("log text is never a mention or a link, and never takes a message past its 
   const property = fc.property(logText, fc.nat(12), (text, others) => {
     const place = { service: [text], route: [text], model: [text], env: [text] };
     const notice = noticeWith({}, { title: text, advice: text, place });
-    notice.related = Array(others).fill(notice.finding);
+    notice.related = KINDS.slice(0, others).map((kind) => ({ ...notice.finding, kind }));
+    notice.reason = "spread";
+    notice.problem = {
+      ...WHOLE,
+      title: text,
+      onset: { ...WHOLE.onset, version: { name: text, previous: text, first_seen: notice.at } },
+      places: Array(25).fill({ ...WHOLE.places[0], place: { ...place, provider: [text], session: [text] } }),
+    };
+    notice.url = linkToFinding("https://turnlog.example", notice.finding, { env: Array(100).fill(text) }, 0);
 
     const [slack] = requests("slack", notice);
     const [heading, ...texts] = slack.blocks.flatMap((block) => block.elements ?? block.text);
-    expect(heading).toEqual(requests("slack", noticeWith())[0].blocks[0].text);
+    expect(heading).toEqual(requests("slack", noticeWith({ url: notice.url }))[0].blocks[0].text);
+    expect(heading.text.length).toBeLessThanOrEqual(3000);
+    expect(slack.blocks.length).toBeLessThanOrEqual(50);
     for (const { type, text: shown } of texts) {
       expect(type).toBe("plain_text");
       expect(shown.length).toBeLessThanOrEqual(3000);

@@ -10,6 +10,7 @@ test("an admin adds a channel, tests it, sees an alert arrive and removes it", a
   await page.getByLabel("Name").fill("On call");
   await page.getByLabel("URL").fill(`${hook.url}/private-path`);
   await page.getByLabel("Services").fill("vidoe");
+  await page.getByLabel("Environments").fill('""');
   await page.getByRole("button", { name: "Add channel" }).click();
   await expect(page.getByRole("status")).toContainText("whsec_");
   await expect(verdict(page)).toContainText("Nothing has been sent to On call yet");
@@ -24,7 +25,7 @@ test("an admin adds a channel, tests it, sees an alert arrive and removes it", a
   await channel.getByRole("button", { name: "Edit" }).click();
   await page.getByRole("dialog").getByLabel("Services").fill("video");
   await page.getByRole("button", { name: "Save" }).click();
-  await expect(channel).toContainText("Warnings and worse from video");
+  await expect(channel).toContainText("Warnings and worse from video in no env");
 
   await server.send(traffic("video", "cut", 10, 0));
   const alert = page.getByRole("row", { name: /were cut off/ });

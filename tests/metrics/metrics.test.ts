@@ -109,7 +109,7 @@ test("any number of names gives a bounded number of series, whose sums are still
   const { lines, values, sum, text } = await scrape();
   const { total } = await server.read("truncation", { from: "now-15m" });
   expect(values("judged_turns")).toHaveLength(MOST_GROUPS + 1);
-  expect(lines.length).toBeLessThan(4000);
+  expect(lines.length).toBeLessThan(5000);
   expect([sum("turns"), sum("judged_turns")]).toEqual([total.turns, total.judged]);
   expect(sum("faulty_turns", '"truncated"')).toBe(280);
   expect(sum("cost_usd", '"unlabelled"')).toBe(150);

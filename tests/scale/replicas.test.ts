@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { expectAlertsOutliveCrash } from "../alerts/crash";
 import { traffic } from "../alerts/traffic";
 import { joinAs } from "../support/people";
 import { startReceiver } from "../support/receiver";
@@ -100,6 +101,11 @@ test("an alert is sent once, though both replicas look for it", async () => {
     .poll(async () => (await other.read("deliveries")).deliveries, PATIENT)
     .toMatchObject([{ status: "delivered", attempts: 1 }]);
   expect(hook.bodies()).toMatchObject([{ state: "firing", finding: { kind: "truncation" } }]);
+});
+
+test("a replica killed during an evaluation loses no alert, and none is sent as a new one", async () => {
+  await expectAlertsOutliveCrash(one, other, async () => undefined);
+  await one.restart();
 });
 
 test.each([1, 0])("a dead shard (%i) gives 503, and then heals with nothing lost or doubled", async (index) => {

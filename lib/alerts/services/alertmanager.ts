@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { iso, MINUTE } from "@/lib/time/units";
-import type { AlertSeverity, Notice } from "../notice";
-import { messageOf, namesOf, withoutTags } from "../wording";
+import { currentStage, listStages, type Notice, type Stage } from "../notice";
+import { listDetails, messageOf, namesOf, withoutTags } from "../wording";
 import { replyAs, type Service } from "./service";
 
 /** How long an alert lasts without a reminder: long enough for Turnlog to restart. */
@@ -9,19 +10,22 @@ const LIFETIME = 10 * MINUTE;
 
 const REFUSAL = z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]);
 
-/** The labels are the alert's identity, so they are those it opened with. */
-function alertOf(notice: Notice, severity: AlertSeverity, endsAt: number): object {
-  const { opened, alertId, url } = notice;
-  const { verdict, advice, related } = messageOf(notice);
+/** The labels are an alert's identity, so they stay as they were when its stage began. */
+function listLabels({ opened, alertId }: Notice, { severity, place }: Stage): object {
+  return { alertname: `turnlog_${opened.kind}`, severity, ...namesOf(place), alert_id: alertId };
+}
+
+function alertOf(notice: Notice, stage: Stage, endsAt: number): object {
+  const message = messageOf(notice);
   return {
-    labels: { alertname: `turnlog_${opened.kind}`, severity, ...namesOf(opened.place), alert_id: alertId },
+    labels: listLabels(notice, stage),
     annotations: {
-      summary: withoutTags(verdict),
-      description: withoutTags([advice, ...related.map((title) => `Also: ${title}`)].join("\n")),
+      summary: withoutTags(message.verdict),
+      description: withoutTags([message.advice, ...listDetails(message)].join("\n")),
     },
-    startsAt: opened.at,
+    startsAt: notice.opened.at,
     endsAt: iso(endsAt),
-    generatorURL: url,
+    generatorURL: notice.url,
   };
 }
 
@@ -29,14 +33,19 @@ export const alertmanager: Service = {
   pause: 0,
   keepsAlerts: true,
   requests(notice, { now }) {
-    const { event, severity, opened } = notice;
-    const at = Date.parse(notice.at);
-    const alert = alertOf(notice, severity, event === "resolved" ? at : now + LIFETIME);
-    // Severity is a label, for routing. So the critical alert is a new one, and the warning has to be ended.
-    return [{ body: JSON.stringify(event === "worsened" ? [alert, alertOf(notice, opened.severity, at)] : [alert]) }];
+    const [at, current] = [Date.parse(notice.at), currentStage(notice)];
+    // Severity and place are labels, for routing. So a new stage is a new alert, and the earlier ones have to be ended.
+    const earlier = listStages(notice).filter(
+      (stage) => !isDeepStrictEqual(listLabels(notice, stage), listLabels(notice, current)),
+    );
+    const alerts =
+      notice.event === "resolved"
+        ? [alertOf(notice, current, at)]
+        : [alertOf(notice, current, now + LIFETIME), ...earlier.map((stage) => alertOf(notice, stage, at))];
+    return [{ body: JSON.stringify(alerts) }];
   },
   reminder(notices, now) {
-    return { body: JSON.stringify(notices.map((notice) => alertOf(notice, notice.severity, now + LIFETIME))) };
+    return { body: JSON.stringify(notices.map((notice) => alertOf(notice, currentStage(notice), now + LIFETIME))) };
   },
   read: (reply) => (reply.status < 300 ? {} : { detail: replyAs(REFUSAL, reply) }),
 };

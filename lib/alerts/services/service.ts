@@ -14,8 +14,8 @@ export interface Outgoing {
   headers?: Record<string, string>;
 }
 
-/** Sent in order, and both again on a retry. */
-export type Requests = readonly [Outgoing, Outgoing?];
+/** Sent in order, and all again on a retry. */
+export type Requests = readonly [Outgoing, ...Outgoing[]];
 
 export interface Reply {
   status: number;

@@ -1,6 +1,6 @@
 import { SECOND } from "@/lib/time/units";
 import type { Notice } from "../notice";
-import { clipped, messageOf } from "../wording";
+import { clipped, listDetails, messageOf } from "../wording";
 import type { Service } from "./service";
 
 const LONGEST_TEXT = 3000;
@@ -14,23 +14,23 @@ function plain(text: string): object {
   return { type: "plain_text", text: clipped(escaped(text), LONGEST_TEXT), emoji: false };
 }
 
-function emojiOf({ event, severity }: Notice): string {
+function emojiOf({ event, reason = "recovered", severity }: Notice): string {
   if (event === "test") return ":wave:";
-  if (event === "resolved") return ":white_check_mark:";
+  if (event === "resolved") return reason === "recovered" ? ":white_check_mark:" : ":grey_question:";
   return severity === "critical" ? ":red_circle:" : ":warning:";
 }
 
 export const slack: Service = {
   pause: SECOND,
   requests(notice) {
-    const { status, verdict, advice, related, place } = messageOf(notice);
+    const message = messageOf(notice);
+    const { status, verdict, advice } = message;
     const heading = `${emojiOf(notice)} *${status}* · <${escaped(notice.url)}|Open in Turnlog>`;
-    const small = [...related.map((title) => `Also: ${title}`), place].filter(Boolean);
     const blocks = [
       { type: "section", text: { type: "mrkdwn", text: heading, verbatim: true } },
       { type: "section", text: plain(verdict) },
       { type: "section", text: plain(advice) },
-      ...small.map((line) => ({ type: "context", elements: [plain(line)] })),
+      ...listDetails(message).map((line) => ({ type: "context", elements: [plain(line)] })),
     ];
     const text = escaped(`${status}: ${verdict}`);
     return [{ body: JSON.stringify({ text, mrkdwn: false, unfurl_links: false, blocks }) }];

@@ -18,9 +18,23 @@ function signature(secret: string, id: string, timestamp: string, body: string):
 
 export const webhook: Service = {
   pause: 0,
-  requests({ alertId, event, severity, at, finding, related, url }, { secret, messageId, now }) {
+  requests(
+    { alertId, event, reason = null, severity, at, problem = null, finding, related, url },
+    { secret, messageId, now },
+  ) {
     const state = event === "resolved" ? "resolved" : "firing";
-    const body = JSON.stringify({ state, event, alert_id: alertId, severity, at, finding, related, url });
+    const body = JSON.stringify({
+      state,
+      event,
+      reason,
+      alert_id: alertId,
+      severity,
+      at,
+      problem,
+      finding,
+      related,
+      url,
+    });
     const timestamp = String(Math.floor(now / SECOND));
     const headers = {
       "webhook-id": messageId,

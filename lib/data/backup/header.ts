@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { App } from "@/lib/server/app";
-import { modelsOf } from "@/lib/settings/models";
+import { modelsOf, type Row } from "@/lib/settings/models";
 import { recordTables } from "@/lib/store/table-list";
 import { version } from "@/package.json";
 import { HEADER, unpacked } from "./archive";
@@ -55,11 +55,20 @@ export async function readableHeader(file: string): Promise<Header> {
   return HEADER_SCHEMA.parse(header);
 }
 
-/** Builds between two releases share a number, so the shapes are compared too. Nothing is ever dropped in silence. */
+/** Fields that an earlier release wrote, and whose loss changes nothing. */
+const RETIRED = ["Alert.missingSince"];
+
+export function dropRetired(model: string, row: Row): Row {
+  return Object.fromEntries(Object.entries(row).filter(([field]) => !RETIRED.includes(`${model}.${field}`)));
+}
+
+/** Builds between two releases share a number, so the shapes are compared too. Nothing else is dropped in silence. */
 export function refuseUnknownShape(backup: Header, own: Header): void {
   for (const store of ["settings", "records"] as const) {
     for (const [table, columns] of Object.entries(backup[store])) {
-      const unknown = columns.find((column) => !own[store][table]?.includes(column));
+      const unknown = columns.find(
+        (column) => !own[store][table]?.includes(column) && !RETIRED.includes(`${table}.${column}`),
+      );
       if (unknown === undefined) continue;
       throw new Error(
         `The backup holds ${table}.${unknown}, which this Turnlog does not know. Restore it with the build that wrote it (${backup.release}) or a newer one.`,

@@ -9,7 +9,7 @@ import { counted, listed } from "@/lib/text/figures";
 import { mark, timeOf, unmark } from "../milestones";
 import { readRetention, saveRetention } from "../retention";
 import { type Entry, unpacked } from "./archive";
-import { type Header, headerOf, readableHeader, refuseUnknownShape } from "./header";
+import { dropRetired, type Header, headerOf, readableHeader, refuseUnknownShape } from "./header";
 
 /** The number of rows in each table or model that has any. */
 export interface Holdings {
@@ -57,7 +57,8 @@ async function load(app: App, header: Header, { name, content }: Entry): Promise
   const [store, table = ""] = name.split("/");
   const model = store === "settings" && modelsOf(app.settings).find((known) => known.name === table);
   if (model) {
-    await tableOf(app.settings, model).createMany({ data: rowsIn(gunzipSync(content).toString(), model) });
+    const rows = rowsIn(gunzipSync(content).toString(), model);
+    await tableOf(app.settings, model).createMany({ data: rows.map((row) => dropRetired(model.name, row)) });
   } else if (store === "records" && Object.hasOwn(header.records, table)) {
     await app.store.engine.insert(table, content, "Parquet");
   } else if (table !== "") {

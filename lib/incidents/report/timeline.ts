@@ -1,5 +1,6 @@
 import type { EdgeTurn } from "@/lib/queries/incidents/edge-turn";
 import type { Rollout } from "@/lib/queries/incidents/rollouts";
+import { groupBy } from "@/lib/records/group-by";
 import { count, counted, listed } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
 import { MINUTE } from "@/lib/time/units";
@@ -8,8 +9,10 @@ import type { Figures } from "../figures";
 import { type Block, type Moment, present, type Section } from "./report";
 import { BROKEN, linkTo, placeText } from "./wording";
 
-/** Of each of rollouts and happenings. More would bury the story. */
+/** Of each of rollouts, episodes and other happenings. More would bury the story. */
 const MOST_SHOWN = 20;
+
+const ALERT_LABELS = { firing: "Alert", worsened: "Alert: worse", spread: "Alert: spreading" };
 
 type Entry = Omit<Moment, "time"> & { ts: number };
 
@@ -44,15 +47,16 @@ function happeningEntry({ ts, kind, title, by, note }: Happening): Entry {
   switch (kind) {
     case "marker":
       return { ts, label: "Marker", text: title };
+    case "began":
+      return { ts, label: "Began", tone: "warning", text: title };
+    case "ended":
+      return { ts, label: "Recovered", tone: "good", text: title };
     case "firing":
     case "worsened":
-      return {
-        ts,
-        label: kind === "firing" ? "Alert" : "Alert: worse",
-        tone: "warning",
-        text: `Sent to ${listed(by)}`,
-        detail: title,
-      };
+    case "spread":
+      return { ts, label: ALERT_LABELS[kind], tone: "warning", text: `Sent to ${listed(by)}`, detail: title };
+    case "withdrawn":
+      return { ts, label: "No longer found", text: `Sent to ${listed(by)}`, detail: title };
     case "resolved":
       return { ts, label: "All clear", tone: "good", text: `Sent to ${listed(by)}`, detail: title };
     default:
@@ -100,7 +104,10 @@ export function timelineSection(figures: Figures): Section {
           text: "A turn ran with a window other than the one declared",
           href: linkTo("/windows", figures, figures.span),
         };
-  const shown = [...ends(happenings.map(happeningEntry)), ...ends(rollouts.map(rolloutEntry))];
+  const sorts = groupBy(happenings, ({ kind }) => kind === "began" || kind === "ended");
+  const shown = [...[...sorts.values()].map((alike) => alike.map(happeningEntry)), rollouts.map(rolloutEntry)].flatMap(
+    ends,
+  );
   const entries = present<Entry>([
     ...shown,
     first && turnEntry(figures, first, "First broken turn"),
@@ -137,7 +144,7 @@ export function timelineSection(figures: Figures): Section {
     omitted > 0 && {
       type: "paragraph",
       style: "aside",
-      text: `The middle of the range has ${counted(omitted, "more startup, marker or alert", "more startups, markers or alerts")}.`,
+      text: `The middle of the range has ${counted(omitted, "more startup, marker, episode or alert", "more startups, markers, episodes or alerts")}.`,
     },
   ]);
   return { id: "timeline", heading: `Timeline (${incident.tz})`, blocks };
