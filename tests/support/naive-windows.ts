@@ -27,13 +27,49 @@ function asTurn(reading, startups) {
   };
 }
 
-function statusOf(turns, latest, startups) {
-  if (!latest) return "unobserved";
-  const restarted = (turn) => startups.some((each) => each.ts > turn.ts && each.ts <= latest.ts && applies(each, turn));
-  if (turns.some((turn) => turn.mismatches && turn.ts >= latest.ts - 15 * MINUTE && !restarted(turn)))
-    return "mismatch";
-  if (latest.declared === null) return "undeclared";
-  return turns.some((turn) => turn.mismatches) ? "resolved" : "match";
+const sameRow = (a, b) => ["env", "service", "route", "provider", "model"].every((field) => a[field] === b[field]);
+const lineageOf = (turn) => [turn.env, turn.service, turn.route, plainModel(turn.model ?? "")];
+
+/** The turns that show a mismatching turn's fault to be over. `lineage` is in time order. */
+function proofsOfEnd(turn, lineage, startups, byInstance) {
+  const row = lineage.filter((each) => sameRow(each, turn));
+  const tookOver = (each) => {
+    const first = lineage.find((other) => sameRow(other, each)).ts;
+    return each.declared !== null && first > row[0].ts && first >= row.at(-1).ts - 5 * MINUTE;
+  };
+  const healthy = lineage.filter(
+    (each) => each.context_window !== undefined && !each.mismatches && (sameRow(each, turn) || tookOver(each)),
+  );
+  const restart = startups.find((each) => each.ts > turn.ts && applies({ ...each, version: undefined }, turn));
+  const own = row.filter((each) => each.instance === turn.instance);
+  const [first, last] = [own[0].ts, own.at(-1).ts];
+  const replaces = (each) => {
+    if (!turn.instance || !each.instance) return false;
+    const start = startups.find(
+      (other) => other.instance === each.instance && applies({ ...other, version: undefined, model: undefined }, each),
+    );
+    const born = Math.min(start?.ts ?? Infinity, lineage.find((other) => other.instance === each.instance).ts);
+    const wait = start && own.length > 1 ? Math.min(15 * MINUTE, (3 * (last - first)) / (own.length - 1)) : 15 * MINUTE;
+    return born > first && born > last - 5 * MINUTE && each.ts > last + Math.floor(wait);
+  };
+  const follows = (each) =>
+    (!byInstance || each.instance === turn.instance) && (each.ts > turn.ts + 15 * MINUTE || each.ts >= restart?.ts);
+  return healthy.filter((each) => follows(each) || replaces(each));
+}
+
+/** The turn whose window a row gives. */
+function shownIn(turns, endOf) {
+  const wrong = turns.filter((turn) => turn.mismatches);
+  if (wrong.findLast((turn) => endOf(turn).length === 0)) return wrong.at(-1);
+  const latest = turns.findLast((turn) => turn.context_window !== undefined);
+  return latest?.mismatches ? endOf(latest).at(-1) : (latest ?? turns.at(-1));
+}
+
+function statusOf(shown, wrong) {
+  if (shown.context_window === undefined) return "unobserved";
+  if (shown.mismatches) return "mismatch";
+  if (shown.declared === null) return "undeclared";
+  return wrong.length > 0 ? "resolved" : "match";
 }
 
 const promptSize = (turn) => turn.context_tokens ?? turn.input_tokens;
@@ -50,12 +86,11 @@ function proofBy(turns) {
   };
 }
 
-function rowOf(turns, startups, everyTurnInRange) {
+function rowOf(turns, startups, everyTurnInRange, endOf) {
   const last = turns.at(-1);
-  const latest = turns.findLast((turn) => turn.context_window !== undefined);
-  const status = statusOf(turns, latest, startups);
   const wrong = turns.filter((turn) => turn.mismatches);
-  const shown = status === "mismatch" ? wrong.at(-1) : (latest ?? last);
+  const shown = shownIn(turns, endOf);
+  const status = statusOf(shown, wrong);
   const upstream = everyTurnInRange.filter(
     (turn) => turn.provider === last.provider && plainModel(turn.model) === plainModel(last.model ?? ""),
   );
@@ -93,18 +128,37 @@ function rowOf(turns, startups, everyTurnInRange) {
 
 export function naiveWindows({ turns, readings, startups }, selection, byInstance) {
   const all = [...turns, ...readings.map((reading) => asTurn(reading, startups))].sort((a, b) => a.ts - b.ts);
-  const judged = selected(all, selection).map((turn) => {
-    const declared = turn.declared_window ?? declaredBy(startups, "context_window", turn);
-    return {
-      ...turn,
-      declared,
-      mismatches: declared !== null && Math.abs(turn.context_window - declared) > declared / 10,
-    };
-  });
+  const { model: models, ...filters } = selection.filters;
+  const isSpelling = (turn) => models?.some((model) => plainModel(model) === plainModel(turn.model ?? "")) ?? true;
+  const judged = selected(all, { ...selection, filters })
+    .filter(isSpelling)
+    .map((turn) => {
+      const declared = turn.declared_window ?? declaredBy(startups, "context_window", turn);
+      return {
+        ...turn,
+        declared,
+        mismatches: declared !== null && Math.abs(turn.context_window - declared) > declared / 10,
+      };
+    });
   const inRange = selected(turns, { ...selection, filters: {} });
-  const rows = groupedBy(judged, (t) => [t.env, t.service, t.route, t.provider, t.model, byInstance && t.instance]);
+  const lineages = [...groupedBy(judged, lineageOf).values()];
+  const endOf = (turn) =>
+    proofsOfEnd(
+      turn,
+      lineages.find((lineage) => lineage.includes(turn)),
+      startups,
+      byInstance,
+    );
+  const rows = groupedBy(selected(judged, selection), (t) => [
+    t.env,
+    t.service,
+    t.route,
+    t.provider,
+    t.model,
+    byInstance && t.instance,
+  ]);
   return [...rows.values()].map((row) => ({
-    ...rowOf(row, startups, inRange),
+    ...rowOf(row, startups, inRange, endOf),
     ...(byInstance && { instance: row[0].instance ?? null }),
   }));
 }

@@ -17,7 +17,7 @@ export interface Place {
 export const PLACE_FIELDS = ["env", "service", "route", "model"] as const;
 
 /** Clocks that are in order still differ by up to this much. */
-const CLOCK_SLACK = MINUTE;
+export const CLOCK_SLACK = MINUTE;
 
 const SUMS = [
   "turns",

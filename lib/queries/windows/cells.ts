@@ -18,6 +18,8 @@ export interface Cell extends Place {
   turns: number;
   first_ts: number;
   last_ts: number;
+  /** `last_ts` without what a fast clock adds. */
+  confirmed_ts: number;
   peak_context: number | null;
   largest_accepted: number | null;
   smallest_rejected: number | null;
@@ -46,10 +48,10 @@ function instanceRows(data: Dataset, scope: Selection, buckets?: readonly number
   return rowsOf(data, INSTANCE_WINDOWS, scope, [...FINE, ...Object.keys(INSTANCE_WINDOWS.measures)], { buckets });
 }
 
-function fleetRows(data: Dataset, scope: Selection): Sql {
+function fleetRows(data: Dataset, scope: Selection, buckets?: readonly number[]): Sql {
   if (!scope.filters.instance)
-    return rowsOf(data, WINDOWS, scope, [...COARSE, "version", ...Object.keys(WINDOWS.measures)]);
-  return sql`(SELECT *, [instance] AS instances, (last_ts, instance) AS last_instance FROM ${instanceRows(data, scope)})`;
+    return rowsOf(data, WINDOWS, scope, [...COARSE, "version", ...Object.keys(WINDOWS.measures)], { buckets });
+  return sql`(SELECT *, [instance] AS instances, (last_ts, instance) AS last_instance FROM ${instanceRows(data, scope, buckets)})`;
 }
 
 export async function readCells(
@@ -62,10 +64,10 @@ export async function readCells(
   const model = selection.filters.model && [...selection.filters.model, ""];
   // One field at a time rules out most rows far more cheaply than the test of whole cells below.
   const narrowed = among && filtersCovering(among.cells, ROW);
-  const buckets = cuts && [...new Set([selection.from, ...cuts])].sort((a, b) => a - b);
+  const buckets = cuts?.length ? [...new Set([selection.from, ...cuts])].sort((a, b) => a - b) : undefined;
   const scope = { ...selection, filters: { ...selection.filters, model, ...narrowed } };
   const pooled = !keys.includes("instance");
-  const rows = pooled ? fleetRows(data, scope) : instanceRows(data, scope, buckets);
+  const rows = pooled ? fleetRows(data, scope, buckets) : instanceRows(data, scope, buckets);
   const last = sql`max((${pooled ? sql`last_instance` : sql`(last_ts, instance)`}, version))`;
   const wanted = among?.cells.map((cell) => among.keys.map((key) => cell[key] ?? NO_LIMIT));
   const answer = await data.engine.query<Cell>(sql`

@@ -7,6 +7,7 @@ import {
   mismatches,
   type Place,
 } from "@/lib/records/declarations";
+import { modelKey } from "@/lib/records/model-name";
 import { count } from "@/lib/text/figures";
 import type { Dataset, Selection } from "../dataset";
 import { type Cell, type CellKey, COARSE, FINE, ROW, readCells } from "./cells";
@@ -77,24 +78,42 @@ async function refuseTooManyInstances(data: Dataset, selection: Selection): Prom
   );
 }
 
+/** Names a route and a model, however that is spelled and whoever serves it. A fix may change both. */
+export function nameLineage({ env, service, route, model }: Pick<Cell, "env" | "service" | "route" | "model">): string {
+  return JSON.stringify([env, service, route, modelKey(model)]);
+}
+
+export interface Judged {
+  cells: JudgedCell[];
+  declarations: Declarations;
+}
+
+export interface CellSplit {
+  byInstance?: boolean;
+  /** No cell has turns on both sides of one of these times. */
+  cuts?: readonly number[];
+}
+
 /** Reads coarsely, then by instance where a mismatch is possible, then by time where a startup changed the verdict. */
 export async function judgedCells(
   data: Dataset,
   selection: Selection,
-  byInstance: boolean,
-): Promise<{ cells: JudgedCell[]; declarations: Declarations }> {
+  { byInstance = false, cuts = [] }: CellSplit = {},
+): Promise<Judged> {
   if (byInstance) await refuseTooManyInstances(data, selection);
   const keys: readonly CellKey[] = byInstance ? [...COARSE, "instance"] : COARSE;
   const [coarse, values] = await Promise.all([
-    readCells(data, selection, { keys }),
+    readCells(data, selection, { keys, cuts }),
     declaredValues(data, selection.to),
   ]);
   // A reading with no model may join any row of its route, whose instances must then be known by name.
   const routeOf = ({ env, service, route }: Cell): string => JSON.stringify([env, service, route]);
   const borrowing = new Set(coarse.filter((cell) => cell.model === "").map(routeOf));
-  const doubtful = new Set(coarse.filter((cell) => borrowing.has(routeOf(cell)) || needsCloserLook(cell, values)));
+  // So must the healthy instances beside a mismatch, since one of them may have replaced it.
+  const lineages = new Set(coarse.filter((cell) => needsCloserLook(cell, values)).map(nameLineage));
+  const doubtful = new Set(coarse.filter((cell) => borrowing.has(routeOf(cell)) || lineages.has(nameLineage(cell))));
 
-  const fine = await readCells(data, selection, { keys: FINE, among: { keys, cells: [...doubtful] } });
+  const fine = await readCells(data, selection, { keys: FINE, among: { keys, cells: [...doubtful] }, cuts });
   const declarations = await declarationsOf(data, [...coarse, ...fine], selection.to);
 
   const changing = new Map(
@@ -103,12 +122,14 @@ export async function judgedCells(
   const split = await readCells(data, selection, {
     keys: FINE,
     among: { keys: FINE, cells: [...changing.keys()] },
-    cuts: [...changing.values()].flat(),
+    cuts: [...cuts, ...[...changing.values()].flat()],
   });
+  const nameCell = (cell: Cell): string => JSON.stringify(FINE.map((key) => cell[key]));
+  const reread = new Set([...changing.keys()].map(nameCell));
 
   const cells = [
     ...coarse.filter((cell) => !doubtful.has(cell)),
-    ...fine.filter((cell) => !changing.has(cell)),
+    ...fine.filter((cell) => reread.size === 0 || !reread.has(nameCell(cell))),
     ...split,
   ]
     .map((cell) => Object.assign(cell, judgeOf(cell, declarations)(cell.last_ts)))

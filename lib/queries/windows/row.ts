@@ -1,15 +1,14 @@
 import type { Declaration, Declarations } from "@/lib/records/declarations";
-import { iso, MINUTE } from "@/lib/time/units";
+import { iso } from "@/lib/time/units";
 import { greatest, least } from "./extremes";
 import type { JudgedCell } from "./judged-cells";
 import { type PendingRestart, pendingRestart } from "./pending-restart";
 import type { Proof } from "./proof";
+import type { Recoveries } from "./recoveries";
 
 export const WINDOW_STATUSES = ["mismatch", "resolved", "undeclared", "unobserved", "match"] as const;
 export type WindowStatus = (typeof WINDOW_STATUSES)[number];
 
-/** One good turn does not clear a mismatch this recent, since it may come from another instance. */
-const STILL_OPEN = 15 * MINUTE;
 const MOST_LISTED = 20;
 
 /** A startup or config record as the API shows it. */
@@ -64,14 +63,20 @@ function recordOf({ id: _id, ts, ...fields }: Declaration): DeclarationRecord {
   return { ts: iso(ts), ...Object.fromEntries(present) };
 }
 
-function statusOf(latest: JudgedCell, mismatched: readonly JudgedCell[], declarations: Declarations): WindowStatus {
-  if (latest.runtime === null) return "unobserved";
-  const stillOpen = (cell: JudgedCell): boolean =>
-    cell.last_ts >= latest.last_ts - STILL_OPEN &&
-    !declarations.startupsFor(cell).some(({ ts }) => ts > cell.last_ts && ts <= latest.last_ts);
-  if (mismatched.some(stillOpen)) return "mismatch";
-  if (latest.declared === null) return "undeclared";
-  return mismatched.length > 0 ? "resolved" : "match";
+/** `shown` mismatches only while some mismatch has not ended. */
+function statusOf(shown: JudgedCell, hasMismatched: boolean): WindowStatus {
+  if (shown.runtime === null) return "unobserved";
+  if (shown.mismatched) return "mismatch";
+  if (shown.declared === null) return "undeclared";
+  return hasMismatched ? "resolved" : "match";
+}
+
+/** The cell whose window the row gives: the newest that mismatched, the proof that it ended, or just the newest. */
+function chooseShown(newestFirst: readonly JudgedCell[], recoveries: Recoveries): JudgedCell | undefined {
+  const mismatched = newestFirst.filter((cell) => cell.mismatched);
+  if (mismatched.some((cell) => !recoveries.has(cell))) return mismatched[0];
+  const latest = newestFirst.find((cell) => cell.runtime !== null);
+  return latest && (recoveries.get(latest)?.proof ?? latest);
 }
 
 function pendingAmong(newestFirst: readonly JudgedCell[], declarations: Declarations): PendingRestart[] {
@@ -87,13 +92,17 @@ function pendingAmong(newestFirst: readonly JudgedCell[], declarations: Declarat
 }
 
 /** Sums up the cells of one row. */
-export function windowRow(cells: readonly JudgedCell[], declarations: Declarations, proof: Proof): WindowRow {
+export function windowRow(
+  cells: readonly JudgedCell[],
+  declarations: Declarations,
+  recoveries: Recoveries,
+  proof: Proof,
+): WindowRow {
   const newestFirst = cells.toSorted((a, b) => b.last_ts - a.last_ts || (b.runtime ?? 0) - (a.runtime ?? 0));
   const last = newestFirst[0] as JudgedCell;
-  const latest = newestFirst.find((cell) => cell.runtime !== null) ?? last;
   const mismatched = newestFirst.filter((cell) => cell.mismatched);
-  const status = statusOf(latest, mismatched, declarations);
-  const shown = (status === "mismatch" && mismatched[0]) || latest;
+  const shown = chooseShown(newestFirst, recoveries) ?? last;
+  const status = statusOf(shown, mismatched.length > 0);
 
   const capStartup = declarations.declaring("max_output_tokens", last, last.last_ts);
   const startup = shown.startup ?? capStartup;

@@ -1,6 +1,7 @@
 import { entriesOf } from "@/lib/records/dimensions";
 import type { Dataset, Selection } from "../dataset";
-import { type JudgedCell, judgedCells } from "./judged-cells";
+import { auditCells } from "./audit";
+import type { JudgedCell } from "./judged-cells";
 import { combinedProof, proofByUpstream, readProofs } from "./proof";
 import { WINDOW_STATUSES, type WindowRow, windowRow } from "./row";
 
@@ -8,18 +9,28 @@ import { WINDOW_STATUSES, type WindowRow, windowRow } from "./row";
 const answers = new WeakMap<Dataset, Map<string, Promise<readonly WindowRow[]>>>();
 
 /** The declared window against the one used: a row for each env, service, route, provider and model, worst first. */
-export function windows(data: Dataset, selection: Selection, byInstance: boolean): Promise<readonly WindowRow[]> {
+export function windows(
+  data: Dataset,
+  selection: Selection,
+  byInstance: boolean,
+  now: number = Date.now(),
+): Promise<readonly WindowRow[]> {
   const known = answers.get(data) ?? new Map();
   const question = JSON.stringify([selection.from, selection.to, selection.filters, byInstance]);
   answers.set(data, known);
-  if (!known.has(question)) known.set(question, readWindows(data, selection, byInstance));
+  if (!known.has(question)) known.set(question, readWindows(data, selection, byInstance, now));
   return known.get(question);
 }
 
-async function readWindows(data: Dataset, selection: Selection, byInstance: boolean): Promise<WindowRow[]> {
+async function readWindows(
+  data: Dataset,
+  selection: Selection,
+  byInstance: boolean,
+  now: number,
+): Promise<WindowRow[]> {
   const filtered = entriesOf(selection.filters).length > 0;
-  const [{ cells, declarations }, unfilteredProofs] = await Promise.all([
-    judgedCells(data, selection, byInstance),
+  const [{ cells, declarations, recoveries }, unfilteredProofs] = await Promise.all([
+    auditCells(data, selection, now, { byInstance }),
     filtered ? readProofs(data, selection) : undefined,
   ]);
   const proofOf = proofByUpstream(unfilteredProofs ?? cells);
@@ -44,6 +55,7 @@ async function readWindows(data: Dataset, selection: Selection, byInstance: bool
       const row = windowRow(
         rowCells,
         declarations,
+        recoveries,
         combinedProof(first.provider ? [proofOf(first), ...rowCells] : rowCells),
       );
       if (byInstance) row.instance = first.instance || null;

@@ -30,6 +30,8 @@ export const IS_CALL = sql`${IS_TURN} AND purpose NOT IN ${NON_CALL_PURPOSES}`;
 export const IS_OFF_CAP = sql`ifNull(output_tokens NOT BETWEEN max_output_tokens - ${CAP_ROUNDING} AND max_output_tokens + 1, 1)`;
 /** A revision is an arrival time in microseconds. That of a refund is higher, so refunds never count as live. */
 const ARRIVAL_MS = sql`intDiv(toInt64(revision), 1000)`;
+/** A turn's time without what a fast clock adds: none was made after it arrived. */
+export const CONFIRMED_MS = sql`least(${EPOCH_MS}, ${ARRIVAL_MS})`;
 const ARRIVED_LIVE = sql`${ARRIVAL_MS} - ${EPOCH_MS} < ${5 * MINUTE}`;
 
 /** The size of a prompt that the server says it cut short, and then answered. */
@@ -58,7 +60,7 @@ export const TRAFFIC: Rollup = {
     tools: sum(sql`ifNull(tools_offered, 0) * isNotNull(overhead_bytes)`),
     first_ts: min(EPOCH_MS),
     last_ts: max(EPOCH_MS),
-    confirmed_ts: max(sql`least(${EPOCH_MS}, ${ARRIVAL_MS})`),
+    confirmed_ts: max(CONFIRMED_MS),
     narrowest: min(sql`context_window`),
     widest: max(sql`context_window`),
     shortest: min(sql`if(${IS_RATED}, output_tokens, NULL)`),

@@ -1,6 +1,7 @@
 import { EPOCH_MS, sql } from "../sql";
 import { NO_LIMIT } from "./definitions";
 import { asStored, max, min, type Rollup, sum } from "./rollup";
+import { CONFIRMED_MS } from "./symptoms";
 import { IS_CUT, IS_RECORD, PLACE_KEYS, PROMPT_TOKENS, PROOF_MEASURES } from "./turn-facts";
 
 /** Runtime windows, not mismatches: the startups to compare them with may arrive later. */
@@ -15,6 +16,7 @@ const WINDOW_MEASURES = {
   ...PROOF_MEASURES,
   first_ts: min(EPOCH_MS),
   last_ts: max(EPOCH_MS),
+  confirmed_ts: max(CONFIRMED_MS),
   peak_context: max(PROMPT_TOKENS),
   cut: sum(IS_CUT),
   longest_output: max(sql`output_tokens`),
