@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Amount } from "@/components/cost/amount";
+import { StateBadges } from "@/components/findings/labels";
 import { OutcomeLabel } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -7,12 +8,16 @@ import { type Fact, Facts } from "@/components/ui/facts";
 import { QuietLink, TextLink } from "@/components/ui/link";
 import { Name } from "@/components/ui/name";
 import { Stat, Stats } from "@/components/ui/stat";
+import { ToneIcon } from "@/components/ui/tone";
 import { Verdict } from "@/components/ui/verdict";
 import { type Changes, hrefOf } from "@/components/view/address";
 import type { View } from "@/components/view/view";
 import { badParameter } from "@/lib/failure";
+import { readSessionFindings, withAftermath } from "@/lib/findings/session-findings";
+import type { Finding } from "@/lib/findings/types";
 import { markers } from "@/lib/queries/markers";
 import { single } from "@/lib/queries/parameters";
+import { readMismatch } from "@/lib/queries/sessions/mismatch";
 import { readSession, readStretch, type Session } from "@/lib/queries/sessions/session";
 import { OUTCOMES } from "@/lib/records/outcome";
 import { bytes, count, counted, decimal, percent } from "@/lib/text/figures";
@@ -113,6 +118,34 @@ function About({ session, linkOut }: PartProps): ReactNode {
   );
 }
 
+function FindingsCard({
+  findings,
+  href,
+  now,
+}: {
+  findings: readonly Finding[];
+  href(id: string): string;
+  now: number;
+}): ReactNode {
+  return (
+    <Card title="Findings">
+      <ul className="space-y-3">
+        {findings.map((finding) => (
+          <li key={finding.id} className="flex gap-2">
+            <ToneIcon tone={finding.severity} className="mt-0.5" />
+            <div className="wrap-anywhere min-w-0 space-y-1">
+              <TextLink href={href(finding.id)}>{finding.title}</TextLink>
+              <p className="flex flex-wrap gap-1.5">
+                <StateBadges finding={finding} now={now} />
+              </p>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
 function WhichService({ view, id, services }: { view: View; id: string; services: readonly string[] }): ReactNode {
   const links = services.map((service) => (
     <TextLink key={service} href={sessionHref(view, { service, session: id })} className="mr-4">
@@ -147,7 +180,14 @@ export async function sessionView(view: View): Promise<ReactNode> {
       service,
       ...changes,
     });
-  const marks = view.query.get("markers") === "off" ? [] : await markers(view.data, { from, to, filters: { service } });
+  const place = { service: session.service, session: session.session, from, to };
+  const [marks, mismatch, findings] = await Promise.all([
+    view.query.get("markers") === "off" ? [] : markers(view.data, { from, to, filters: { service } }),
+    readMismatch(view.data, place),
+    readSessionFindings(view.app, view.data, place, view.now),
+  ]);
+  const findingHref = (finding: string): string =>
+    linkOut(`/findings/${finding}`, { to: iso(withAftermath(place).to) });
   const steps = stepsOf(session, marks, limit);
   const chart = { calls: steps.map(({ call }) => call), axis: axisOf(steps, view.tz) };
   const all = session.turns + session.readings;
@@ -155,7 +195,8 @@ export async function sessionView(view: View): Promise<ReactNode> {
 
   return (
     <>
-      <SessionVerdict session={session} tz={view.tz} />
+      <SessionVerdict session={session} mismatch={mismatch} findings={findings} tz={view.tz} />
+      {findings.length > 0 && <FindingsCard findings={findings} href={findingHref} now={view.now} />}
       <Figures session={session} linkOut={linkOut} />
       {steps.length < all && (
         <nav aria-label="Stretches of this session" className="flex flex-wrap items-center gap-2">

@@ -69,7 +69,10 @@ export interface Detection extends Timing {
       };
   /** What is known better than `turnCount` can tell. `turns` counts only where that count was cut short. */
   impact?: Partial<Impact>;
+  /** The worst few, worst first. */
   sessions?: string[];
+  /** Every session that is known to show it, so that each one's page can say so. */
+  allSessions?: string[];
 }
 
 export type Detector = (facts: Facts) => Promise<Detection[]>;

@@ -5,7 +5,7 @@ import type { Action } from "./actions";
 import { filtersOf } from "./detection";
 import { type Episode, nameEpisode, startTime } from "./episodes/episode";
 import { writeTurnSearch } from "./finding-turns";
-import type { EpisodeInRange } from "./in-range";
+import { type EpisodeInRange, leaveUnsettled } from "./in-range";
 import type { Responses } from "./responses";
 import { writeTitle } from "./titles";
 import type { Acknowledgement, Finding, Impact, Mute, ProblemEpisode, State } from "./types";
@@ -58,12 +58,12 @@ export function describeEpisode(inRange: EpisodeInRange, responses: Responses): 
   };
 }
 
-/** The narrowest filters within `place` that let through what each of `narrowings` does. */
-function narrow(place: Filters, narrowings: readonly Filters[]): Filters {
+/** The narrowest filters that let through what each of `narrowings` does, among what `allowed` does. */
+function narrow(place: Filters, allowed: Filters, narrowings: readonly Filters[]): Filters {
   const shared = entriesOf(narrowings[0] ?? {}).filter(([name]) => narrowings.every((filters) => filters[name]));
   const entries = shared.map(([name]) => {
     const values = [...new Set(narrowings.flatMap((filters) => filters[name] ?? []))];
-    return [name, values.filter((value) => place[name]?.includes(value) ?? true)];
+    return [name, values.filter((value) => allowed[name]?.includes(value) ?? true)];
   });
   return { ...place, ...Object.fromEntries(entries) };
 }
@@ -86,6 +86,7 @@ export function describeFinding(
     ...describeStanding(episode, responses),
     scope: narrow(
       place,
+      leaveUnsettled(episode, filters),
       clips.map(({ narrowedTo }) => narrowedTo ?? {}),
     ),
     place,

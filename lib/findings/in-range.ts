@@ -35,6 +35,11 @@ export function isAt({ where }: Episode, filters: Filters): boolean {
   });
 }
 
+/** The filters that an episode's own place does not settle. A reading with no model counts under its startup's. */
+export function leaveUnsettled({ where }: Episode, filters: Filters): Filters {
+  return Object.fromEntries(entriesOf(filters).filter(([name]) => !(name in where)));
+}
+
 export function isSelected(episode: Episode, { from, to, filters }: Selection): boolean {
   return episode.lastSeen >= from && episode.firstSeen < to && isAt(episode, filters);
 }
@@ -43,7 +48,10 @@ export function clipEpisode(episode: Episode, selection: Selection): Clip[] {
   const { where } = episode;
   return listParts(episode).flatMap((part) => {
     const { turnCount, narrowedTo, limits } = part;
-    const [span, places] = [intersection(part.span, selection), filterPlaces(part.places, selection.filters)];
+    const [span, places] = [
+      intersection(part.span, selection),
+      filterPlaces(part.places, leaveUnsettled(episode, selection.filters)),
+    ];
     const isWhole =
       !part.isTrimmed &&
       span.from === part.span.from &&

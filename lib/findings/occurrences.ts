@@ -1,59 +1,15 @@
-import { CANDIDATES_PER_PLACE, type Candidate, type ChainTurn } from "@/lib/queries/findings/chain-turns";
-import { bucketAt } from "@/lib/queries/findings/timeline";
+import type { Unread } from "@/lib/queries/findings/candidates";
+import type { ChainTurn } from "@/lib/queries/findings/chain-turns";
+import { MOST_SESSIONS_NAMED } from "@/lib/queries/findings/worst-sessions";
 import type { Span } from "@/lib/time/units";
-import { type Detection, type Timing, timingOf } from "./detection";
-import { type Activity, type Facts, trafficOf } from "./facts";
-import { anyRule, traceHistory } from "./history";
-import { groupsOf, sumOf } from "./rates";
+import type { Detection, Timing } from "./detection";
+import { traceEvents } from "./event-history";
+import { type Activity, activities, type Facts } from "./facts";
+import { groupsOf } from "./rates";
+import { type Thresholds, thresholdsFor } from "./thresholds";
 
-/** Reading a session turn by turn costs a few milliseconds, so one detector reads no more than this. */
-const MOST_CANDIDATES = 40;
-const MOST_SESSIONS_NAMED = 5;
-
-export interface Shortlist<Found> {
-  candidates: Found[];
-  /** Whether a place had more candidates than these. */
-  unread(place: number): boolean;
-}
-
-/** The best of candidates that come best first, taken from each place in turn so that a busy one does not crowd out the rest. */
-export function shortlist<Found extends Candidate>(all: readonly Found[], most = MOST_CANDIDATES): Shortlist<Found> {
-  const ranked = groupsOf(all, (candidate) => candidate.place)
-    .flatMap((candidates) => candidates.map((candidate, rank) => ({ candidate, rank })))
-    .sort((a, b) => a.rank - b.rank || b.candidate.score - a.candidate.score);
-  const cutOff = ranked.filter(({ rank }, index) => index >= most || rank + 1 >= CANDIDATES_PER_PLACE);
-  return {
-    candidates: ranked.slice(0, most).map(({ candidate }) => candidate),
-    unread: (place) => cutOff.some(({ candidate }) => candidate.place === place),
-  };
-}
-
-/** The timing of events of which each one is a fault, against the traffic of these activities. */
-export function timingOfEvents(
-  { timeline, thresholds }: Facts,
-  around: readonly Activity[],
-  events: readonly Span[],
-): Timing {
-  const blank = (): number[] => timeline.starts.map(() => 0);
-  const [bad, first_ts, last_ts] = [blank(), blank(), blank()];
-  for (const { from, to } of events) {
-    for (let bucket = bucketAt(timeline, from); bucket <= bucketAt(timeline, to - 1); bucket++) {
-      bad[bucket] = (bad[bucket] ?? 0) + 1;
-      first_ts[bucket] = Math.min(first_ts[bucket] || from, from);
-      last_ts[bucket] = Math.max(last_ts[bucket] ?? 0, to - 1);
-    }
-  }
-  const traffic = trafficOf(around);
-  const total = bad.map((count, bucket) => Math.max(count, traffic.total[bucket] ?? 0));
-  const whole = {
-    first: 0,
-    last: bad.length - 1,
-    reopened: false,
-    resolvedAt: null,
-  };
-  const history = traceHistory({ ...traffic, bad, total }, anyRule(thresholds), timeline.first).at(-1);
-  return timingOf(timeline, history ?? whole, { first_ts, last_ts });
-}
+/** This many faults in quick succession are a habit, however rare they were before. */
+const LATEST_FEW = 10;
 
 /** Turns of one session, oldest first, that together show a fault. */
 export type Run = readonly [ChainTurn, ...ChainTurn[]];
@@ -64,6 +20,11 @@ export function lastOf(run: Run): ChainTurn {
 
 export function spanOfRun(run: Run): Span {
   return { from: run[0].ts, to: lastOf(run).ts + 1 };
+}
+
+/** How many times larger its last request is than its first. */
+export function measureGrowth(run: Run): number {
+  return (lastOf(run).bytes ?? 0) / (run[0].bytes ?? 1);
 }
 
 /** The stretches of at least `least` turns in which each `follows` the one before. */
@@ -81,51 +42,79 @@ export function runsIn(
   return runs.filter((run) => run.length >= least);
 }
 
-/** Like runs at one place. */
-export interface Occurrences {
-  activity: Activity;
-  /** Worst first. */
-  runs: [Run, ...Run[]];
-  /** "At least " when some of the place's candidates went unread. */
-  atLeast: string;
-  detection: Timing & Pick<Detection, "where" | "turnCount" | "impact" | "sessions" | "outcomes">;
+/** A place's activity, and the thresholds that hold there. */
+export type JudgedPlace = Activity & { thresholds: Thresholds };
+
+export async function placesByKey(facts: Facts): Promise<Map<number, JudgedPlace>> {
+  const all = await facts.read(activities);
+  return new Map(
+    all.map((each) => [each.key, { ...each, thresholds: thresholdsFor(facts.thresholds, each.place.service) }]),
+  );
 }
 
-export function countListed(turns: readonly ChainTurn[]): Detection["turnCount"] {
-  return {
-    turns: turns.length,
-    users: new Set(turns.flatMap((turn) => turn.user || [])).size,
-    dollars: sumOf(turns, (turn) => turn.dollars ?? 0),
-    unpriced: turns.filter((turn) => turn.dollars === null).length,
-    partial: turns.filter((turn) => turn.partial).length,
-  };
+export function nameSessions(worstFirst: readonly string[]): Pick<Detection, "sessions" | "allSessions"> {
+  const allSessions = [...new Set(worstFirst)].filter(Boolean);
+  return { sessions: allSessions.slice(0, MOST_SESSIONS_NAMED), allSessions };
+}
+
+/** One episode of like runs at one place. */
+export interface Occurrences {
+  activity: JudgedPlace;
+  /** Worst first. */
+  runs: [Run, ...Run[]];
+  /** "at least " when some of its candidates went unread. */
+  atLeast: string;
+  detection: Timing & Pick<Detection, "where" | "turnCount" | "impact" | "sessions" | "allSessions" | "outcomes">;
 }
 
 interface Found {
   runs: readonly Run[];
   badness: (run: Run) => number;
-  /** Whether a place had more candidates than were read. */
-  unread: (place: number) => boolean;
+  unread: readonly Unread[];
+  /** What shows recovery in each bucket of a place, if not all its turns. */
+  among?: (activity: Activity) => number[];
 }
 
-export function occurrences(facts: Facts, all: readonly Activity[], { runs, badness, unread }: Found): Occurrences[] {
-  const distinct = groupsOf(runs, (run) => [run[0].chain, run[0].ts]).map(([run]) => run);
-  const inRange = distinct.filter((run) => lastOf(run).ts >= facts.timeline.range.from);
-  const worstFirst = inRange.sort((a, b) => badness(b) - badness(a) || lastOf(b).ts - lastOf(a).ts);
-  return groupsOf(worstFirst, (run) => lastOf(run).place).flatMap((alike) => {
-    const activity = all.find(({ key }) => key === lastOf(alike[0]).place);
+export async function occurrences(facts: Facts, { runs, badness, unread, among }: Found): Promise<Occurrences[]> {
+  const places = await facts.read(placesByKey);
+  return groupsOf(runs, (run) => run[0].place).flatMap((alike) => {
+    const activity = places.get(alike[0][0].place);
     if (!activity) return [];
-    const [turns, partial] = [alike.flat(), unread(activity.key)];
-    const timing = timingOfEvents(facts, [activity], alike.map(spanOfRun));
-    const detection = {
-      ...timing,
-      began: partial ? null : timing.began,
-      where: activity.place,
-      outcomes: [...new Set(turns.map((turn) => turn.outcome))],
-      turnCount: countListed(turns),
-      impact: { at_least: partial },
-      sessions: [...new Set(alike.flatMap((run) => run[0].session || []))].slice(0, MOST_SESSIONS_NAMED),
-    };
-    return { activity, runs: alike, atLeast: partial ? "at least " : "", detection };
+    const episodes = traceEvents(facts, {
+      service: activity.place.service,
+      events: alike.map((run) => ({ ...spanOfRun(run), count: run.length, run })),
+      traffic: { ...activity.series, total: among?.(activity) ?? activity.series.turns },
+      unread: unread.filter(({ place }) => place === activity.key),
+    });
+    return episodes.map(({ events, timing, isPartial }) => {
+      const own = events.map(({ run }) => run) as [Run, ...Run[]];
+      const turns = own.flat();
+      own.sort((a, b) => badness(b) - badness(a) || lastOf(b).ts - lastOf(a).ts);
+      const detection = {
+        ...timing,
+        ...nameSessions(own.map(([{ session }]) => session)),
+        where: activity.place,
+        outcomes: [...new Set(turns.map((turn) => turn.outcome))],
+        turnCount: { among: "listed" as const, turns },
+        impact: { at_least: isPartial },
+      };
+      return { activity, runs: own, atLeast: isPartial ? "at least " : "", detection };
+    });
   });
+}
+
+/** The first moment from `time` on at which a place had traffic that no fast clock dated, or null. */
+export function findTrafficAfter({ series }: Activity, time: number): number | null {
+  const bucket = series.confirmed_ts.findIndex((reached) => reached >= time);
+  return bucket < 0 ? null : Math.max(time, Math.min(series.first_ts[bucket] ?? 0, series.confirmed_ts[bucket] ?? 0));
+}
+
+/** Whether at least `least` faults are half of their occasions: in all, or among the latest few. Parts come oldest first. */
+export function isHabit(parts: readonly (readonly [faults: number, occasions: number])[], least: number): boolean {
+  let [faults, occasions] = [0, 0];
+  for (const part of parts.toReversed()) {
+    [faults, occasions] = [faults + part[0], occasions + part[1]];
+    if (faults >= Math.max(least, LATEST_FEW) && 2 * faults >= occasions) return true;
+  }
+  return faults >= least && 2 * faults >= occasions;
 }

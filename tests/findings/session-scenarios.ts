@@ -1,4 +1,5 @@
-import { MINUTE } from "@/lib/time/units";
+import type { Random } from "@/lib/demo/random";
+import { MINUTE, SECOND } from "@/lib/time/units";
 import { type Fault, fault, type Innocent, innocent } from "./scenario";
 import {
   CAP,
@@ -6,6 +7,7 @@ import {
   compaction,
   conversations,
   ERROR,
+  type Fields,
   healthy,
   type Scenario,
   session,
@@ -33,6 +35,35 @@ const declaring =
   ];
 
 const COLD = { cache_read_tokens: 0 };
+const NO_COUNTS = { stop_reason: undefined, input_tokens: undefined, output_tokens: undefined, text_length: undefined };
+const RATE_LIMITED = { ...NO_COUNTS, error: "429 Too Many Requests" };
+
+/** One-call prompts of which a third are over `most` tokens. `count` gives the tokens counted and the bytes sent. */
+const longPrompts =
+  (most: number, count: (tokens: number, random: Random) => Fields): Scenario =>
+  (random, span) =>
+    turns(random, span, 300, () =>
+      count(random.chance(1 / 3) ? random.between(most + 300, 4 * most) : random.between(500, most - 100), random),
+    );
+
+const writing = (input_tokens: number): Fields => ({
+  ...COLD,
+  input_tokens,
+  cache_write_tokens: input_tokens - 10,
+  request_bytes: undefined,
+});
+
+/** The attempts of one user action, ten seconds apart, among other traffic. */
+const attempts =
+  (calls: readonly Fields[], shared: Fields = {}): Scenario =>
+  (random, span) => [
+    ...turns(random, span, 3000),
+    ...session(
+      random,
+      span.to - 5 * MINUTE - calls.length * 10 * SECOND,
+      calls.map((fields, call) => ({ request_id: "action", attempt: call + 1, ...shared, ...fields })),
+    ),
+  ];
 
 export const faults: readonly Fault[] = [
   fault(
@@ -222,9 +253,117 @@ export const faults: readonly Fault[] = [
     (random, span) =>
       conversations(random, span, 100, (progress, call) => progress > 0.6 && call > 0 && { cache_read_tokens: 2700 }),
   ),
+  fault(
+    "one-call prompts clipped by the server",
+    "input_clipped",
+    "critical",
+    /stayed at 2,048 tokens in \d+ calls/,
+    longPrompts(2048, (tokens) => ({ input_tokens: Math.min(2048, tokens), request_bytes: 4 * tokens })),
+  ),
+  fault(
+    "prompts that are all clipped",
+    "input_clipped",
+    "critical",
+    /stayed at 4,095 tokens in 60 calls/,
+    (random, span) =>
+      turns(random, span, 60, () => ({ input_tokens: 4095, request_bytes: random.between(30_000, 90_000) })),
+  ),
+  fault(
+    "a cache that is written and never read",
+    "cache_collapse",
+    "warning",
+    /prompt cache and read none back/,
+    (random, span) => conversations(random, span, 40, (_, call) => writing(22_000 + 100 * call)),
+  ),
+  fault(
+    "the same with no sessions",
+    "cache_collapse",
+    "warning",
+    /wrote 6,597,000 tokens to the prompt cache/,
+    (random, span) => turns(random, span, 300, () => writing(22_000)),
+  ),
+  fault(
+    "a loop of errors that carry no counts",
+    "futile_retry",
+    "warning",
+    /tried 4 times in a row over 30 s /,
+    attempts(times(4, () => ({ ...NO_COUNTS, error: "invalid tool schema" }))),
+  ),
+  fault(
+    "a loop that names a new action each time",
+    "futile_retry",
+    "warning",
+    /tried 12 times in a row/,
+    (random, span) => [
+      ...turns(random, span, 3000),
+      ...times(12, (call) =>
+        healthy(random, span.from + call * 20 * MINUTE, {
+          ...NO_COUNTS,
+          error: "invalid tool schema",
+          session: "stuck",
+          request_id: `wake-${call}`,
+        }),
+      ),
+    ],
+  ),
 ];
 
 export const innocents: readonly Innocent[] = [
+  innocent(
+    "prompts that the client trims",
+    "input_clipped",
+    longPrompts(2048, (tokens, random) => {
+      const input_tokens = Math.min(2048, tokens);
+      return { input_tokens, request_bytes: Math.round((input_tokens * random.between(30, 50)) / 10) };
+    }),
+  ),
+  innocent("images of a fixed price in tokens", "input_clipped", (random, span) =>
+    turns(random, span, 300, () => ({ input_tokens: 1105, request_bytes: random.between(100_000, 2_000_000) })),
+  ),
+  innocent("prompts that happen to be round", "input_clipped", (random, span) =>
+    turns(random, span, 3000, () => ({
+      input_tokens: random.between(2020, 2070),
+      request_bytes: random.between(4000, 16_000),
+    })),
+  ),
+  innocent("a cache that is written and then read", "cache_collapse", (random, span) =>
+    conversations(random, span, 60, (_, call) => ({ cache_write_tokens: call === 0 ? 3900 : 300 })),
+  ),
+  innocent("one-call sessions that write the cache", "cache_collapse", (random, span) =>
+    turns(random, span, 300, () => ({ ...writing(22_000), session: random.id("ses") })),
+  ),
+  innocent("writes too far apart to be read", "cache_collapse", (random, span) =>
+    turns(random, span, 30, () => writing(22_000)),
+  ),
+  innocent("a sender that logs writes but not reads", "cache_collapse", (random, span) =>
+    conversations(random, span, 40, (_, call) => ({ ...writing(22_000 + 100 * call), cache_read_tokens: undefined })),
+  ),
+  innocent("a summariser whose sessions are one large call", "request_bloat", (random, span) =>
+    turns(random, span, 100, () => ({ session: random.id("ses"), input_tokens: random.between(48_000, 49_000) })),
+  ),
+  innocent("sessions that move to another model midway", "request_bloat", (random, span) =>
+    conversations(
+      random,
+      span,
+      20,
+      (_, call) => call > 2 && { ...COLD, model: "gpt-4o-mini", input_tokens: 40_000 + call, request_bytes: undefined },
+    ),
+  ),
+  innocent(
+    "an action that is rate-limited and then succeeds",
+    "futile_retry",
+    attempts([...times(4, () => RATE_LIMITED), {}]),
+  ),
+  innocent(
+    "the same with sizes and no session",
+    "futile_retry",
+    attempts([...times(4, () => RATE_LIMITED), {}], { request_bytes: 9000, session: undefined }),
+  ),
+  innocent(
+    "three actions that each fail once",
+    "futile_retry",
+    attempts(times(3, (call) => ({ ...NO_COUNTS, error: "500 internal", request_id: `action-${call}`, attempt: 1 }))),
+  ),
   innocent("reserved headroom", "window_mismatch", declaring(272_000, 258_400)),
   innocent("a binary million", "window_mismatch", declaring(1_000_000, 1_048_576)),
   innocent("uncached input that stays flat", "input_clipped", (random, span) => conversations(random, span, 40)),

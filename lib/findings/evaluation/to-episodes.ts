@@ -4,10 +4,10 @@ import { hull } from "@/lib/queries/findings/spans";
 import { modelsIn } from "@/lib/queries/rate-rows";
 import { groupBy } from "@/lib/records/group-by";
 import type { Span } from "@/lib/time/units";
-import type { Detection, Where } from "../detection";
+import { type Detection, filtersOf, type Where } from "../detection";
 import { type Episode, findingIdFor, type Part } from "../episodes/episode";
 import { type Activity, activities, activitiesAt, byService, type Facts } from "../facts";
-import { countTogether, toImpact } from "../impacts";
+import { countTogether, filterPlaces, toImpact } from "../impacts";
 import { findOnset } from "../onset";
 import { thresholdsFor } from "../thresholds";
 import { fillTitle } from "../titles";
@@ -52,7 +52,8 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
   const [markers, all] = await Promise.all([placedMarkers(data, timeline), facts.read(activities)]);
   const inService = byService(all);
   const placed = found.map((each) => {
-    const places = activitiesAt(inService(each.where.service), each.where).map(({ key, place }) => ({ key, place }));
+    const filters = { ...filtersOf(each.where), ...each.narrowedTo };
+    const places = filterPlaces(inService(each.where.service), filters).map(({ key, place }) => ({ key, place }));
     const { short_cut_share, overflow_share } = thresholdsFor(thresholds, each.where.service);
     const limits = { general: { short_cut_share, overflow_share }, services: {} };
     const turnCount = toStoredRule(each);

@@ -1,113 +1,114 @@
-import type { Filters } from "@/lib/records/dimensions";
 import { merged } from "@/lib/store/rollups/rollup";
 import { rowsOf } from "@/lib/store/rollups/rows";
-import { SESSIONS } from "@/lib/store/rollups/sessions";
-import { BYTE_SLOTS, PERCENT_SLOTS, PLACE_HASH, SESSION_SIGNS } from "@/lib/store/rollups/symptoms";
+import { BYTE_SLOTS, PERCENT_SLOTS, SESSION_SIGNS } from "@/lib/store/rollups/session-signs";
 import { aliased, anyOf, joined, type Sql, sql } from "@/lib/store/sql";
-import { floorTo, HOUR, type Span } from "@/lib/time/units";
+import { DAY, floorTo, HOUR, MINUTE, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
-import { CANDIDATES_PER_PLACE, type Candidate, chainHash } from "./chain-turns";
-import { PLACE_FIELDS } from "./series";
+import { type ByService, limitSql } from "./by-service";
+import { readShortlists, type Shortlist } from "./candidates";
 import type { Timeline } from "./timeline";
 
-/** A session with no turn for this long before the range is taken to begin inside it. */
-const LOOK_BACK = HOUR;
+/** A session that pauses for longer than this at midnight, or before the range, may be judged as two. */
+const LONGEST_PAUSE = HOUR;
 
 /** Few models cost more than a dollar for this many tokens of a session. */
 const TOKENS_PER_DOLLAR = 100_000;
 
-export type SignLimits = Record<
-  "clipped_turns" | "clipped_growth" | "first_turn_share" | "action_growth" | "runaway_calls" | "runaway_usd",
-  number
+/** The reply to a run of tool calls may come from another route or model, this soon after. */
+const REPLY_WITHIN = MINUTE;
+
+export type SignLimits = ByService<
+  Record<
+    "clipped_turns" | "clipped_growth" | "first_turn_share" | "action_growth" | "runaway_calls" | "runaway_usd",
+    number
+  >
 >;
 
-export type Sign = "clipped" | "heavy_start" | "growing" | "busy" | "costly";
+export type Sign = "clipped" | "heavy_start" | "growing" | "long";
 
-function withLookBack({ from, to }: Span): Span {
-  return { from: floorTo(from - LOOK_BACK, HOUR), to };
+/** What a session came to at one place. */
+export type SessionSize = [toolCalls: number, tokens: number, reportedDollars: number];
+
+export function withLookBack({ from, to }: Span): Span {
+  return { from: floorTo(from - LONGEST_PAUSE, HOUR), to };
 }
 
-/** One row for each session that was active in the range. Its `place` is where it began. */
-function sessionsIn(data: Dataset, range: Span, filters: Filters): Sql {
-  const sums = ["turns", "last_ts", "reported_usd", ...Object.keys(SESSION_SIGNS)];
-  const scope = { ...withLookBack(range), filters };
-  const rows = rowsOf(data, SESSIONS, scope, [...PLACE_FIELDS, "session", "input_sum", "output_sum", ...sums]);
-  return sql`(
-    SELECT ${chainHash(sql`session`)} AS chain, argMin(${PLACE_HASH}, opening) AS place, sum(input_sum + output_sum) AS tokens,
-      ${aliased(merged(SESSIONS, sums))}
-    FROM ${rows} GROUP BY chain HAVING max(last_ts) >= ${range.from})`;
+export const BEGAN = sql`intDiv(opening, ${PERCENT_SLOTS})`;
+
+/** It began with a known window and went on. A session of one call has no later work to leave room for. */
+export const HAS_START = sql`(opening % ${PERCENT_SLOTS} > 0 AND steps > 1)`;
+
+export function beganHeavy(limits: SignLimits): Sql {
+  return sql`(${HAS_START} AND opening % ${PERCENT_SLOTS} > round(100 * ${limitSql(limits, "first_turn_share")}))`;
 }
 
-const BEGAN = sql`intDiv(opening, ${PERCENT_SLOTS})`;
-
-/** It began inside the range, and its first turn took more than this share of a known window. */
-function beganAbove({ from }: Span, share: number): Sql {
-  return sql`${BEGAN} >= ${from} AND opening % ${PERCENT_SLOTS} > ${Math.round(100 * share)}`;
-}
-
-function signsOf(range: Span, limits: SignLimits): Record<Sign, { shows: Sql; score: Sql }> {
+/** When a session shows each sign, how strongly, and up to when it must be read. */
+function describeSigns(limits: SignLimits): Record<Sign, { shows: Sql; score: Sql; to: Sql }> {
+  const limit = (name: keyof SignLimits["general"]): Sql => limitSql(limits, name);
   const fullestBytes = sql`(${BYTE_SLOTS - 1} - fullest % ${BYTE_SLOTS})`;
+  const end = sql`last_ts + 1`;
   return {
     // The request with the most tokens is well short of the largest.
     clipped: {
-      shows: sql`turns >= ${limits.clipped_turns} AND most_bytes >= ${limits.clipped_growth} * ${fullestBytes}`,
-      score: sql`last_ts`,
+      shows: sql`turns >= ${limit("clipped_turns")} AND most_bytes >= ${limit("clipped_growth")} * ${fullestBytes}`,
+      score: sql`most_bytes / greatest(1, ${fullestBytes})`,
+      to: end,
     },
-    heavy_start: { shows: beganAbove(range, limits.first_turn_share), score: BEGAN },
+    heavy_start: { shows: beganHeavy(limits), score: sql`opening % ${PERCENT_SLOTS}`, to: sql`${BEGAN} + 1` },
     growing: {
-      shows: sql`least_bytes > 0 AND most_bytes >= ${limits.action_growth} * least_bytes`,
-      score: sql`most_bytes / least_bytes / turns`,
+      shows: sql`has_actions AND least_bytes > 0 AND most_bytes >= ${limit("action_growth")} * least_bytes`,
+      score: sql`most_bytes / greatest(1, least_bytes) / turns`,
+      to: end,
     },
-    busy: { shows: sql`tool_turns >= ${limits.runaway_calls}`, score: sql`tool_turns` },
-    costly: {
-      shows: sql`tokens >= ${limits.runaway_usd * TOKENS_PER_DOLLAR} OR (reported_usd > 0 AND reported_usd >= ${limits.runaway_usd})`,
-      score: sql`if(tokens > 0, tokens, reported_usd)`,
+    // Many answered actions make a long session too, so it is ranked by its work for each reply.
+    long: {
+      shows: sql`tool_turns >= ${limit("runaway_calls")} OR tokens >= ${limit("runaway_usd")} * ${TOKENS_PER_DOLLAR}
+        OR (reported_usd > 0 AND reported_usd >= ${limit("runaway_usd")})`,
+      score: sql`greatest(tool_turns / ${limit("runaway_calls")},
+        greatest(tokens / ${TOKENS_PER_DOLLAR}, reported_usd) / greatest(0.01, ${limit("runaway_usd")})) / (replies + 1)`,
+      to: sql`last_ts + ${REPLY_WITHIN}`,
     },
   };
 }
 
-type SignCandidate = Candidate & { sign: Sign };
+/** The row is from a piece shorter than a day, or its session may go on across midnight. */
+const MAY_BE_PART = sql`at % ${DAY} != 0 OR ${BEGAN} % ${DAY} < ${LONGEST_PAUSE} OR last_ts % ${DAY} >= ${DAY - LONGEST_PAUSE}`;
 
-/** For each sign and place, the few sessions that show it most, in that order. */
-export async function sessionCandidates(
+/** The sessions that show each sign most. Nearly all of a finished day's are ruled out before any are grouped. */
+export function sessionCandidates(
   data: Dataset,
   { range, filters }: Timeline,
   limits: SignLimits,
-): Promise<SignCandidate[]> {
-  const signs = Object.entries(signsOf(range, limits));
-  const shown = signs.map(([name, { shows, score }]) => sql`(${name}, toUInt8(${shows}), toFloat64(${score}))`);
-  const answer = await data.engine.query<SignCandidate>(sql`
-    SELECT shown.1 AS sign, shown.3 AS score, place, chain, ${BEGAN} AS "from", last_ts + 1 AS "to"
-    FROM (SELECT * FROM ${sessionsIn(data, range, filters)} WHERE ${anyOf(signs.map(([, { shows }]) => shows))})
-    ARRAY JOIN [${joined(shown)}] AS shown
-    WHERE shown.2 ORDER BY score DESC, chain LIMIT ${CANDIDATES_PER_PLACE} BY place, sign`);
-  return answer.data;
+  now: number,
+): Promise<(sign: Sign) => Shortlist<SessionSize>> {
+  const signs = Object.entries(describeSigns(limits));
+  const showsAny = anyOf(signs.map(([, { shows }]) => shows));
+  const shown = signs.map(
+    ([name, { shows, score, to }]) => sql`(${name}, toUInt8(${shows}), toFloat64(${score}), ${to})`,
+  );
+  const names = ["service", "place", "chain", ...Object.keys(SESSION_SIGNS.measures)];
+  const rows = sql`(
+    SELECT shown.1 AS sign, shown.3 AS score, place, chain, ${BEGAN} AS "from", shown.4 AS "to",
+      if(sign = 'heavy_start', 1, turns) AS turns, [toFloat64(tool_turns), toFloat64(tokens), reported_usd] AS details
+    FROM (
+      SELECT * FROM (
+        SELECT place, chain, any(service) AS service, ${aliased(merged(SESSION_SIGNS))}
+        FROM ${rowsOf(data, SESSION_SIGNS, { ...withLookBack(range), filters }, names)}
+        WHERE ${MAY_BE_PART} OR ${showsAny} GROUP BY place, chain)
+      WHERE ${showsAny})
+    ARRAY JOIN [${joined(shown)}] AS shown WHERE shown.2 AND shown.4 > ${range.from})`;
+  return readShortlists(data, rows, now);
 }
 
-/** The sessions that began at one place. */
-export interface Peers {
-  place: number;
-  sessions: number;
-  /** Those that began inside the range with a known window, and how many of them began heavy. */
-  starts: number;
-  heavy_starts: number;
-  /** Upper quartiles per session. */
-  usual_calls: number;
-  usual_tokens: number;
-  usual_usd: number;
-}
-
-export async function sessionPeers(
+/** When each of these sessions had its first turn of the timeline, at any place. */
+export async function readOpenings(
   data: Dataset,
-  { range, filters }: Timeline,
-  service: readonly string[],
-  limits: SignLimits,
-): Promise<Peers[]> {
-  if (service.length === 0) return [];
-  const answer = await data.engine.query<Peers>(sql`
-    SELECT place, count() AS sessions, countIf(${beganAbove(range, 0)}) AS starts,
-      countIf(${beganAbove(range, limits.first_turn_share)}) AS heavy_starts, quantileExact(0.75)(tool_turns) AS usual_calls,
-      quantileExact(0.75)(tokens) AS usual_tokens, quantileExact(0.75)(reported_usd) AS usual_usd
-    FROM ${sessionsIn(data, range, { ...filters, service })} GROUP BY place`);
-  return answer.data;
+  timeline: Timeline,
+  chains: readonly number[],
+): Promise<Map<number, number>> {
+  if (chains.length === 0) return new Map();
+  const answer = await data.engine.query<{ chain: number; began: number }>(sql`
+    SELECT chain, min(${BEGAN}) AS began FROM ${rowsOf(data, SESSION_SIGNS, timeline, ["chain", "opening"])}
+    WHERE chain IN ${chains} GROUP BY chain`);
+  return new Map(answer.data.map(({ chain, began }) => [chain, began]));
 }

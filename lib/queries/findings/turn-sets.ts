@@ -35,6 +35,8 @@ export interface AmongFaults extends Excepting {
 export interface AmongTurns extends Excepting {
   among: "turns";
   context_window?: number;
+  /** Any of these. */
+  context_windows?: readonly number[];
   output_tokens?: number;
   input_tokens?: number;
   uncapped?: boolean;
@@ -89,6 +91,7 @@ function conditionsFor({ rule, limits }: TurnSet): (Sql | false | undefined)[] {
   return [
     !rule.readings && !rule.clipped && rule.context_window === undefined && IS_TURN,
     rule.context_window !== undefined && sql`runtime = ${rule.context_window}`,
+    rule.context_windows && sql`runtime IN ${rule.context_windows}`,
     rule.output_tokens !== undefined && sql`output = ${rule.output_tokens}`,
     rule.input_tokens !== undefined && sql`input = ${rule.input_tokens}`,
     rule.uncapped && sql`judged AND uncapped`,
@@ -126,7 +129,16 @@ export function dropContained(sets: readonly TurnSet[]): TurnSet[] {
 }
 
 /** The parts of a rule that the totals can tell. */
-const IN_TOTALS: readonly string[] = ["among", "except", "context_window", "uncapped", "rated", "unpriced", "readings"];
+const IN_TOTALS: readonly string[] = [
+  "among",
+  "except",
+  "context_window",
+  "context_windows",
+  "uncapped",
+  "rated",
+  "unpriced",
+  "readings",
+];
 
 function keepsFilters({ keys }: Rollup, { filters }: TurnSet): boolean {
   return entriesOf(filters).every(([name]) => name in keys);

@@ -19,6 +19,8 @@ export interface JudgedCell extends Cell {
   /** The record that `declared` came from, unless the turn gave its own. */
   startup: Declaration | undefined;
   mismatched: boolean;
+  /** Its records name no model, so `model` is that of their startup, if any. */
+  lacksModel: boolean;
 }
 
 /** Whether a cell's turns could differ in their verdict. A healthy fleet is never read instance by instance. */
@@ -132,7 +134,7 @@ export async function judgedCells(
     ...fine.filter((cell) => reread.size === 0 || !reread.has(nameCell(cell))),
     ...split,
   ]
-    .map((cell) => Object.assign(cell, judgeOf(cell, declarations)(cell.last_ts)))
+    .map((cell) => Object.assign(cell, { lacksModel: cell.model === "" }, judgeOf(cell, declarations)(cell.last_ts)))
     .filter((cell) => selection.filters.model?.includes(cell.model) ?? true);
   return { cells, declarations };
 }

@@ -1,7 +1,7 @@
 import { coversModel, type Declarations, ONE_START } from "@/lib/records/declarations";
+import { groupBy } from "@/lib/records/group-by";
 import { MINUTE } from "@/lib/time/units";
 import { CLOCK_SLACK } from "../findings/series";
-import { groupBy } from "../group-by";
 import { greatest, least } from "./extremes";
 import { type Judged, type JudgedCell, nameLineage } from "./judged-cells";
 

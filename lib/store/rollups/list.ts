@@ -1,6 +1,8 @@
 import { LENGTHS, RETRIES, TOTALS } from "./definitions";
 import { OUTPUTS } from "./outputs";
+import { PROMPTS } from "./prompts";
 import type { Rollup } from "./rollup";
+import { SESSION_SIGNS } from "./session-signs";
 import { SESSIONS } from "./sessions";
 import { FAULTS, TRAFFIC } from "./symptoms";
 import { TRAITS } from "./traits";
@@ -16,6 +18,8 @@ export const ROLLUPS: readonly Rollup[] = [
   TRAFFIC,
   FAULTS,
   SESSIONS,
+  SESSION_SIGNS,
+  PROMPTS,
   TRAITS,
   OUTPUTS,
 ];

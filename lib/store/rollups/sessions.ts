@@ -1,7 +1,6 @@
 import { HOUR } from "@/lib/time/units";
 import { EPOCH_MS, sql } from "../sql";
 import { asStored, max, min, type Rollup, sum } from "./rollup";
-import { SESSION_SIGNS } from "./symptoms";
 import { IS_BROKEN, IS_RETRY, IS_TURN, PLACE_KEYS, PRICE_KEYS, PRICE_MEASURES } from "./turn-facts";
 
 /** Each session's turns, split only as far as filtering by place and pricing need. */
@@ -15,7 +14,6 @@ export const SESSIONS: Rollup = {
     broken: sum(IS_BROKEN),
     retries: sum(IS_RETRY),
     ...PRICE_MEASURES,
-    ...SESSION_SIGNS,
     first_ts: min(EPOCH_MS),
     last_ts: max(EPOCH_MS),
   },

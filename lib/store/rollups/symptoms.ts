@@ -11,7 +11,6 @@ import {
   PLACE_KEYS,
   PRICE_KEYS,
   PRICE_MEASURES,
-  PROMPT_TOKENS,
   REQUEST,
   SENT_TOKENS,
 } from "./turn-facts";
@@ -101,21 +100,4 @@ export const FAULTS: Rollup = {
     error_pattern: ERROR_PATTERN,
   },
   measures: { ...PRICE_MEASURES, charged: max(sql`charged`) },
-};
-
-/** Two figures in one number, so that the least or greatest of the first brings its second along. */
-export const PERCENT_SLOTS = 128;
-export const BYTE_SLOTS = 2 ** 31;
-
-const WINDOW_PERCENT = sql`ifNull(ceil(100 * ${PROMPT_TOKENS} / nullIf(coalesce(context_window, declared_window), 0)), 0)`;
-
-/** Enough of each session to tell which few are worth reading turn by turn. */
-export const SESSION_SIGNS: Rollup["measures"] = {
-  tool_turns: sum(sql`outcome = 'tool_call'`),
-  /** The first turn's time, and the share of the window that it took. */
-  opening: min(sql`${EPOCH_MS} * ${PERCENT_SLOTS} + toInt64(least(${WINDOW_PERCENT}, 100))`),
-  least_bytes: min(sql`ifNull(request_bytes, ${BYTE_SLOTS})`),
-  most_bytes: max(sql`ifNull(request_bytes, 0)`),
-  /** The largest prompt, and the smallest request that had it. */
-  fullest: max(sql`ifNull(toInt64(${PROMPT_TOKENS} + 1) * ${BYTE_SLOTS} - 1 - request_bytes, 0)`),
 };
