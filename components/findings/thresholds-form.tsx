@@ -6,11 +6,19 @@ import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
 import { Card } from "@/components/ui/card";
 import { Input, Problem } from "@/components/ui/form";
+import { hrefOf } from "@/components/view/address";
 import type { Threshold, ThresholdUnit } from "@/lib/findings/thresholds";
+import { counted, listed } from "@/lib/text/figures";
 
-interface Setting extends Threshold {
+const MOST_NAMED = 3;
+
+/** For one service, `default` is the general value. */
+export interface Setting extends Threshold {
   name: string;
-  value: number;
+  /** Null where a service follows the general value. */
+  value: number | null;
+  /** The services that have a value of their own in place of this one. */
+  exceptions: string[];
   least: number;
   most: number;
 }
@@ -22,17 +30,27 @@ function scaled(value: number, { unit }: Setting, power: 1 | -1): number {
   return unit === "share" ? Number((value * 100 ** power).toPrecision(12)) : value;
 }
 
-function Row({ setting }: { setting: Setting }): ReactNode {
+function isChanged(setting: Setting, isGeneral: boolean): boolean {
+  return setting.value !== (isGeneral ? setting.default : null);
+}
+
+function Row({ setting, isGeneral }: { setting: Setting; isGeneral: boolean }): ReactNode {
+  const { exceptions } = setting;
   const shown = (value: number): number => scaled(value, setting, 1);
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
     <label className="grid grid-cols-[minmax(0,1fr)_6rem_1rem] items-center gap-2">
       <span>
         {setting.label}
-        {setting.value !== setting.default && (
+        {isChanged(setting, isGeneral) && (
           <span className="block font-medium text-accent text-xs">
-            Changed from {shown(setting.default)}
+            {isGeneral ? "Changed from" : "In place of the general"} {shown(setting.default)}
             {setting.unit === "share" && "%"}
+          </span>
+        )}
+        {exceptions.length > 0 && (
+          <span className="wrap-anywhere block text-muted text-xs">
+            Set apart for {exceptions.length > MOST_NAMED ? counted(exceptions.length, "service") : listed(exceptions)}
           </span>
         )}
       </span>
@@ -40,7 +58,7 @@ function Row({ setting }: { setting: Setting }): ReactNode {
         key={setting.value}
         type="number"
         name={setting.name}
-        defaultValue={shown(setting.value)}
+        defaultValue={setting.value === null ? "" : shown(setting.value)}
         placeholder={String(shown(setting.default))}
         min={shown(setting.least)}
         max={shown(setting.most)}
@@ -53,20 +71,26 @@ function Row({ setting }: { setting: Setting }): ReactNode {
 }
 
 export function ThresholdsForm({
+  service,
   groups,
 }: {
+  /** Undefined for the general thresholds. */
+  service: string | undefined;
   groups: readonly { id: string; title: string; fields: Setting[] }[];
 }): ReactNode {
   const { run, pending, problem } = useAction();
   const [saved, setSaved] = useState(false);
   const settings = groups.flatMap(({ fields }) => fields);
+  const isGeneral = service === undefined;
+  const path = hrefOf("thresholds", new URLSearchParams(), { service });
+  const question = isGeneral ? "Put every threshold back to its default?" : `Remove every threshold of ${service}?`;
 
   function save(valueFor: (setting: Setting) => number | null): void {
     const changes = settings
       .map((setting) => [setting, valueFor(setting)] as const)
       .filter(([setting, value]) => value !== setting.value);
     run(async () => {
-      await callApi("PATCH", "thresholds", Object.fromEntries(changes.map(([{ name }, value]) => [name, value])));
+      await callApi("PATCH", path, Object.fromEntries(changes.map(([{ name }, value]) => [name, value])));
       setSaved(true);
     });
   }
@@ -82,16 +106,18 @@ export function ThresholdsForm({
         save((setting) => (form.get(setting.name) ? scaled(Number(form.get(setting.name)), setting, -1) : null));
       }}
     >
-      <p className="max-w-prose text-muted">
-        A rate must be clearly above its threshold, so a few bad turns among few raise nothing. Changes apply to every
-        service, to alerts and to past ranges. To quiet one finding, mute it instead. An empty field goes back to its
-        default.
+      <p className="wrap-anywhere max-w-prose text-muted">
+        A rate must be clearly above its threshold, so a few bad turns among few raise nothing.{" "}
+        {isGeneral
+          ? "These hold for every service that has none of its own. An empty field goes back to its default."
+          : `These hold for ${service} alone. An empty field follows the general value, which it shows in grey.`}{" "}
+        Changes apply to alerts and to past ranges. To quiet one finding, mute it instead.
       </p>
       <div className="gap-4 lg:columns-2">
         {groups.map(({ id, title, fields }) => (
           <Card key={id} id={id} title={title} className="mb-4 break-inside-avoid target:border-accent">
             {fields.map((setting) => (
-              <Row key={setting.name} setting={setting} />
+              <Row key={setting.name} setting={setting} isGeneral={isGeneral} />
             ))}
           </Card>
         ))}
@@ -101,10 +127,10 @@ export function ThresholdsForm({
           Save
         </Button>
         <Button
-          disabled={pending || settings.every((setting) => setting.value === setting.default)}
-          onClick={() => confirm("Put every threshold back to its default?") && save(() => null)}
+          disabled={pending || !settings.some((setting) => isChanged(setting, isGeneral))}
+          onClick={() => confirm(question) && save(() => null)}
         >
-          Restore the defaults
+          {isGeneral ? "Restore the defaults" : "Follow the general values"}
         </Button>
         <span role="status" className="text-good">
           {saved && !problem && "Saved."}
