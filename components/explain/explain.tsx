@@ -7,6 +7,7 @@ import { Code } from "@/components/ui/code";
 import { QuietLink } from "@/components/ui/link";
 import { type Changes, hrefOf } from "@/components/view/address";
 import type { View } from "@/components/view/view";
+import { readFindingTurns } from "@/lib/findings/finding-turns";
 import type { Selection } from "@/lib/queries/dataset";
 import { type Explanation, explain } from "@/lib/queries/explain/explain";
 import type { Difference } from "@/lib/queries/explain/rank";
@@ -23,11 +24,13 @@ const LIMIT_NAMES: Partial<Record<string, string>> = { max_output_tokens: "cap",
 const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 interface ExplainProps {
-  view: Pick<View, "data" | "selection" | "tz">;
+  view: Pick<View, "app" | "data" | "selection" | "tz">;
   /** The turns to compare, if not the page's. */
   selection?: Selection;
   /** Those of the bad turns. By default the selection's `outcome` filter, or else the broken ones. */
   outcomes?: readonly Outcome[];
+  /** A finding's `turn_search`. The bad turns are then exactly its own, whatever their outcome. */
+  finding?: Record<string, string[]>;
   className?: string;
 }
 
@@ -38,7 +41,7 @@ function labelOf({ field, value }: Difference): string {
   return limit ? `${limit} ${count(Number(value))}` : `${field}=${value}`;
 }
 
-function Finding({ first, all }: { first: Difference; all: Explanation }): ReactNode {
+function Strongest({ first, all, verb }: { first: Difference; all: Explanation; verb: string }): ReactNode {
   const turnsWith = first.bad_turns + first.rest_turns;
   const rateWithout = (all.bad_turns - first.bad_turns) / (all.bad_turns + all.rest_turns - turnsWith);
   return (
@@ -46,8 +49,8 @@ function Finding({ first, all }: { first: Difference; all: Explanation }): React
       <strong className="font-semibold">
         <bdi>{labelOf(first)}</bdi>
       </strong>{" "}
-      sets them apart most: {percent(first.bad_turns / turnsWith)} of its turns went wrong, against{" "}
-      {percent(rateWithout)} of the others.
+      sets them apart most: {percent(first.bad_turns / turnsWith)} of its turns {verb}, against {percent(rateWithout)}{" "}
+      of the others.
     </p>
   );
 }
@@ -92,13 +95,17 @@ function NoDifference({ bad_turns, rest_turns }: Explanation): ReactNode {
 export async function Explain({
   view,
   selection = view.selection,
+  finding,
   className,
   ...given
 }: ExplainProps): Promise<ReactNode> {
   const { from, to, filters } = selection;
   const outcomes = given.outcomes ?? (filters.outcome as Outcome[] | undefined) ?? BROKEN_OUTCOMES;
-  const judgedOnly = !outcomes.some((outcome) => outcome === "unknown" || UNANSWERED_OUTCOMES.includes(outcome));
-  const all = await explain(view.data, selection, { outcomes, judgedOnly }, MOST_SHOWN);
+  const judgedOnly =
+    !finding && !outcomes.some((outcome) => outcome === "unknown" || UNANSWERED_OUTCOMES.includes(outcome));
+  const search = Object.entries(finding ?? {}).flatMap(([name, values]) => values.map((value) => [name, value]));
+  const turns = await readFindingTurns(view.app, new URLSearchParams(search), selection);
+  const all = await explain(view.data, selection, { outcomes, judgedOnly, turns }, MOST_SHOWN);
   const [first] = all.differences;
 
   const compared: Changes = {
@@ -108,9 +115,9 @@ export async function Explain({
     tz: view.tz === "UTC" ? null : view.tz,
     only: judgedOnly ? "judged" : null,
   };
-  const turnsHref = ({ field, value }: Difference, outcome: readonly Outcome[]): string | false =>
+  const turnsHref = ({ field, value }: Difference, side: Changes): string | false =>
     (value !== null || isDimension(field)) &&
-    hrefOf("/turns", new URLSearchParams(), { ...compared, [field]: value ?? "", outcome });
+    hrefOf("/turns", new URLSearchParams(), { ...compared, [field]: value ?? "", ...side });
   const others = OUTCOMES.filter((outcome) => !outcomes.includes(outcome));
   const kind = EITHER.format(outcomes.map((outcome) => outcome.replace("_", " ")));
 
@@ -118,12 +125,12 @@ export async function Explain({
     <Card
       id="explain"
       title={TITLE}
-      note={`${counted(all.bad_turns, `${kind} turn`)} against ${counted(all.rest_turns, "other")}.`}
+      note={`${finding ? `This finding's ${counted(all.bad_turns, "turn")}` : counted(all.bad_turns, `${kind} turn`)} against ${counted(all.rest_turns, "other")}.`}
       className={className}
     >
       {first ? (
         <>
-          <Finding first={first} all={all} />
+          <Strongest first={first} all={all} verb={finding ? "are in this finding" : "went wrong"} />
           <ol aria-label="Differences, strongest first" className="divide-y border-y">
             {all.differences.map((difference) => (
               <li
@@ -137,14 +144,14 @@ export async function Explain({
                     share={difference.share_in_bad}
                     turns={difference.bad_turns}
                     color={outcomeColor(outcomes[0] ?? "truncated")}
-                    href={turnsHref(difference, outcomes)}
+                    href={turnsHref(difference, finding ?? { outcome: outcomes })}
                   />
                   <Side
                     name="of the rest"
                     share={difference.share_in_rest}
                     turns={difference.rest_turns}
                     color={REST_COLOR}
-                    href={turnsHref(difference, others)}
+                    href={!finding && turnsHref(difference, { outcome: others })}
                   />
                 </div>
               </li>

@@ -6,6 +6,7 @@ import { Card } from "@/components/ui/card";
 import type { View } from "@/components/view/view";
 import type { BarsEvidence, Finding, SeriesEvidence, Unit } from "@/lib/findings/types";
 import { markers } from "@/lib/queries/markers";
+import { SEVERITY_COLORS } from "./labels";
 
 const CHART_UNITS: Record<Unit, ChartUnit> = {
   share: "percent",
@@ -13,12 +14,6 @@ const CHART_UNITS: Record<Unit, ChartUnit> = {
   tokens: "count",
   bytes: "bytes",
   dollars: "dollars",
-};
-
-const COLORS = {
-  critical: "var(--color-starved)",
-  warning: "var(--color-warning-fill)",
-  info: "var(--color-series-1)",
 };
 
 function written(unit: Unit, value: number): string {
@@ -91,7 +86,7 @@ export function EvidenceCard({
   className?: string;
 }): ReactNode {
   const { evidence } = finding;
-  const color = COLORS[finding.severity];
+  const color = SEVERITY_COLORS[finding.severity];
   const line = evidence.type === "series" && evidence.line;
   return (
     <Card

@@ -7,12 +7,12 @@ import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import { type Action, actionsInForce } from "@/lib/findings/actions";
 import { needsAttention } from "@/lib/findings/grouping";
-import { readProblems } from "@/lib/findings/problems";
-import { locate } from "@/lib/findings/respond";
 import type { Problem } from "@/lib/findings/types";
 import { HIGHEST_LIMIT } from "@/lib/queries/parameters";
 import { count } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
+import { readShown } from "./freshness";
+import { HistoryCard } from "./history-card";
 import { actionPath } from "./links";
 import { ProblemList } from "./problem-list";
 import { problemsVerdict } from "./verdict";
@@ -26,7 +26,7 @@ interface Section {
 const SECTIONS: readonly Section[] = [
   {
     title: "Needs attention",
-    note: "Worst first. Findings about the same turns are one problem.",
+    note: "Worst first. Findings with one cause are one problem.",
     holds: needsAttention,
   },
   {
@@ -101,18 +101,18 @@ function OtherMutes({ view, mutes }: { view: View; mutes: readonly Action[] }): 
 
 export async function findingsView(view: View): Promise<ReactNode> {
   const { settings } = view.app;
-  const [problems, actions] = await Promise.all([
-    readProblems(view.app, view.data, view.selection, view.now),
-    actionsInForce(settings, view.now),
-  ]);
-  const mutes = actions.filter(({ action, findingId }) => action === "mute" && !locate(problems, findingId));
+  const [shown, actions] = await Promise.all([readShown(view), actionsInForce(settings, view.now)]);
+  const { problems } = shown;
+  const listed = new Set(problems.flatMap(({ findings }) => findings.map(({ id }) => id)));
+  const mutes = actions.filter(({ action, findingId }) => action === "mute" && !listed.has(findingId));
   return (
     <>
-      {await problemsVerdict(view, problems)}
+      {await problemsVerdict(view, shown)}
       {SECTIONS.map((section) => (
         <ProblemSection key={section.title} view={view} section={section} problems={problems.filter(section.holds)} />
       ))}
       {mutes.length > 0 && <OtherMutes view={view} mutes={mutes} />}
+      <HistoryCard view={view} problems={problems} />
     </>
   );
 }

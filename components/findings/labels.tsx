@@ -1,10 +1,37 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import type { Tone } from "@/components/ui/tone";
-import type { Finding, Impact } from "@/lib/findings/types";
-import { entriesOf } from "@/lib/records/dimensions";
+import type { Finding, Impact, Onset, Problem } from "@/lib/findings/types";
 import { counted, dollars } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
+
+export const SEVERITY_COLORS = {
+  critical: "var(--color-starved)",
+  warning: "var(--color-warning-fill)",
+  info: "var(--color-series-1)",
+};
+
+/** Its title speaks of several places, and so is not its head's. */
+export function isSpread({ title, head }: Problem): boolean {
+  return !title.startsWith(head.title);
+}
+
+/** A problem's head, with the title, state, onset and figures of the whole. */
+export function describeWhole({ head, title, state, onset, impact, live, last_seen, findings }: Problem): Finding {
+  const resolved_at =
+    head.resolved_at &&
+    (findings
+      .flatMap((each) => each.resolved_at ?? [])
+      .sort()
+      .at(-1) ??
+      null);
+  return { ...head, title, state, onset, impact, live: live || head.live, last_seen, resolved_at };
+}
+
+export function onsetWords({ at, version, marker }: Onset, now: number): string | undefined {
+  const after = marker ? `, after “${marker.title}”` : version ? `, after version ${version.name}` : "";
+  return at ? `began ${ago(at, now)}${after}` : undefined;
+}
 
 export function toneOf({ kind, severity, state }: Finding): Tone {
   if (state === "resolved") return "good";
@@ -24,9 +51,15 @@ export function StateBadges({ finding, now }: { finding: Finding; now: number })
   );
 }
 
-/** What a title leaves out of a place: all but its service and route. */
-export function restOfPlace({ place }: Pick<Finding, "place">): string[] {
-  return entriesOf(place).flatMap(([name, values]) => (["env", "model"].includes(name) ? values.filter(Boolean) : []));
+/** A title never names a user, since it goes out in alerts. */
+export function nameUsers({ scope: { user = [] } }: Finding): string[] {
+  return user.map((id) => `user ${id}`);
+}
+
+/** What a title leaves out of a place: its env, its model, and the user that it is about. */
+export function restOfPlace(finding: Finding): string[] {
+  const { env = [], model = [] } = finding.place;
+  return [...env, ...model, ...nameUsers(finding)].filter(Boolean);
 }
 
 export function costOf({ cost_usd, cost_is, unpriced_turns, partial_turns, at_least }: Impact): string {

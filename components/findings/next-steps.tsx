@@ -1,14 +1,15 @@
 import type { ReactNode } from "react";
 import { sessionHref } from "@/components/sessions/href";
 import { TextLink } from "@/components/ui/link";
-
+import type { Changes } from "@/components/view/address";
 import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import type { Kind } from "@/lib/findings/kinds";
 import { THRESHOLD_NAMES, THRESHOLDS } from "@/lib/findings/thresholds";
 import type { Finding, Problem } from "@/lib/findings/types";
-
-import { narrowedView } from "./links";
+import { iso } from "@/lib/time/units";
+import { spanEpisodes } from "./impact-stats";
+import { coverAll, narrowedView, thresholdsHref } from "./links";
 
 const TRUNCATION = ["Rates and what-if", "/truncation"] as const;
 const WINDOWS = ["Windows and caps", "/windows"] as const;
@@ -16,7 +17,7 @@ const SESSIONS = ["Sessions and overhead", "/sessions"] as const;
 const COST = ["Cost", "/cost"] as const;
 
 /** The audit that has the rest of the story. */
-const AUDITS: Record<Kind, readonly [label: string, path: string]> = {
+const AUDITS: Record<Kind, readonly [label: string, path: string, changes?: Changes]> = {
   cap_not_applied: WINDOWS,
   hidden_cap: TRUNCATION,
   window_mismatch: WINDOWS,
@@ -33,43 +34,65 @@ const AUDITS: Record<Kind, readonly [label: string, path: string]> = {
   cache_collapse: COST,
   paid_broken: COST,
   free_cost_rise: COST,
-  errors: TRUNCATION,
-  refusals: TRUNCATION,
-  spend_rise: COST,
-  heavy_user: COST,
+  errors: [
+    "This model's errors in every service",
+    "/turns",
+    { outcome: "error", env: null, service: null, route: null },
+  ],
+  refusals: [
+    "Refusals on every route and model",
+    "/turns",
+    { outcome: "filtered", route: null, provider: null, model: null },
+  ],
+  spend_rise: ["Spend by route and model", "/cost", { group_by: "route,model" }],
+  heavy_user: ["What this user cost", "/cost", { group_by: "route,model" }],
   blind_spot: ["What each service sends", "/sources"],
 };
 
-/** `view` is narrowed to the finding. */
+/** Of every place in the problem, from where each began, so that the range leaves nobody out. */
+function refundsHref(view: View, { findings, episodes }: Problem): string | false {
+  const paid = findings.filter(({ kind }) => kind === "paid_broken");
+  if (paid.length === 0) return false;
+  const ids = new Set(paid.map(({ id }) => id));
+  const { from, to } = spanEpisodes(episodes.filter(({ finding }) => ids.has(finding)));
+  const range = { from: iso(from), to: paid.some(({ live }) => live) ? null : iso(to) };
+  return view.link("/turns", {
+    ...coverAll(paid.map(({ scope }) => scope)),
+    ...range,
+    stop_reason: null,
+    only: "undelivered",
+  });
+}
+
 export function NextSteps({ view, finding, problem }: { view: View; finding: Finding; problem: Problem }): ReactNode {
-  const { kind, place } = finding;
-  const [label, path] = AUDITS[kind];
-  const service = place.service?.[0] ?? "";
-  const paid = problem.findings.find((member) => member.kind === "paid_broken");
-  const [session] = [finding, ...problem.findings].flatMap((member) => member.sessions);
+  const { kind, place, scope } = finding;
+  const narrowed = narrowedView(view, finding);
+  const [label, path, changes] = AUDITS[kind];
+  const withSession = [finding, ...problem.findings].find(({ sessions }) => sessions.length > 0);
+  const worst = withSession && {
+    service: withSession.place.service?.[0] ?? "",
+    session: withSession.sessions[0] ?? "",
+  };
   const tunable = may(view.caller, "admin") && THRESHOLD_NAMES.some((name) => THRESHOLDS[name].kind === kind);
   // A route's window and cap are told by its siblings'.
   const widened = path === "/windows" ? { route: null, provider: null, model: null } : { session: null };
-  const links: (readonly [string, string] | false | "" | undefined)[] = [
-    paid && ["Refund list", refundsHref(view, paid)],
-    session && ["The worst session", sessionHref(view, { service, session })],
-    [label, path === "/sources" ? path : view.link(path, widened)],
-    tunable && ["Change the threshold", `/settings/thresholds#${kind}`],
+  const links: (readonly [string, string | false | undefined])[] = [
+    ["Refund list", refundsHref(view, problem)],
+    ["The worst session", worst && sessionHref(narrowedView(view, withSession), worst)],
+    [label, path === "/sources" ? path : narrowed.link(path, { ...widened, user: scope.user, ...changes })],
+    ["This user's sessions", kind === "heavy_user" && narrowed.link("/sessions", { user: scope.user })],
+    ["Change the threshold", tunable && `${thresholdsHref(place.service?.[0])}#${kind}`],
   ];
   return (
     <ul className="flex flex-wrap gap-x-5 gap-y-1.5">
       {links.map(
-        (link) =>
-          link && (
-            <li key={link[0]} className="wrap-anywhere">
-              <TextLink href={link[1]}>{link[0]}</TextLink>
+        ([words, href]) =>
+          href && (
+            <li key={words} className="wrap-anywhere">
+              <TextLink href={href}>{words}</TextLink>
             </li>
           ),
       )}
     </ul>
   );
-}
-
-function refundsHref(view: View, paid: Finding): string {
-  return narrowedView(view, paid).link("/turns", { ...paid.scope, only: "undelivered" });
 }

@@ -7,33 +7,40 @@ import { hrefOf } from "@/components/view/address";
 import type { View } from "@/components/view/view";
 import { KIND_NAMES } from "@/lib/findings/kinds";
 import type { Located } from "@/lib/findings/respond";
-import { counted } from "@/lib/text/figures";
+import type { Problem } from "@/lib/findings/types";
+import { incidentFilters } from "@/lib/incidents/input";
+import { counted, listed } from "@/lib/text/figures";
 import { iso } from "@/lib/time/units";
-import { actionPath, spanOf } from "./links";
+import { spanEpisodes } from "./impact-stats";
+import { actionPath, coverAll } from "./links";
 
 const LENGTHS = { "1h": "1 hour", "8h": "8 hours", "1d": "1 day", "7d": "7 days", "30d": "30 days", "": "For good" };
 
-function incidentHref(view: View, { finding, problem }: Located): string {
-  const { service = [], route = [] } = finding.place;
-  const from = Math.min(spanOf(finding).from, Date.parse(finding.onset.at ?? problem.first_seen));
+/** An incident about the whole problem, from whichever of its findings it is opened. */
+function incidentHref(view: View, { head, findings, onset, episodes, live }: Problem): string {
+  const filters = incidentFilters(coverAll(findings.map(({ place }) => place)));
+  const { service = [], route = [] } = filters;
+  const where = [listed(service), ...(service.length === 1 && route.length === 1 ? route : [])].filter(Boolean);
+  const whole = spanEpisodes(episodes);
   return hrefOf("/incidents/new", new URLSearchParams(), {
-    title: `${KIND_NAMES[finding.kind]} on ${[...service, ...route].filter(Boolean).join("/")}`,
-    from: iso(from),
+    title: `${KIND_NAMES[head.kind]} on ${where.join("/") || "many services"}`,
+    from: iso(Math.min(whole.from, Date.parse(onset.at ?? head.first_seen))),
     // An incident with no end is ongoing.
-    to: problem.live ? null : iso(view.span.to),
+    to: live ? null : iso(Math.max(view.span.to, whole.to)),
     tz: view.query.get("tz"),
-    ...finding.place,
+    ...filters,
   });
 }
 
 /** Acknowledge, mute, or open an incident. */
 export function Responses({ view, located }: { view: View; located: Located }): ReactNode {
-  const { finding, covered } = located;
+  const { finding, problem, covered } = located;
+  const { state } = finding === problem.head ? problem : finding;
   const [acknowledge, mute] = [actionPath(view, finding.id, "acknowledge"), actionPath(view, finding.id, "mute")];
   return (
     <div className="flex flex-wrap items-start gap-2">
-      {finding.state === "open" && <ApiForm method="POST" path={acknowledge} submit="Acknowledge" variant="primary" />}
-      {finding.state === "acknowledged" && <ApiForm method="DELETE" path={acknowledge} submit="Unacknowledge" />}
+      {state === "open" && <ApiForm method="POST" path={acknowledge} submit="Acknowledge" variant="primary" />}
+      {state === "acknowledged" && <ApiForm method="DELETE" path={acknowledge} submit="Unacknowledge" />}
       {finding.mute ? (
         <ApiForm method="DELETE" path={mute} submit="Unmute" />
       ) : (
@@ -63,7 +70,7 @@ export function Responses({ view, located }: { view: View; located: Located }): 
           </ApiForm>
         </Popover>
       )}
-      <ButtonLink href={incidentHref(view, located)}>Open an incident</ButtonLink>
+      <ButtonLink href={incidentHref(view, problem)}>Open an incident</ButtonLink>
     </div>
   );
 }

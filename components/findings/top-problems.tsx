@@ -3,8 +3,8 @@ import { Card } from "@/components/ui/card";
 import { TextLink } from "@/components/ui/link";
 import type { View } from "@/components/view/view";
 import { needsAttention } from "@/lib/findings/grouping";
-import { readProblems } from "@/lib/findings/problems";
 import { count } from "@/lib/text/figures";
+import { readShown } from "./freshness";
 import { ProblemList } from "./problem-list";
 import { problemsVerdict } from "./verdict";
 
@@ -12,8 +12,8 @@ const MOST_SHOWN = 8;
 
 /** What the overview leads with: the verdict, then the problems that need attention, worst first. */
 export async function TopProblems({ view }: { view: View }): Promise<ReactNode> {
-  const problems = await readProblems(view.app, view.data, view.selection, view.now);
-  const open = problems.filter(needsAttention);
+  const shown = await readShown(view);
+  const open = shown.problems.filter(needsAttention);
   const all = (
     <TextLink href={view.link("/findings")}>
       {open.length > MOST_SHOWN ? `All ${count(open.length)}` : "All findings"}
@@ -21,7 +21,7 @@ export async function TopProblems({ view }: { view: View }): Promise<ReactNode> 
   );
   return (
     <>
-      {await problemsVerdict(view, problems)}
+      {await problemsVerdict(view, shown)}
       {open.length > 0 && (
         <Card title="What is wrong" actions={all}>
           <ProblemList view={view} problems={open.slice(0, MOST_SHOWN)} />

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { ArrowDown, ArrowRight, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
@@ -5,12 +6,14 @@ import { QuietLink, TextLink } from "@/components/ui/link";
 
 interface AuditCardProps {
   title: string;
-  page: { label: string; href: string };
+  page?: { label: string; href: string };
   value: ReactNode;
   turnsHref: string | false;
   detail: ReactNode;
   /** The figure now and in the period before. Null is unknown. */
   change: { now: number | null; before: number | null; beforeText: string };
+  /** Puts the chart beside the figure. */
+  isRow?: boolean;
   children: ReactNode;
 }
 
@@ -27,19 +30,22 @@ function Change({ now, before, beforeText }: AuditCardProps["change"]): ReactNod
   );
 }
 
-export function AuditCard({ title, page, value, turnsHref, detail, change, children }: AuditCardProps): ReactNode {
+export function AuditCard(props: AuditCardProps): ReactNode {
+  const { title, page, value, turnsHref, detail, change, isRow, children } = props;
   return (
-    <Card title={title} actions={<TextLink href={page.href}>{page.label}</TextLink>}>
-      <div className="-mt-1 space-y-1">
-        <p className="font-semibold text-3xl tabular-nums tracking-tight">{value}</p>
-        <p>
-          <QuietLink href={turnsHref}>{detail}</QuietLink>
-        </p>
-        <p className="text-muted text-xs">
-          <Change {...change} />
-        </p>
+    <Card title={title} actions={page && <TextLink href={page.href}>{page.label}</TextLink>}>
+      <div className={clsx("flex grow flex-col gap-x-6 gap-y-3", isRow && "xl:flex-row")}>
+        <div className="-mt-1 space-y-1">
+          <p className="font-semibold text-3xl tabular-nums tracking-tight">{value}</p>
+          <p>
+            <QuietLink href={turnsHref}>{detail}</QuietLink>
+          </p>
+          <p className="text-muted text-xs">
+            <Change {...change} />
+          </p>
+        </div>
+        <div className={clsx("mt-auto min-w-0 empty:hidden", isRow && "xl:flex-1")}>{children}</div>
       </div>
-      <div className="mt-auto">{children}</div>
     </Card>
   );
 }

@@ -18,6 +18,7 @@ import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { count, counted, percent, UNKNOWN } from "@/lib/text/figures";
 import { costText } from "@/lib/text/spend";
 import { AuditCard } from "./audit-card";
+import type { Outcomes } from "./call-rates";
 
 const CHART = { bare: true, height: 110 };
 const WHOLE = { groupBy: [], limit: 1 };
@@ -28,12 +29,16 @@ export function periodBefore({ span: { from, to }, selection }: View, keptFrom =
   return { from: start < keptFrom ? from : start, to: from, filters: selection.filters };
 }
 
-export async function truncationAudit(view: View, previous: Selection): Promise<ReactNode> {
+export async function readOutcomes(view: View, previous: Selection): Promise<Outcomes> {
   const [{ total }, { total: before }, axis] = await Promise.all([
     truncation(view.data, view.selection, { ...view.split, ...WHOLE }),
     truncation(view.data, previous, WHOLE),
     view.axis(),
   ]);
+  return { total, before, axis };
+}
+
+export function truncationAudit(view: View, { total, before, axis }: Outcomes): ReactNode {
   return (
     <AuditCard
       title="Replies cut off"

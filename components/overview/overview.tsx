@@ -6,15 +6,16 @@ import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
 import { keptFrom } from "@/lib/data/retention";
 import { completeness } from "@/lib/queries/completeness";
-import { costAudit, periodBefore, truncationAudit, windowsAudit } from "./audits";
+import { costAudit, periodBefore, readOutcomes, truncationAudit, windowsAudit } from "./audits";
+import { CallRates } from "./call-rates";
 import { Coverage } from "./coverage";
 import { FirstRecord } from "./first-record";
 
 async function Audits({ view }: { view: View }): Promise<ReactNode> {
   const before = periodBefore(view, await keptFrom(view.app.settings, view.now));
-  const [{ total, services }, cut, windows, cost] = await Promise.all([
+  const [{ total, services }, outcomes, windows, cost] = await Promise.all([
     completeness(view.data, view.selection),
-    truncationAudit(view, before),
+    readOutcomes(view, before),
     windowsAudit(view, before),
     costAudit(view, before),
   ]);
@@ -22,9 +23,12 @@ async function Audits({ view }: { view: View }): Promise<ReactNode> {
   return (
     <>
       <div className="grid gap-4 md:grid-cols-3">
-        {cut}
+        {truncationAudit(view, outcomes)}
         {windows}
         {cost}
+      </div>
+      <div className="grid gap-4 md:grid-cols-2">
+        <CallRates view={view} outcomes={outcomes} />
       </div>
       <Coverage view={view} total={total} services={services} />
     </>

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { REST_FACTOR } from "@/lib/findings/episodes/rounds";
 import { SECOND } from "@/lib/time/units";
 import type { App, Job } from "./app";
 
@@ -11,7 +12,7 @@ async function findEpisodes({ episodes }: App, signal: AbortSignal): Promise<voi
   try {
     await episodes.catchUp();
     // While turns stream in there is always more to do, and ingest needs the cores.
-    await sleep(Math.min(3 * (performance.now() - start), LONGEST_REST), undefined, { signal });
+    await sleep(Math.min(REST_FACTOR * (performance.now() - start), LONGEST_REST), undefined, { signal });
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {

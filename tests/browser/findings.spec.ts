@@ -1,4 +1,6 @@
 import type { Page } from "@playwright/test";
+import { DAY, HOUR, MINUTE } from "@/lib/time/units";
+import { startReceiver } from "../support/receiver";
 import { expect, expectUsable, signIn, test, verdict } from "./fixtures";
 
 const card = (page: Page, title: string) =>
@@ -10,8 +12,13 @@ const explanation = (page: Page) => card(page, "What is different about the bad 
 test("incident A: one click to the cap and the language, two to the refund list", async ({ page, demo }) => {
   await signIn(page, demo);
   await expect(verdict(page)).toContainText("critical problems on video and hermes");
+  await expect(page.getByText("This page refreshes itself")).toBeHidden();
+  await expect(card(page, "What is wrong").getByRole("link", { name: /reasoning used up/ })).toHaveCount(1);
+  await expect(card(page, "What is wrong").getByRole("link", { name: /no text|empty/i })).toHaveCount(1);
   await expectUsable(page);
   await openProblem(page, /reasoning used up the cap of 1,500/);
+  await expect(verdict(page)).toContainText("on video/rewrite-prompt in prod-asia and prod-eu");
+  await expect(page.getByRole("region", { name: "Places" })).toContainText(/prod-asia.*prod-eu/);
   await expect(card(page, "What to do")).toContainText("Reasoning and the reply share one cap");
   await expect(explanation(page)).toContainText("tag.lang=zh sets them apart most");
   await expect(card(page, "When, and after what")).toContainText("Launch in Chinese");
@@ -71,7 +78,7 @@ test("acknowledge, mute, unmute and change a threshold", async ({ page, server }
   await page.getByRole("link", { name: "Change the threshold" }).click();
   await card(page, "Truncation").getByLabel("Share of replies cut").fill("25");
   await page.getByRole("button", { name: "Save" }).click();
-  await expect(page.getByText("Changed from 0.5%")).toBeVisible();
+  await expect(page.getByText("In place of the general 0.5%")).toBeVisible();
   await expectUsable(page);
 
   await page.goto(`${server.url}/findings`);
@@ -79,4 +86,128 @@ test("acknowledge, mute, unmute and change a threshold", async ({ page, server }
   await expectUsable(page);
   await page.getByRole("button", { name: "Unmute" }).click();
   await expect(page.getByRole("region", { name: "Other mutes" })).toBeHidden();
+});
+
+/** `count` turns, evenly from `from` to `to` milliseconds ago, of which one in `every` has the fields `bad`. */
+function turns(count, from, to, fields = {}, every = 0, bad: object = { stop_reason: "length" }) {
+  const now = Date.now();
+  return Array.from({ length: count }, (_, index) => ({
+    ts: Math.round(now - from + ((from - to) * index) / count),
+    service: "chat",
+    model: "gpt-4o",
+    input_tokens: 900 + index,
+    output_tokens: 100 + (index % 97),
+    stop_reason: "stop",
+    ...fields,
+    ...(every && index % every === 0 && bad),
+  }));
+}
+const listedTurns = (page: Page) => page.getByRole("region", { name: "Turns" }).locator("tbody tr");
+
+test("the history has each episode, who was alerted and who answered", async ({ page, server }) => {
+  const hook = await startReceiver();
+  await server.write("POST", "channels", { name: "Night shift", type: "webhook", url: hook.url });
+  await server.send([
+    ...turns(300, 10 * HOUR, 9 * HOUR, {}, 10),
+    ...turns(2000, 9 * HOUR, 30 * MINUTE),
+    ...turns(200, 10 * MINUTE, 0, {}, 5),
+  ]);
+  await expect.poll(() => hook.bodies().length, { timeout: 60_000 }).toBe(1);
+  await signIn(page, server, "/findings");
+  await card(page, "Needs attention").getByRole("link").click();
+  await page.getByRole("button", { name: "Acknowledge" }).click();
+  await expect(verdict(page)).toContainText("Acknowledged");
+
+  await page.goto(`${server.url}/findings`);
+  await expect(page.getByRole("list", { name: "History" }).getByRole("listitem")).toHaveText([
+    /Truncation on chat.*came back.*Ended Not yet.*Alerted Night shift.*Answered Acknowledged by/,
+    /Truncation on chat.*Ended \d.*after .*Alerted Nobody.*Answered Nobody/,
+  ]);
+  await expectUsable(page);
+});
+
+test("a problem lists its places worst first, and its incident starts where it did", async ({ page, server }) => {
+  const routes = Array.from({ length: 30 }, (_, index) => `r${index}`);
+  const records = routes.flatMap((route, index) => turns(40 + 4 * index, 3 * HOUR, 0, { route, user: "ann" }, 4));
+  await server.send(records);
+  await signIn(page, server, "/?from=now-2h");
+  await expect(verdict(page)).toContainText("1 critical problem on chat");
+  await openProblem(page, /Truncation on 30 routes of chat/);
+  await expect(page.getByRole("note")).toContainText("before this range");
+  await page.getByRole("link", { name: "Show all of it" }).click();
+  await expect(verdict(page)).toContainText("The whole problem: 735 turns");
+  await expect(page.getByRole("note")).toBeHidden();
+  const places = page.getByRole("region", { name: "Places" }).locator("tbody tr");
+  await expect(places).toHaveCount(8);
+  await expectUsable(page);
+  await page.getByRole("link", { name: "Show all 30" }).click();
+  await expect(places.locator("td:last-child")).toHaveText(routes.map((_, index) => String(39 - index)));
+
+  await page.getByRole("link", { name: "r17", exact: true }).click();
+  await expect(explanation(page)).toContainText("This finding's 27 turns against 81 others");
+  await page.getByRole("link", { name: /See the turns/ }).click();
+  await expect(listedTurns(page)).toHaveCount(27);
+
+  await page.goto(`${server.url}/?from=now-1h`);
+  await openProblem(page, /Truncation on 30 routes of chat/);
+  await card(page, "What to do").getByRole("link", { name: "Open an incident" }).click();
+  await expect(verdict(page)).toContainText("of which 735 broke");
+});
+
+test("a page is never green over an unjudged import, and refreshes until it is judged", async ({ page, server }) => {
+  await server.send(turns(200, HOUR, 0));
+  await signIn(page, server);
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "good");
+  await expect(verdict(page)).toContainText(/Findings as of \d\d:\d\d:\d\d/);
+  await server.send(turns(1, 0, 0));
+  await page.reload();
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "good");
+
+  // Each week is judged by itself, so this many take far longer than a page does.
+  await server.send(turns(200, 70 * DAY, DAY, { service: "archive" }));
+  await page.reload();
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "blind");
+  await expect(verdict(page)).toContainText("Turnlog is catching up");
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "good", { timeout: 70_000 });
+});
+
+test("a threshold for one service leaves the others be", async ({ page, server }) => {
+  await server.send([
+    ...turns(200, HOUR, 0, { service: "摘要", model: "o3" }, 10),
+    ...turns(200, HOUR, 0, { service: "chat" }, 10),
+  ]);
+  await signIn(page, server, "/settings/thresholds");
+  await page.getByLabel("Set them for one service").fill("摘要");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("These hold for 摘要 alone")).toBeVisible();
+  await card(page, "Truncation").getByLabel("Share of replies cut").fill("25");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("In place of the general 0.5%")).toBeVisible();
+  await expectUsable(page);
+  expect((await server.read("thresholds")).services).toEqual({ 摘要: { truncation_rate: 0.25 } });
+  await page.getByRole("link", { name: "All services" }).click();
+  await expect(card(page, "Truncation")).toContainText("Set apart for 摘要");
+  await expect(card(page, "Truncation").getByLabel("Share of replies cut")).toHaveValue("0.5");
+
+  await page.goto(server.url);
+  await expect(verdict(page)).toContainText("1 critical problem on chat.");
+  await page.goto(`${server.url}/settings/thresholds?service=摘要`);
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("button", { name: "Follow the general values" }).click();
+  await expect(page.getByText("In place of the general")).toBeHidden();
+  expect((await server.read("thresholds")).services).toEqual({});
+});
+
+test("the overview's errors and refusals lead to their turns", async ({ page, server }) => {
+  await server.send([
+    ...turns(100, HOUR, 0, {}, 50, { stop_reason: undefined, error: "overloaded" }),
+    ...turns(100, HOUR, 0, { route: "ask" }, 40, { stop_reason: "content_filter" }),
+    ...turns(1, HOUR, 0, { purpose: "probe", stop_reason: undefined, error: "overloaded" }),
+  ]);
+  await signIn(page, server);
+  await card(page, "Calls that failed").getByRole("link", { name: "2 of 200 calls" }).click();
+  await expect(listedTurns(page)).toHaveCount(2);
+  await page.goBack();
+  await card(page, "Replies refused or filtered").getByRole("link", { name: "3 of 198 judged turns" }).click();
+  await expect(listedTurns(page)).toHaveCount(3);
 });
