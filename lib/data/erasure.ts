@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { Failure } from "@/lib/failure";
+import { eraseFromActions } from "@/lib/findings/erase-user";
 import { type UserTurns, userTurns } from "@/lib/queries/user-turns";
 import { type App, stateOf } from "@/lib/server/app";
 import type { Erasure as ErasureRow } from "@/lib/settings/generated/client";
@@ -62,7 +63,9 @@ export async function previewErasure({ store: { engine } }: App, { user, service
 async function eraseWaiting(app: App): Promise<void> {
   const waiting = await app.settings.erasure.findMany({ where: WAITING, orderBy: { requestedAt: "asc" } });
   for (const { id, digest, service, turns } of waiting) {
-    await eraseRows(app.store, { digest: digest ?? "", service });
+    const subject = { digest: digest ?? "", service };
+    await eraseFromActions(app, subject);
+    await eraseRows(app.store, subject);
     // Episodes name sessions and users, and finding them again is what removes those.
     await app.episodes.catchUp();
     await app.settings.erasure.update({ where: { id }, data: { digest: null, finishedAt: new Date() } });

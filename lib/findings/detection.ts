@@ -10,7 +10,7 @@ import type { Kind, Severity } from "./kinds";
 import type { Evidence, Finding, Impact } from "./types";
 
 /** The part of a place that a finding is about, and sometimes more. "" is absent. */
-export type Where = Partial<Place> & { service: string; provider?: string; session?: string; user?: string };
+export type Where = Partial<Place> & { service: string; provider?: string; session?: string };
 
 /** Times are in epoch milliseconds. */
 export interface Timing {

@@ -1,7 +1,6 @@
 import type { Shortlist } from "@/lib/queries/findings/candidates";
 import type { Place } from "@/lib/queries/findings/series";
 import { type SessionSize, type Sign, sessionCandidates } from "@/lib/queries/findings/session-signs";
-import { type Spending, spending } from "@/lib/queries/findings/spending";
 import type { WindowRow } from "@/lib/queries/windows/row";
 import { windows } from "@/lib/queries/windows/windows";
 import type { Facts } from "./facts";
@@ -29,8 +28,4 @@ function signs({ data, timeline, thresholds, now }: Facts): ReturnType<typeof se
 
 export async function sessionsShowing(facts: Facts, sign: Sign): Promise<Shortlist<SessionSize>> {
   return (await facts.read(signs))(sign);
-}
-
-export function routeSpending({ data, timeline }: Facts): Promise<Spending> {
-  return spending(data, timeline);
 }

@@ -32,7 +32,10 @@ export type FreeUsage = Sums<
 /** A rejected request used none of the tokens that it names. */
 const IS_RUN_FIRST = sql`NOT retry AND NOT ${IS_REJECTED}`;
 
-const SUMS = {
+/** The columns of `TOTALS` that `USAGE_SUMS` adds up. */
+export const USAGE_COLUMNS = ["with_input_tokens", "with_output_tokens", ...PRICED_SUMS];
+
+export const USAGE_SUMS = {
   firsts: sql`sumIf(turns, NOT retry)`,
   first_dollars: sql`sumIf(${DOLLARS}, NOT retry)`,
   retry_dollars: sql`sumIf(${DOLLARS}, retry)`,
@@ -52,16 +55,15 @@ export async function freeUsage(
   split: Pick<Split, "groupBy" | "limit">,
 ): Promise<Breakdown<FreeUsage>> {
   const billing = (selection.filters.billing ?? ["free"]).filter((value) => value === "free");
-  const sums = ["with_input_tokens", "with_output_tokens", ...PRICED_SUMS];
   const scope = { ...selection, filters: { ...selection.filters, billing } };
   const keys = groupsAnd(split, "retry", ...PRICED_BY);
   const alike = sql`(
-    SELECT ${keys}, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, sums))}
-    FROM ${rowsOf(data, TOTALS, scope, ["retry", ...PRICED_BY, ...sums], split)} GROUP BY ${keys}, day)`;
+    SELECT ${keys}, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, USAGE_COLUMNS))}
+    FROM ${rowsOf(data, TOTALS, scope, ["retry", ...PRICED_BY, ...USAGE_COLUMNS], split)} GROUP BY ${keys}, day)`;
   const cells = sql`(
-    SELECT ${groupsAnd(split, "retry")}, toInt64(0) AS bucket, sum(turns) AS turns, ${aliased(SUMS)}
+    SELECT ${groupsAnd(split, "retry")}, toInt64(0) AS bucket, sum(turns) AS turns, ${aliased(USAGE_SUMS)}
     FROM ${priced(data, selection, alike)} WHERE ${IS_PRICEABLE} GROUP BY ${groupsAnd(split, "retry")})`;
-  const measures = Object.fromEntries(Object.keys(SUMS).map((name) => [name, identifier(name)]));
+  const measures = Object.fromEntries(Object.keys(USAGE_SUMS).map((name) => [name, identifier(name)]));
   return (await sumCells(data, cells, measures, split)).present((sums) => sums as FreeUsage);
 }
 

@@ -33,6 +33,7 @@ export function priced(data: Dataset, span: Span, rows: Sql): Sql {
 
 export const IS_REPORTED = sql`(basis = ${BASIS.reported})`;
 export const IS_REJECTED = sql`(basis = ${BASIS.rejected})`;
+export const LACKS_COUNTS = sql`(basis = ${BASIS.noCounts})`;
 const NEEDS_RATES = sql`(basis >= ${BASIS.bothCounts})`;
 
 /** Some count that it gives has a rate. */

@@ -1,85 +1,110 @@
-import { periodBefore, type RouteSpending } from "@/lib/queries/findings/spending";
-import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
 import { decimal, dollars } from "@/lib/text/figures";
-import { DAY } from "@/lib/time/units";
 import { type Detection, nameOf } from "../detection";
 import { seriesEvidence } from "../evidence";
 import type { Facts } from "../facts";
-import { FREE_TURNS, timingOfSpend, whyDearer } from "../free-turns";
-import { levelShift } from "../level-shift";
-import { sum, sumOf } from "../rates";
-import { routeSpending } from "../readings";
-
-const LEAST_TURNS = 50;
+import { sum } from "../rates";
+import { readCauses } from "../spend/causes";
+import { type DearTurns, findDearTurns, LEAST_TURNS } from "../spend/dear-turns";
+import { describeRises, type ServiceRise } from "../spend/describe-rises";
+import {
+  type Hourly,
+  hourStart,
+  placeRoute,
+  readSpending,
+  type ServiceSpending,
+  type Spending,
+  toHourly,
+} from "../spend/hours";
+import { findServiceRises, overlap } from "../spend/rises";
+import { markRelapses, PART_OF_SURPLUS, readEdges, type SpendStretch, toTiming, trimSlices } from "../spend/timing";
+import { thresholdsFor } from "../thresholds";
 
 /** A rise that has cost less than this is only a note. */
 const WORTH_WAKING_USD = 1;
 
-async function dearerTurns(facts: Facts, timeline: Timeline, route: RouteSpending): Promise<Detection | undefined> {
-  const factor = facts.thresholds.free_cost_rise;
-  const level = { part: route.free_usd, whole: route.free_firsts, turns: route.free_firsts };
-  const shift = levelShift(level, { factor, least: LEAST_TURNS, scatter: 0.8 }, timeline.first);
-  if (!shift) return undefined;
-  const extra = (first: number): number =>
-    sum(route.free_usd, first, shift.last) - shift.before * sum(route.free_firsts, first, shift.last);
-  return {
-    ...FREE_TURNS,
-    ...timingOfSpend(timeline, route.last_ts, shift, shift.endedBy),
-    ...(await whyDearer(
-      facts,
-      route.where,
-      [spanOfBuckets(timeline, 0, shift.first - 1), spanOfBuckets(timeline, shift.first, shift.last)],
-      "each",
-    )),
-    where: route.where,
-    severity: extra(shift.first) >= WORTH_WAKING_USD ? "warning" : "info",
-    title: `A free turn on ${nameOf(route.where)} went from ${dollars(shift.before)} to ${dollars(shift.during)}, ${decimal(Number((shift.during / shift.before).toFixed(1)))} times as much.`,
-    evidence: seriesEvidence(timeline, "Cost per free turn", "dollars", {
-      ...level,
-      stretch: shift,
-      line: { label: "Before", value: shift.before },
-    }),
-    impact: { cost_usd: extra(Math.max(shift.first, timeline.first)), cost_is: "extra" },
-  };
+const FREE_COST_RISE = { kind: "free_cost_rise", narrowedTo: { billing: ["free"] } } as const;
+
+type Graded = { isSerious: boolean };
+
+function sumOver({ series, first, last }: SpendStretch, figure: keyof Pick<Hourly, "usd" | "firsts">): number {
+  return sum(series[figure], first, last);
 }
 
-async function higherSpend(facts: Facts, timeline: Timeline, route: RouteSpending): Promise<Detection | undefined> {
-  const factor = facts.thresholds.free_cost_rise;
-  const { range, starts, first } = timeline;
-  const length = range.to - range.from;
-  const during = { first, last: starts.length - 1 };
-  const before = { first: starts.indexOf(periodBefore(range).from), last: first - 1 };
-  const spentEarlierBy = (shift: number): number =>
-    sumOf([...starts.keys()], (bucket) => {
-      const { from, to } = spanOfBuckets(timeline, bucket, bucket);
-      const overlap = Math.min(to, range.to - shift) - Math.max(from, range.from - shift);
-      return shift >= length && overlap > 0 ? ((route.free_usd[bucket] ?? 0) * overlap) / (to - from) : 0;
+async function describeDearTurns(facts: Facts, all: readonly (DearTurns & Graded)[]): Promise<Detection[]> {
+  const [{ hours }, slice] = await Promise.all([facts.read(readSpending), readEdges(facts, all)]);
+  const timed = all.map((found) => {
+    const surplus = sumOver(found, "usd") / sumOver(found, "firsts") - found.before;
+    return {
+      ...found,
+      ...trimSlices(slice(found), ({ firsts }) => firsts * (found.before + PART_OF_SURPLUS * surplus)),
+    };
+  });
+  const explain = await readCauses(facts, timed);
+  return timed.map((found) => {
+    const { series, before, endedBy, usd, firsts } = found;
+    const during = usd / Math.max(1, firsts);
+    const endedAt = endedBy === null ? null : hourStart(hours, endedBy + 1);
+    return {
+      ...FREE_COST_RISE,
+      ...toTiming(found, endedAt !== null && endedAt <= facts.now ? endedAt : null),
+      ...explain(found),
+      where: series.where,
+      severity: found.isSerious ? "warning" : "info",
+      title: `A free turn on ${nameOf(series.where)} went from ${dollars(before)} to ${dollars(during)}, ${decimal(Number((during / before).toFixed(1)))} times as much.`,
+      evidence: seriesEvidence(hours, "Cost per free turn", "dollars", {
+        part: series.usd,
+        whole: series.firsts,
+        stretch: found,
+        line: { label: "Before", value: before },
+      }),
+      turnCount: { among: "turns" },
+      impact: { cost_usd: usd - before * firsts, cost_is: "extra" },
+    };
+  });
+}
+
+/** A route has one finding for both, so where they meet, the graver one speaks, or else that about each turn. */
+function findInService(
+  { hours }: Spending,
+  service: ServiceSpending,
+  factor: number,
+): { dear: (DearTurns & Graded)[]; rises: ServiceRise[] } {
+  const dear = service.routes
+    .filter(({ cells }) => sum(cells.map((cell) => cell.free_firsts)) >= 2 * LEAST_TURNS)
+    .flatMap((route) => findDearTurns(toHourly(hours, placeRoute(route), [route], "free"), factor, hours.first))
+    .map((found) => {
+      const extra = sumOver(found, "usd") - found.before * sumOver(found, "firsts");
+      return { ...found, isSerious: extra >= WORTH_WAKING_USD };
     });
-  const [spent, was] = [sum(route.free_usd, first), sum(route.free_usd, before.first, before.last)];
-  // Mornings and Mondays are no rise, and nor is a route that began part-way through the period before.
-  const usual = Math.max(was, spentEarlierBy(DAY), spentEarlierBy(7 * DAY));
-  const established =
-    sum(route.free_firsts, 0, before.first) > 0 && sum(route.free_firsts, before.first, before.last) >= LEAST_TURNS;
-  if (before.first < 0 || !established || was === 0 || spent < factor * usual) return undefined;
-  return {
-    ...FREE_TURNS,
-    ...timingOfSpend(timeline, route.last_ts, during, null),
-    ...(await whyDearer(facts, route.where, [spanOfBuckets(timeline, before.first, before.last), range], "total")),
-    began: null,
-    where: route.where,
-    // Traffic swings by half on its own, so a warning takes twice the rise.
-    severity: spent >= 2 * factor * usual && spent - was >= WORTH_WAKING_USD ? "warning" : "info",
-    title: `Free turns on ${nameOf(route.where)} cost ${dollars(spent)}, against ${dollars(was)} in the period before.`,
-    evidence: seriesEvidence(timeline, "Free spend", "dollars", { part: route.free_usd, stretch: during }),
-    impact: { cost_usd: spent - was, cost_is: "extra" },
-  };
+  // Traffic swings by half on its own, so a warning takes twice the rise.
+  const rule = { factor, serious: { factor: 2 * factor, usd: WORTH_WAKING_USD }, turnsForNote: LEAST_TURNS };
+  const meet = (a: SpendStretch, b: SpendStretch): boolean =>
+    a.series.where.route === b.series.where.route && overlap(a, b);
+  const rises = findServiceRises(hours, service, "free", rule)
+    .filter((rise) => !dear.some((found) => meet(found, rise) && (found.isSerious || !rise.isSerious)))
+    .map((rise) => ({ ...rise, service }));
+  return { dear: dear.filter((found) => !rises.some((rise) => meet(found, rise))), rises };
 }
 
 /** Free turns cost more than they did, each or all together. */
 export async function freeCostRise(facts: Facts): Promise<Detection[]> {
-  const { timeline, routes } = await facts.read(routeSpending);
-  const detections = routes.map(
-    async (route) => (await dearerTurns(facts, timeline, route)) ?? higherSpend(facts, timeline, route),
+  const spending = await facts.read(readSpending);
+  const found = spending.services.map((service) =>
+    findInService(spending, service, thresholdsFor(facts.thresholds, service.where.service).free_cost_rise),
   );
-  return (await Promise.all(detections)).filter((detection) => detection !== undefined);
+  const described = await Promise.all([
+    describeDearTurns(
+      facts,
+      found.flatMap(({ dear }) => dear),
+    ),
+    describeRises(
+      facts,
+      found.flatMap(({ rises }) => rises),
+      ({ isSerious }) => ({
+        ...FREE_COST_RISE,
+        severity: isSerious ? "warning" : "info",
+      }),
+    ),
+  ]);
+  return markRelapses(described.flat(), ({ where }) => where);
 }

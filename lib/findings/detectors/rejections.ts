@@ -1,15 +1,17 @@
-import { bucketAt } from "@/lib/queries/findings/timeline";
+import { bucketAt, spanOfBuckets } from "@/lib/queries/findings/timeline";
 import { entriesOf } from "@/lib/records/dimensions";
 import { count, percent } from "@/lib/text/figures";
-import { MINUTE } from "@/lib/time/units";
+import { DAY, MINUTE } from "@/lib/time/units";
 import { type Detection, timingOf } from "../detection";
 import type { RejectedRecords } from "../evaluation/rejected-records";
 import { seriesEvidence } from "../evidence";
 import { activities, activitiesAt, type Facts } from "../facts";
-import { ruleOf, sumIn, traceHistory } from "../history";
+import { covers, ruleOf, sumIn, traceHistory } from "../history";
+import { sum } from "../rates";
+import { thresholdsFor } from "../thresholds";
 
 async function rejectedFrom(facts: Facts, { service, minutes: all, reason }: RejectedRecords): Promise<Detection[]> {
-  const { timeline, thresholds } = facts;
+  const { timeline } = facts;
   const minutes = all.filter(({ minute }) => minute > timeline.from - MINUTE && minute < timeline.to);
   const blank = (): number[] => timeline.starts.map(() => 0);
   const counts = { bad: blank(), total: blank(), first_ts: blank(), last_ts: blank() };
@@ -23,16 +25,18 @@ async function rejectedFrom(facts: Facts, { service, minutes: all, reason }: Rej
       times.last_ts[bucket] = minute;
     }
   }
-  const history = traceHistory(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first).at(-1);
-  if (!history) return [];
-  const [rejected, sent] = [sumIn(history, counts.bad), sumIn(history, counts.total)];
-  // A rejected record has no time of its own, so only the rest can tell a running service from an import.
-  const running = activitiesAt(await facts.read(activities), { service }).some(({ series }) =>
-    series.live.some(Boolean),
-  );
-  const latest = reason ? ` The latest: ${reason}.` : "";
-  return [
-    {
+  const thresholds = thresholdsFor(facts.thresholds, service);
+  const histories = traceHistory(counts, ruleOf(thresholds, thresholds.blind_share), timeline.first);
+  if (histories.length === 0) return [];
+  const members = activitiesAt(await facts.read(activities), { service });
+  return histories.map((history) => {
+    const [rejected, sent] = [sumIn(history, counts.bad), sumIn(history, counts.total)];
+    const { from } = spanOfBuckets(timeline, history.first, history.last);
+    // A rejected record has no time of its own, so only the rest can tell a running service from an import.
+    const running = members.some(({ series }) => sum(series.live, bucketAt(timeline, from - DAY), history.last) > 0);
+    const latest = reason && history === histories.at(-1) ? ` The latest: ${reason}.` : "";
+    const during = minutes.filter((each) => each.rejected > 0 && covers(history, bucketAt(timeline, each.minute)));
+    return {
       ...timingOf(timeline, history, seen),
       kind: "blind_spot",
       variant: "rejected",
@@ -46,9 +50,9 @@ async function rejectedFrom(facts: Facts, { service, minutes: all, reason }: Rej
         whole: counts.total,
         stretch: history,
       }),
-      turnCount: { turns: rejected, users: 0, dollars: 0, unpriced: rejected },
-    },
-  ];
+      turnCount: { among: "events", times: during.map((each) => [each.minute, each.rejected] as const) },
+    };
+  });
 }
 
 /** Many of a service's records are refused. They are known only by service and time of arrival. */

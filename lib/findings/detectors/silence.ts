@@ -1,89 +1,79 @@
-import { readSeries } from "@/lib/queries/findings/series";
+import { findGaps, type Gap, readTurnCounts } from "@/lib/queries/findings/gaps";
 import { bucketAt } from "@/lib/queries/findings/timeline";
 import { entriesOf } from "@/lib/records/dimensions";
 import { counted } from "@/lib/text/figures";
 import { duration } from "@/lib/text/times";
 import { DAY, floorTo, HOUR, MINUTE, type Span } from "@/lib/time/units";
-import { type Detection, filtersOf, type Where } from "../detection";
+import type { Detection } from "../detection";
 import { seriesEvidence } from "../evidence";
-import { type Activity, activities, type Facts, servicesOf, trafficOf } from "../facts";
-import { added, sum } from "../rates";
-
-const QUARTER = 15 * MINUTE;
+import { type Activity, activities, activitiesAt, byService, type Facts, trafficOf } from "../facts";
 
 /** A gap is silence only if this many turns were due in it. */
 const LEAST_MISSED = 20;
 
-/** The latest long gap after live turns. One that is still open ends with the range. */
-function lastGap(
-  { timeline, thresholds, now }: Facts,
-  service: readonly Activity[],
-): (Span & { open: boolean }) | undefined {
-  const { first_ts, last_ts } = trafficOf(service);
-  const live = added(service.map(({ series }) => series.live));
-  let [to, open] = [Math.min(timeline.to, now), true];
-  for (let bucket = last_ts.length - 1; bucket >= 0 && to > timeline.range.from; bucket--) {
-    const from = last_ts[bucket];
-    if (!from) continue;
-    const lately = sum(live, bucketAt(timeline, from - HOUR), bucket);
-    const due = (lately * (to - from)) / HOUR;
-    if (to - from >= thresholds.silent_minutes * MINUTE && due >= LEAST_MISSED) return { from, to, open };
-    [to, open] = [first_ts[bucket] ?? from, false];
-  }
-  return undefined;
+/** A service that was as quiet a day or a week earlier keeps hours. */
+const HABITS = [DAY, 7 * DAY];
+
+/** The start of a gap, moved back in time, and the day that led up to that. */
+function lookBack({ from, to }: Gap, shift: number): { sameHours: Span; dayBefore: Span } {
+  const start = floorTo(from - shift, MINUTE) + MINUTE;
+  return {
+    sameHours: { from: start, to: start + floorTo(Math.min(to - from, DAY / 2), MINUTE) },
+    dayBefore: { from: start - DAY, to: start },
+  };
 }
 
-/** Turns an hour, if they came live and steadily up to the gap, and the same gap did not come the day before. */
-async function paceBefore({ data, timeline }: Facts, where: Where, gap: Span): Promise<number | undefined> {
-  const end = floorTo(gap.from, QUARTER);
-  const length = Math.min(gap.to - gap.from, DAY / 2);
-  const yesterday = [gap.from - 2 * DAY, gap.from - DAY, gap.from - DAY + length];
-  const starts = [...yesterday, ...[4, 3, 2, 1].map((quarters) => end - quarters * QUARTER)];
-  const places = await readSeries(data, {
-    ...timeline,
-    from: gap.from - 2 * DAY,
-    to: end,
-    starts,
-    filters: filtersOf(where),
+function isHabit(gap: Gap, countTurns: (gap: Gap, span: Span) => number): boolean {
+  return HABITS.some((shift) => {
+    const { sameHours, dayBefore } = lookBack(gap, shift);
+    // The service may have been much smaller then.
+    const pace = Math.min(gap.pace, countTurns(gap, dayBefore) / 5);
+    return countTurns(gap, sameHours) < (pace * (sameHours.to - sameHours.from)) / HOUR / 10;
   });
-  const [before = 0, sameHours = 0] = added(places.map(({ series }) => series.turns));
-  const quarters = added(places.map(({ series }) => series.live)).slice(yesterday.length);
-  const pace = sum(quarters);
-  const due = (pace * length) / HOUR;
-  const steady = quarters.every((turns) => turns >= pace / 16) && due >= LEAST_MISSED;
-  return steady && !(before > 0 && sameHours < due / 10) ? pace : undefined;
+}
+
+function describe({ timeline }: Facts, gap: Gap, members: readonly Activity[], reopened: boolean): Detection {
+  const { env, service, from, to, open, pace } = gap;
+  const stretch = { first: bucketAt(timeline, from), last: bucketAt(timeline, to - 1) };
+  return {
+    kind: "blind_spot",
+    variant: "silent",
+    where: { env, service },
+    outcomes: [],
+    severity: "warning",
+    title: `${service} ${open ? "has sent" : "sent"} nothing for ${duration(to - from)}, after a steady ${counted(pace, "turn")} an hour.`,
+    advice:
+      "Turnlog cannot see it, which is not the same as healthy. Check that the service is up, then its shipper and its key. Mute this if it was shut down on purpose.",
+    evidence: seriesEvidence(timeline, "Turns received", "turns", { part: trafficOf(members).total, stretch }),
+    turnCount: { among: "events", times: [] },
+    spans: [{ from, to }],
+    firstSeen: from,
+    lastSeen: to,
+    began: from,
+    reopened,
+    resolvedAt: open ? null : to,
+  };
 }
 
 /** A whole service that sent live and steadily has stopped. An import that ends, or one instance, is not that. */
 export async function silence(facts: Facts): Promise<Detection[]> {
-  const { timeline } = facts;
-  if (entriesOf(timeline.filters).some(([name]) => name !== "env" && name !== "service")) return [];
-  const detections = servicesOf(await facts.read(activities)).map(async ({ where, members }): Promise<Detection[]> => {
-    const gap = lastGap(facts, members);
-    const pace = gap && (await paceBefore(facts, where, gap));
-    if (!gap || !pace) return [];
-    const stretch = { first: bucketAt(timeline, gap.from), last: bucketAt(timeline, gap.to - 1) };
-    const from = Math.max(gap.from, timeline.range.from);
-    return [
-      {
-        kind: "blind_spot",
-        variant: "silent",
-        where,
-        outcomes: [],
-        severity: "warning",
-        title: `${where.service} ${gap.open ? "has sent" : "sent"} nothing for ${duration(gap.to - gap.from)}, after a steady ${counted(pace, "turn")} an hour.`,
-        advice:
-          "Turnlog cannot see it, which is not the same as healthy. Check that the service is up, then its shipper and its key. Mute this if it was shut down on purpose.",
-        evidence: seriesEvidence(timeline, "Turns received", "turns", { part: trafficOf(members).total, stretch }),
-        turnCount: { turns: 0, users: 0, dollars: 0, unpriced: 0 },
-        spans: [{ from, to: gap.to }],
-        firstSeen: from,
-        lastSeen: gap.to,
-        began: gap.from,
-        reopened: false,
-        resolvedAt: gap.open ? null : gap.to,
-      },
-    ];
+  const { data, timeline, thresholds, now } = facts;
+  const { range, filters } = timeline;
+  if (entriesOf(filters).some(([name]) => name !== "env" && name !== "service")) return [];
+  const read = { from: range.from - 2 * HOUR, to: range.to, filters };
+  const gaps = (await findGaps(data, read, Math.min(range.to, now), thresholds)).filter(
+    ({ from, to, pace }) => to > range.from && (pace * (to - from)) / HOUR >= LEAST_MISSED,
+  );
+  if (gaps.length === 0) return [];
+
+  const earlier = gaps.flatMap((gap) => HABITS.flatMap((shift) => Object.values(lookBack(gap, shift))));
+  const countTurns = await readTurnCounts(data, [...new Set(gaps.map(({ service }) => service))], earlier);
+  const silences = gaps.filter((gap) => !isHabit(gap, countTurns));
+  if (silences.length === 0) return [];
+  const inService = byService(await facts.read(activities));
+  return silences.map((gap, index) => {
+    const before = silences[index - 1];
+    const members = activitiesAt(inService(gap.service), { env: gap.env });
+    return describe(facts, gap, members, before?.service === gap.service && before.env === gap.env);
   });
-  return (await Promise.all(detections)).flat();
 }

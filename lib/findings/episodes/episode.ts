@@ -62,16 +62,7 @@ export function nameEpisode({ findingId, firstSeen }: Episode): string {
 
 /** The same for a kind and place in every release, since mutes and links hold it. */
 export function findingIdFor({ kind, variant, where }: Pick<Detection, "kind" | "variant" | "where">): string {
-  const { env, service, route, provider, model, session, user } = where;
-  const identity = JSON.stringify([
-    variant,
-    env,
-    service,
-    route,
-    provider,
-    model,
-    session,
-    ...(user === undefined ? [] : [user]),
-  ]);
+  const { env, service, route, provider, model, session } = where;
+  const identity = JSON.stringify([variant, env, service, route, provider, model, session]);
   return `${idPrefixOf(kind)}${hash("sha256", identity).slice(0, 12)}`;
 }

@@ -1,5 +1,4 @@
 import type { Detector } from "../detection";
-import { blindSpot } from "../detectors/blind-spot";
 import { cacheCollapse } from "../detectors/cache-collapse";
 import { capNotApplied } from "../detectors/cap-not-applied";
 import { compactionFault } from "../detectors/compaction-fault";
@@ -8,6 +7,7 @@ import { errors } from "../detectors/errors";
 import { freeBudget } from "../detectors/free-budget";
 import { freeCostRise } from "../detectors/free-cost-rise";
 import { futileRetry } from "../detectors/futile-retry";
+import { heavyUser } from "../detectors/heavy-user";
 import { hiddenCap } from "../detectors/hidden-cap";
 import { inputClipped } from "../detectors/input-clipped";
 import { paidBroken } from "../detectors/paid-broken";
@@ -17,7 +17,10 @@ import { rejections } from "../detectors/rejections";
 import { requestBloat } from "../detectors/request-bloat";
 import { runawaySession } from "../detectors/runaway-session";
 import { silence } from "../detectors/silence";
+import { spendRise } from "../detectors/spend-rise";
 import { truncation } from "../detectors/truncation";
+import { unknownReasons } from "../detectors/unknown-reasons";
+import { unpriced } from "../detectors/unpriced";
 import { upstreamSmaller } from "../detectors/upstream-smaller";
 import { windowMismatch } from "../detectors/window-mismatch";
 import { windowSuspect } from "../detectors/window-suspect";
@@ -48,8 +51,11 @@ export const DETECTORS = {
 
   free_cost_rise: freeCostRise,
   free_budget: freeBudget,
+  spend_rise: spendRise,
+  heavy_user: heavyUser,
 
-  blind_spot: blindSpot,
+  unknown_reasons: unknownReasons,
+  unpriced,
   silence,
   rejections,
 } satisfies Record<string, Detector>;

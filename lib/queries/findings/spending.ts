@@ -1,84 +1,93 @@
+import { UNANSWERED_OUTCOMES } from "@/lib/records/outcome";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { merged } from "@/lib/store/rollups/rollup";
-import { rowsOf } from "@/lib/store/rollups/rows";
-import { aliased, columns, identifier, joined, sql } from "@/lib/store/sql";
-import { DAY, floorTo, HOUR, type Span } from "@/lib/time/units";
+import { rowsOf, type Scope } from "@/lib/store/rollups/rows";
+import { aliased, columns, identifier, joined, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
-import { DOLLARS, dayOf, IS_PRICEABLE, IS_UNPRICED, PRICED_BY, PRICED_SUMS, priced } from "../priced";
-import { bucketIndexes, bucketStart, multiples, type Timeline } from "./timeline";
+import { USAGE_COLUMNS, USAGE_SUMS } from "../free-cost-split";
+import { DOLLARS, dayOf, IS_PRICEABLE, IS_UNPRICED, LACKS_COUNTS, PRICED_BY, priced } from "../priced";
+import { hull } from "./spans";
 
-const FREE = sql`billing = 'free' AND ${IS_PRICEABLE} AND NOT ${IS_UNPRICED}`;
+const IS_PRICED = sql`${IS_PRICEABLE} AND NOT ${IS_UNPRICED}`;
+const IS_FREE = sql`billing = 'free' AND ${IS_PRICED}`;
 
-/** Free turns are counted only where they are priced. */
-const FIGURES = {
-  unpriced: sql`sumIf(turns, ${IS_UNPRICED})`,
+/** A call that failed or was cancelled often has no counts to log. */
+const WAS_ANSWERED = sql`outcome NOT IN ${UNANSWERED_OUTCOMES}`;
+const UNPRICED = sql`sumIf(turns, ${WAS_ANSWERED} AND ${IS_UNPRICED})`;
 
-  free_firsts: sql`sumIf(turns, ${FREE} AND NOT retry)`,
-
-  free_usd: sql`sumIf(${DOLLARS}, ${FREE})`,
-  last_ts: sql`maxIf(last_ts, ${FREE})`,
+/** `firsts` are first attempts. They, like `last_ts`, are of priced turns only. */
+export const SPEND = {
+  answered: sql`sumIf(turns, ${WAS_ANSWERED})`,
+  answered_last_ts: sql`maxIf(last_ts, ${WAS_ANSWERED})`,
+  unpriced: UNPRICED,
+  all_usd: sql`sum(${DOLLARS})`,
+  all_firsts: sql`sumIf(turns, ${IS_PRICED} AND NOT retry)`,
+  all_last_ts: sql`maxIf(last_ts, ${IS_PRICED})`,
+  free_usd: sql`sumIf(${DOLLARS}, ${IS_FREE})`,
+  free_firsts: sql`sumIf(turns, ${IS_FREE} AND NOT retry)`,
+  free_last_ts: sql`maxIf(last_ts, ${IS_FREE})`,
 };
-const NAMES = Object.keys(FIGURES) as (keyof typeof FIGURES)[];
+export type SpendFigure = keyof typeof SPEND;
 
-/** A figure for each bucket. */
-export type SpendSeries = Record<keyof typeof FIGURES, number[]>;
+/** Why answered turns have no cost. */
+export const PRICE_GAPS = {
+  unpriced: UNPRICED,
+  without_price: sql`sumIf(turns, ${WAS_ANSWERED} AND ${IS_UNPRICED} AND NOT has_price)`,
+  without_counts: sql`sumIf(turns, ${WAS_ANSWERED} AND ${IS_UNPRICED} AND ${LACKS_COUNTS})`,
+};
 
-export interface RouteSpending extends SpendSeries {
-  where: { env: string; service: string; route: string };
-  /** Its models that had unpriced turns inside the range. */
-  unpriced_models: string[];
+/** Figures of the bucket that begins at `from`. */
+export type Cell<Name extends string> = Record<Name | "from", number>;
+
+/** The buckets in which a route has turns, in no order. `model` and `billing` are there if they were asked for. */
+export interface RouteCells<Name extends string> {
+  env: string;
+  service: string;
+  route: string;
+  model?: string;
+  billing?: string;
+  cells: Cell<Name>[];
 }
 
-export interface Spending {
-  timeline: Timeline;
-  routes: RouteSpending[];
+export interface SpendQuestion<Name extends string> {
+  scope: Scope;
+  /** Where buckets begin, in order. */
+  starts: readonly number[];
+  figures: Readonly<Record<Name, Sql>>;
+  by?: readonly ("model" | "billing")[];
+  only?: Sql;
 }
 
-/** As long as the range. Before a long one it begins on the hour, which spares a read of raw turns. */
-export function periodBefore({ from, to }: Span): Span {
-  const start = Math.max(0, 2 * from - to);
-  return { from: to - from > DAY / 2 ? floorTo(start, HOUR) : start, to: from };
-}
-
-/** Priced rows are many, so these buckets are longer. They reach back over the period before the range. */
-function spendingTimeline({ range, filters, from: pastFrom }: Timeline): Timeline {
-  const earlier = periodBefore(range).from;
-  const times = [
-    ...multiples(DAY, { from: Math.min(pastFrom, earlier), to: range.to }),
-    ...multiples(HOUR, { from: Math.min(earlier, range.from - DAY), to: range.to }),
-  ];
-  const starts = [...new Set([...times, earlier, range.from])].sort((a, b) => a - b);
-  return { from: starts[0] ?? earlier, to: range.to, filters, starts, first: starts.indexOf(range.from), range };
-}
-
-type Row = RouteSpending["where"] & { unpriced_models: string[]; buckets: number[]; figures: number[][] };
-
-/** What free turns cost on each route, and which turns have no price. */
-export async function spending(data: Dataset, fine: Timeline): Promise<Spending> {
-  const timeline = spendingTimeline(fine);
-  const sums = ["last_ts", ...PRICED_SUMS];
-  const keys = ["env", "service", "route", "billing", "retry", ...PRICED_BY];
-  const rows = rowsOf(data, TOTALS, timeline, [...keys, ...sums], { buckets: timeline.starts });
+/** Sums priced rows by route and bucket. */
+export async function readSpend<Name extends string>(
+  data: Dataset,
+  { scope, starts, figures, by = [], only = sql`1` }: SpendQuestion<Name>,
+): Promise<RouteCells<Name>[]> {
+  const names = Object.keys(figures) as Name[];
+  const sums = ["last_ts", ...USAGE_COLUMNS];
+  const keys = ["env", "service", "route", "billing", "retry", "outcome", ...PRICED_BY];
+  const groups = columns(["env", "service", "route", ...by]);
   const alike = sql`(
-    SELECT ${columns(keys)}, ${bucketStart(timeline, sql`at`)} AS bucket, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, sums))}
-    FROM ${rows} GROUP BY ${columns(keys)}, bucket, day)`;
-  const answer = await data.engine.query<Row>(sql`
-    SELECT env, service, route, arraySort(groupUniqArrayArray(models)) AS unpriced_models, groupArray(bucket) AS buckets,
-      groupArray([${joined(NAMES.map((name) => sql`toFloat64(${identifier(name)})`))}]) AS figures
+    SELECT ${columns(keys)}, roundDown(at, CAST(${starts}, 'Array(Int64)')) AS bucket, ${dayOf(sql`at`)} AS day,
+      ${aliased(merged(TOTALS, sums))}
+    FROM ${rowsOf(data, TOTALS, scope, [...keys, ...sums], { buckets: starts })} GROUP BY ${columns(keys)}, bucket, day)`;
+  const values = joined(["bucket", ...names].map((name) => sql`toFloat64(${identifier(name)})`));
+  const answer = await data.engine.query<Omit<RouteCells<Name>, "cells"> & { packed: number[][] }>(sql`
+    SELECT ${groups}, groupArray([${values}]) AS packed
     FROM (
-      SELECT env, service, route, bucket, ${aliased(FIGURES)},
-        groupUniqArrayIf(model, ${IS_UNPRICED} AND bucket >= ${fine.range.from}) AS models
-      FROM ${priced(data, timeline, alike)} GROUP BY env, service, route, bucket)
-    GROUP BY env, service, route`);
+      SELECT ${groups}, bucket, ${aliased(figures)}
+      FROM ${priced(data, "spans" in scope ? hull(scope.spans) : scope, alike)} WHERE ${only} GROUP BY ${groups}, bucket)
+    GROUP BY ${groups} ORDER BY ${groups}`);
+  const fields = ["from", ...names];
+  const unpack = (row: readonly number[]): Cell<Name> => {
+    const cell: Record<string, number> = {};
+    for (const [column, name] of fields.entries()) cell[name] = row[column] ?? 0;
+    return cell as Cell<Name>;
+  };
+  return answer.data.map(({ packed, ...route }) => ({ ...route, cells: packed.map(unpack) }));
+}
 
-  const indexOf = bucketIndexes(timeline);
-  const routes = answer.data.map(({ buckets, figures, unpriced_models, ...where }) => {
-    const series = NAMES.map((name, column) => {
-      const values = timeline.starts.map(() => 0);
-      for (const [row, bucket] of buckets.entries()) values[indexOf(bucket)] = figures[row]?.[column] ?? 0;
-      return [name, values];
-    });
-    return { where, unpriced_models, ...(Object.fromEntries(series) as SpendSeries) };
-  });
-  return { timeline, routes };
+/** What the split of a change in cost needs, by model and billing. */
+export function readUsage(data: Dataset, scope: Scope, starts: readonly number[]): Promise<RouteCells<string>[]> {
+  return readSpend(data, { scope, starts, figures: USAGE_SUMS, by: ["model", "billing"], only: IS_PRICEABLE });
 }
