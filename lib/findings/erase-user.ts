@@ -14,7 +14,10 @@ export async function eraseFromActions({ settings, episodes }: FindingStores, su
   const theirs = (await episodes.read()).episodes.filter(
     ({ where, narrowedTo }) => isInService([where.service]) && narrowedTo?.user?.some(isErased),
   );
-  await settings.findingAction.deleteMany({ where: { findingId: { in: theirs.map(({ findingId }) => findingId) } } });
+  const findingId = { in: theirs.map((episode) => episode.findingId) };
+  // An action on a whole problem left a row for each of its findings, all with one time and one reason.
+  const actions = await settings.findingAction.findMany({ where: { findingId }, select: { at: true, by: true } });
+  await settings.findingAction.deleteMany({ where: { OR: actions } });
 
   for (const action of await settings.findingAction.findMany({ where: { place: { contains: '"user"' } } })) {
     const { user = [], ...place }: Filters = JSON.parse(action.place);

@@ -81,7 +81,7 @@ export const faults: readonly Fault[] = [
     "a burst of huge paid calls",
     "spend_rise",
     "critical",
-    /against a usual .*Turns have grown.*went to claude-opus-4-1/,
+    /against a usual .*splits into price 8\d% and tokens per turn 1\d%.*went to claude-opus-4-1/,
     withAdded(() => PAID, inLastHour(60, { ...PAID, ...HUGE })),
   ),
   fault(

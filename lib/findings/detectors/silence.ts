@@ -60,7 +60,8 @@ export async function silence(facts: Facts): Promise<Detection[]> {
   const { data, timeline, thresholds, now } = facts;
   const { range, filters } = timeline;
   if (entriesOf(filters).some(([name]) => name !== "env" && name !== "service")) return [];
-  const read = { from: range.from - 2 * HOUR, to: range.to, filters };
+  // A clock that is ahead dates the last turns of the range after it.
+  const read = { from: range.from - 2 * HOUR, to: range.to + DAY, filters };
   const gaps = (await findGaps(data, read, Math.min(range.to, now), thresholds)).filter(
     ({ from, to, pace }) => to > range.from && (pace * (to - from)) / HOUR >= LEAST_MISSED,
   );

@@ -16,6 +16,9 @@ const ERRORS_TO_END = 3;
 /** With fewer hours than this, their scatter says little about a turn's. */
 const FEWEST_HOURS = 4;
 
+/** Nine tenths of a normal distribution lie within this many standard deviations. */
+const NORMAL_NINE_TENTHS = 1.645;
+
 /** Hours in which a turn cost clearly more than in the week before. */
 export interface DearTurns extends Stretch {
   series: Hourly;
@@ -50,9 +53,10 @@ function measureScatter({ usd, firsts }: Hourly, { first, last }: Stretch, befor
     if (!turns || hour === first || hour === last) continue;
     squares.push(turns * ((usd[hour] ?? 0) / turns / (hour < first ? before : during) - 1) ** 2);
   }
-  return squares.length < FEWEST_HOURS
-    ? SCATTER
-    : Math.max(SCATTER / 2, Math.sqrt(sum(squares) / (squares.length - 2)));
+  if (squares.length < FEWEST_HOURS) return SCATTER;
+  // The wildest tenth is left out, or an earlier episode would hide the next.
+  const high = squares.sort((a, b) => a - b)[Math.floor(0.9 * (squares.length - 1))] ?? 0;
+  return Math.max(SCATTER / 2, Math.sqrt(high) / NORMAL_NINE_TENTHS);
 }
 
 /** What a turn cost in the same hours of earlier days, give or take one. A nightly job of long turns is no rise. */

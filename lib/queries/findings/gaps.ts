@@ -21,7 +21,7 @@ export interface Gap extends Span {
   service: string;
   /** Turns in that hour. */
   pace: number;
-  /** Nothing has come since, so it runs to the end of what was asked about. */
+  /** Nothing had come by `end`, so it runs to that. */
   open: boolean;
 }
 
@@ -48,7 +48,7 @@ export async function findGaps(
       FROM ${quarters} WINDOW around AS (${inOrder} ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING))
     WHERE is_running OR heard >= opened)`;
   const answer = await data.engine.query<Gap>(sql`
-    SELECT env, service, since AS "from", if(open, ${end}, next) AS "to", pace, toBool(next = 0) AS open FROM (
+    SELECT env, service, since AS "from", if(open, ${end}, next) AS "to", pace, toBool(next = 0 OR next > ${end}) AS open FROM (
       SELECT env, service, max(heard) OVER soFar AS since, leadInFrame(opening) OVER pair AS next,
         sum(live) OVER hourBefore AS pace, min(live) OVER hourBefore AS slowest, count() OVER hourBefore AS busy
       FROM ${heard}
