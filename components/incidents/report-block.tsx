@@ -126,14 +126,14 @@ export function ReportBlock({ block, noteAction }: BlockProps): ReactNode {
             label={block.caption}
             axis={block.axis}
             unit="percent"
-            blind="no judged turns"
+            blind={`no ${block.among ?? "judged turn"}s`}
             zoom={false}
             series={block.series.map(({ outcome, values }) => ({
               label: outcome,
               color: outcomeColor(outcome),
               values,
             }))}
-            notes={block.judged.map((turns) => `of ${counted(turns, "judged turn")}`)}
+            notes={block.judged.map((turns) => `of ${counted(turns, block.among ?? "judged turn")}`)}
           />
         </Captioned>
       );

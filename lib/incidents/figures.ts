@@ -8,6 +8,7 @@ import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { explain } from "@/lib/queries/explain/explain";
 import type { Difference } from "@/lib/queries/explain/rank";
 import { type EdgeTurn, edgeTurn } from "@/lib/queries/incidents/edge-turn";
+import type { FailureOutcome } from "@/lib/queries/incidents/failures";
 import { type Impact, impact } from "@/lib/queries/incidents/impact";
 import { type OutputLengths, outputLengths } from "@/lib/queries/output-lengths";
 import type { Spend } from "@/lib/queries/priced";
@@ -18,6 +19,7 @@ import { bucketStarts } from "@/lib/time/buckets";
 import { chartInterval } from "@/lib/time/chart-interval";
 import type { Span } from "@/lib/time/units";
 import { type Events, eventsAround } from "./events";
+import { type FailureCounts, type FailureFigures, readFailureFigures } from "./failures";
 import { type Incident, type IncidentFields, type Note, selectionOf } from "./incident";
 import { brokenShare, type Period, readPeriod, sidesOf, UNSPLIT, type WindowFigures, windowFigures } from "./period";
 import type { Proportion } from "./proportions";
@@ -25,6 +27,12 @@ import type { Proportion } from "./proportions";
 const MOST_PLACES = 10;
 const MOST_FINDINGS = 8;
 const MOST_DIFFERENCES = 3;
+
+interface Sides {
+  before: Period;
+  after: Period;
+  trait: Difference | null;
+}
 
 /** Everything that a report says, as numbers. It names no user, unless people typed one. Times are epoch ms. */
 export interface Figures extends Events {
@@ -36,10 +44,11 @@ export interface Figures extends Events {
   outcomes: TruncationFigures;
   /** The same length of time, just before. */
   baseline: Proportion;
-  buckets: (Span & Pick<TruncationFigures, "turns" | "judged" | "judged_outcomes">)[];
+  buckets: (Span & FailureCounts & Pick<TruncationFigures, "turns" | "judged_outcomes">)[];
   /** By service, route and model, worst first. */
   places: Breakdown<TruncationFigures>["rows"];
   impact: Impact;
+  failures: FailureFigures[];
   first_broken: EdgeTurn | null;
   last_broken: EdgeTurn | null;
   cost: Spend;
@@ -49,7 +58,8 @@ export interface Figures extends Events {
   findings: Pick<Finding, "id" | "kind" | "severity" | "title" | "advice">[];
   differences: Difference[];
   lengths: OutputLengths;
-  fix: { before: Period; after: Period; trait: Difference | null } | null;
+  /** Its `failures` are those that stand out, by which the fix may be judged. */
+  fix: (Sides & { failures: FailureOutcome[] }) | null;
 }
 
 type Course = Pick<Figures, "outcomes" | "buckets" | "first_broken" | "last_broken">;
@@ -57,9 +67,18 @@ type Course = Pick<Figures, "outcomes" | "buckets" | "first_broken" | "last_brok
 async function courseOf(data: Dataset, selection: Selection, tz: string): Promise<Course> {
   const starts = bucketStarts(selection, chartInterval(selection), tz);
   const { series = [], ...outcomes } = (await truncation(data, selection, { ...UNSPLIT, buckets: starts })).total;
-  const buckets = series.map(({ turns, judged, judged_outcomes }, index) => {
+  const buckets = series.map(({ turns, judged, judged_outcomes, judged_refusals, calls, failed_calls }, index) => {
     const from = Math.max(starts[index] ?? 0, selection.from);
-    return { from, to: starts[index + 1] ?? selection.to, turns, judged, judged_outcomes };
+    return {
+      from,
+      to: starts[index + 1] ?? selection.to,
+      turns,
+      judged,
+      judged_outcomes,
+      judged_refusals,
+      calls,
+      failed_calls,
+    };
   });
   const bad = buckets.filter((bucket) => brokenShare(bucket).part > 0);
   const edge = async (bucket: Span | undefined, which: "first" | "last"): Promise<EdgeTurn | null> =>
@@ -68,7 +87,7 @@ async function courseOf(data: Dataset, selection: Selection, tz: string): Promis
   return { outcomes, buckets, first_broken, last_broken };
 }
 
-type Comparison = Pick<Figures, "differences" | "lengths" | "fix">;
+type Comparison = Pick<Figures, "differences" | "lengths"> & { fix: Sides | null };
 
 async function comparisonOf(
   data: Dataset,
@@ -132,6 +151,12 @@ export async function readFigures(
   ]);
   // Not alongside the impact: with a million broken turns, each takes hundreds of megabytes.
   const findings = await findingsOf(stores, data, { ...selection, ...sides?.before }, now);
+  const failures = await readFailureFigures(data, selection, {
+    during: course.outcomes,
+    before: baseline.total,
+    findings,
+  });
+  const standingOut = failures.filter(({ stands_out }) => stands_out).map(({ outcome }) => outcome);
   const { turns, cost_usd, unpriced_turns, partial_turns } = spent.total;
   return {
     incident: { id, title, summary, from, to, fixed_at, filters, tz, notes },
@@ -142,11 +167,13 @@ export async function readFigures(
     baseline: brokenShare(baseline.total),
     places: places.rows,
     impact: harm,
+    failures,
     cost: { turns, cost_usd, unpriced_turns, partial_turns },
     windows,
     fields: fields.total ?? null,
     findings,
     ...comparison,
+    fix: comparison.fix && { ...comparison.fix, failures: standingOut },
     ...events,
   };
 }

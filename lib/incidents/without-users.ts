@@ -41,6 +41,9 @@ function edited(figures: Figures, { prose, name }: Editor): Figures {
     },
     happenings: figures.happenings.map((event) => ({ ...event, title: prose(event.title), note: prose(event.note) })),
     findings: figures.findings.map((found) => ({ ...found, title: prose(found.title), advice: prose(found.advice) })),
+    failures: figures.failures.map((each) => {
+      return { ...each, errors: each.errors.map((error) => ({ ...error, text: prose(error.text) })) };
+    }),
     differences: figures.differences.map(trait),
     fix: fix && { ...fix, trait: fix.trait && trait(fix.trait) },
   };

@@ -10,7 +10,7 @@ const MOST_SERVICES = 100;
 /** Room for a ClickHouse server whose clock is behind ours. */
 const CLOCK_SLACK = 10 * MINUTE;
 
-const ARRIVAL_MS = sql`toInt64(intDiv(revision % ${REFUNDED}, 1000))`;
+export const ARRIVAL_MS = sql`toInt64(intDiv(revision % ${REFUNDED}, 1000))`;
 
 /** How long after their own `ts` turns were stored. Below zero, the sender's clock is ahead. */
 export interface Lag {

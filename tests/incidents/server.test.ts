@@ -131,6 +131,9 @@ test("turnlog check passes only on turns that were judged and found well", async
     ...traffic("well", "healthy", 10, 0),
     ...traffic("cut", "cut", 10, 0),
     ...traffic("hidden", "retried", 10, 0),
+    ...traffic("down", "healthy", 10, 0).map((turn, index) =>
+      index % 5 < 3 ? { ...turn, error: "529 overloaded" } : turn,
+    ),
     ...traffic("stale", "healthy", 60, 30),
     ...traffic("unread", "healthy", 10, 0)
       .map(({ stop_reason: _reason, ...turn }) => turn)
@@ -138,8 +141,13 @@ test("turnlog check passes only on turns that were judged and found well", async
   ]);
   const expectCheck = async (words: string, code: number, text: string) =>
     expect(await turnlog(["check", ...words.split(" ")])).toEqual({ code, output: expect.stringContaining(text) });
-  await expectCheck("--service well --since 15m", 0, "PASSED: 400 judged turns for service=well in the last 15m");
+  await expectCheck(
+    "--service well --since 15m",
+    0,
+    "PASSED: 400 judged turns for service=well in the last 15m, 0% cut off, 0% of calls failed.",
+  );
   await expectCheck("--service cut", 2, "critical: 20% of replies");
+  await expectCheck("--service down", 2, "60% of calls failed (240 of 400).");
   await expectCheck("--service hidden", 2, "warning: ");
   await expectCheck("--service hidden --fail-on critical", 0, "ignored (warning)");
   await expectCheck("--service stale", 3, "NO DATA: no turns");

@@ -1,7 +1,9 @@
 import { counted } from "@/lib/text/figures";
+import { failureShare } from "../failures";
 import type { Figures } from "../figures";
 import { brokenShare, type Period } from "../period";
 import { FEWEST_TURNS, type Proportion, trendOf } from "../proportions";
+import { FAILURE_WORDS } from "./failures";
 import type { Tone } from "./report";
 import { outOf, rateText, traitText } from "./wording";
 
@@ -36,9 +38,17 @@ const FAULTS: readonly Fault[] = [
 const rateOf = ({ part, whole }: Proportion): number => (whole === 0 ? 0 : part / whole);
 
 /** The fault that was commonest before the fix, or failing any, after it. */
-function mainFault({ before, after }: Fix): Fault {
+function mainFault({ before, after, failures }: Fix): Fault {
+  const failing = failures.map(
+    (outcome): Fault => ({
+      name: `${FAILURE_WORDS[outcome].one}s`,
+      of: ({ outcomes }) => failureShare(outcomes, outcome),
+    }),
+  );
   const worstIn = (period: Period): Fault | undefined =>
-    FAULTS.filter(({ of }) => of(period).part > 0).sort((a, b) => rateOf(b.of(period)) - rateOf(a.of(period)))[0];
+    [...FAULTS, ...failing]
+      .filter(({ of }) => of(period).part > 0)
+      .sort((a, b) => rateOf(b.of(period)) - rateOf(a.of(period)))[0];
   return worstIn(before) ?? worstIn(after) ?? BROKEN;
 }
 

@@ -1,8 +1,10 @@
 import { count, listed, percent, UNKNOWN } from "@/lib/text/figures";
 import { duration } from "@/lib/text/times";
+import { failureShare } from "../failures";
 import type { Figures } from "../figures";
 import { brokenShare, type Period } from "../period";
 import { changeInterval, FEWEST_TURNS, type Proportion, rateInterval, trendOf } from "../proportions";
+import { FAILURE_WORDS } from "./failures";
 import { judgeFix, suspectShare, undeliveredShare } from "./fix-verdict";
 import { freeCostBlocks } from "./free-cost";
 import { type Block, type Cell, present, type Section, type Table } from "./report";
@@ -42,9 +44,14 @@ function ratesOf({ trait }: Fix): Rate[] {
     // A fix that lets calls run longer can trade cut replies for timeouts.
     {
       label: "Errors",
-      of: ({ outcomes }) => ({ part: outcomes.outcomes.error, whole: outcomes.turns }),
-      turns: { outcome: "error" },
+      of: ({ outcomes }) => failureShare(outcomes, "error"),
+      turns: FAILURE_WORDS.error.turns,
       always: true,
+    },
+    {
+      label: "Refused or filtered",
+      of: ({ outcomes }) => failureShare(outcomes, "filtered"),
+      turns: FAILURE_WORDS.filtered.turns,
     },
     { label: "Window mismatched", of: ({ windows }) => windows.mismatched },
   ]);

@@ -3,12 +3,13 @@ import type { Impact, Owed } from "@/lib/queries/incidents/impact";
 import type { Fault } from "@/lib/queries/truncation";
 import { count, counted, decimal, listed, percent, UNKNOWN } from "@/lib/text/figures";
 import { costText } from "@/lib/text/spend";
-import { duration } from "@/lib/text/times";
-import { MINUTE } from "@/lib/time/units";
+import { findLeading } from "../failures";
 import type { Figures } from "../figures";
 import { brokenShare } from "../period";
+import { chartAxis } from "./chart-axis";
+import { failureBlocks } from "./failures";
 import { type Block, type Cell, type KeyFigures, present, type RateChart, type Section, type Table } from "./report";
-import { BROKEN, linkTo, type Narrowing, outOf, placeText, rateText } from "./wording";
+import { BROKEN, baselineText, linkTo, type Narrowing, placeText, rateText } from "./wording";
 
 const MEANINGS: Record<Fault, string> = {
   truncated: "stopped mid-reply",
@@ -101,24 +102,16 @@ function breakdownText({ outcomes, impact, baseline, span }: Figures): string {
     truncation_rate && `The truncation rate was ${percent(truncation_rate)}.`,
     impact.recovered_turns > 0 && `Retries made good ${counted(impact.recovered_turns, "turn")}.`,
     impact.refunded_turns > 0 && `The charges leave out ${counted(impact.refunded_turns, "turn")} already refunded.`,
-    baseline.whole > 0 &&
-      `For comparison, ${outOf(baseline)} turns (${rateText(baseline)}) broke in the ${duration(span.to - span.from).replace(/^1 /, "")} before.`,
+    baselineText(baseline, "turns", "broke", span),
   ]).join(" ");
 }
 
-function rateChart({ buckets, span, incident, happenings, outcomes }: Figures): RateChart {
-  const marked = happenings.filter(({ kind }) => kind === "marker").map(({ ts, title }) => ({ ts, title }));
-  const fixedAt = incident.fixed_at === null ? undefined : Date.parse(incident.fixed_at);
-  if (fixedAt !== undefined && !marked.some(({ ts }) => Math.abs(ts - fixedAt) < MINUTE))
-    marked.push({ ts: fixedAt, title: "Fixed" });
+function rateChart(figures: Figures): RateChart {
+  const { buckets, outcomes } = figures;
   return {
     type: "rates",
     caption: "Share of judged turns that went wrong",
-    axis: {
-      edges: [...buckets.map(({ from }) => from), span.to],
-      tz: incident.tz,
-      markers: marked.filter(({ ts }) => ts >= span.from && ts < span.to).sort((a, b) => a.ts - b.ts),
-    },
+    axis: chartAxis(figures),
     series: FAULTS.filter((fault) => outcomes.judged_outcomes[fault] > 0).map((outcome) => ({
       outcome,
       values: buckets.map(({ judged, judged_outcomes }) => share(judged_outcomes[outcome], judged)),
@@ -182,5 +175,12 @@ export function impactSection(figures: Figures): Section {
     impact.turns > 0 && places.length > 1 && placesTable(figures),
     impact.owed.length > 1 && owedTable(impact),
   ]);
-  return { id: "impact", heading: "Impact", blocks };
+  const { failures } = figures;
+  const leading = findLeading(failures, impact.turns);
+  const describe = (some: Figures["failures"]): Block[] => some.flatMap((each) => failureBlocks(figures, each));
+  return {
+    id: "impact",
+    heading: "Impact",
+    blocks: [...describe(leading), ...blocks, ...describe(failures.filter((each) => !leading.includes(each)))],
+  };
 }

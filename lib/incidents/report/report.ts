@@ -58,6 +58,8 @@ export interface RateChart {
   axis: { edges: number[]; tz: string; markers: { ts: number; title: string }[] };
   series: { outcome: Outcome; values: (number | null)[] }[];
   judged: number[];
+  /** What `judged` counts one of, if not a judged turn. */
+  among?: string;
 }
 
 export interface LengthChart {

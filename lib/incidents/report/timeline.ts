@@ -5,7 +5,9 @@ import { count, counted, listed } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
 import { MINUTE } from "@/lib/time/units";
 import type { Happening } from "../events";
+import { findLeading } from "../failures";
 import type { Figures } from "../figures";
+import { FAILURE_WORDS } from "./failures";
 import { type Block, type Moment, present, type Section } from "./report";
 import { BROKEN, linkTo, placeText } from "./wording";
 
@@ -25,6 +27,21 @@ function turnEntry(figures: Figures, turn: EdgeTurn, label: string): Entry {
     text: `${placeText(service, route)} on ${model}: ${outcome}${output_tokens === null ? "" : ` after ${counted(output_tokens, "output token")}`}`,
     href: linkTo("/turns", figures, { from: ts, to: ts + 1 }, BROKEN),
   };
+}
+
+/** The first and last of the errors, and of the refusals, that stand out. */
+function failureEntries(figures: Figures): Entry[] {
+  return figures.failures.flatMap(({ outcome, stands_out, first_ts, last_ts, turns }) => {
+    const { one, turns: narrowing } = FAILURE_WORDS[outcome];
+    const entry = (which: string, ts: number): Entry => ({
+      ts,
+      label: `${which} ${one}`,
+      tone: outcome === "error" ? "critical" : "warning",
+      text: `The ${which.toLowerCase()} of ${count(turns)} in this range`,
+      href: linkTo("/turns", figures, { from: ts, to: ts + 1 }, narrowing),
+    });
+    return present([stands_out && entry("First", first_ts), stands_out && turns > 1 && entry("Last", last_ts)]);
+  });
 }
 
 function rolloutEntry({ ts, last_ts, type, env, service, version, model, instances, ...declared }: Rollout): Entry {
@@ -75,9 +92,17 @@ function ends(entries: readonly Entry[]): Entry[] {
   return inOrder.filter((_, index) => index < MOST_SHOWN / 2 || index >= inOrder.length - MOST_SHOWN / 2);
 }
 
+/** The first sign of the commonest fault. */
+function findFirstSign({ first_broken, impact, failures, windows }: Figures): [ts: number, name: string] {
+  const [failure] = findLeading(failures, impact.turns);
+  if (failure) return [failure.first_ts, FAILURE_WORDS[failure.outcome].one];
+  return first_broken ? [first_broken.ts, "broken turn"] : [Date.parse(windows.first_mismatch ?? ""), "mismatch"];
+}
+
 /** How long each step of the response took. */
-function responseText({ first_broken, windows, happenings, incident }: Figures): string {
-  const began = first_broken?.ts ?? Date.parse(windows.first_mismatch ?? "");
+function responseText(figures: Figures): string {
+  const { happenings, incident } = figures;
+  const [began, sign] = findFirstSign(figures);
   const firstOf = (kind: Happening["kind"]): number =>
     Math.min(...happenings.filter((event) => event.kind === kind && event.ts >= began).map(({ ts }) => ts));
   const steps = Object.entries({
@@ -87,9 +112,7 @@ function responseText({ first_broken, windows, happenings, incident }: Figures):
   })
     .filter(([, ts]) => Number.isFinite(ts) && ts >= began)
     .map(([step, ts]) => `${duration(ts - began)} to ${step}`);
-  return steps.length === 0
-    ? ""
-    : `From the first ${first_broken ? "broken turn" : "mismatch"} it took ${listed(steps)}.`;
+  return steps.length === 0 ? "" : `From the first ${sign} it took ${listed(steps)}.`;
 }
 
 export function timelineSection(figures: Figures): Section {
@@ -110,6 +133,7 @@ export function timelineSection(figures: Figures): Section {
   );
   const entries = present<Entry>([
     ...shown,
+    ...failureEntries(figures),
     first && turnEntry(figures, first, "First broken turn"),
     mismatch(windows.first_mismatch, "First mismatch"),
     incident.fixed_at !== null && {

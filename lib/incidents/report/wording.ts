@@ -1,7 +1,7 @@
 import type { Difference } from "@/lib/queries/explain/rank";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
-import { count, percent } from "@/lib/text/figures";
-import { fullTime } from "@/lib/text/times";
+import { count, counted, percent } from "@/lib/text/figures";
+import { duration, fullTime } from "@/lib/text/times";
 import { iso, type Span } from "@/lib/time/units";
 import type { Figures } from "../figures";
 import { parametersOf } from "../input";
@@ -34,6 +34,17 @@ export function rateText({ part, whole }: Proportion): string {
 /** "150 of 1,200" */
 export function outOf({ part, whole }: Proportion): string {
   return `${count(part)} of ${count(whole)}`;
+}
+
+export function usersText({ users, turns_without_user }: { users: number; turns_without_user: number }): string {
+  return `${turns_without_user > 0 ? "at least " : ""}${counted(users, "user")}`;
+}
+
+/** How things stood for as long again before `span`, or "" if nothing was logged then. */
+export function baselineText(baseline: Proportion, noun: string, verb: string, span: Span): string {
+  if (baseline.whole === 0) return "";
+  const length = duration(span.to - span.from).replace(/^1 /, "");
+  return `For comparison, ${outOf(baseline)} ${noun} (${rateText(baseline)}) ${verb} in the ${length} before.`;
 }
 
 /** "tag.lang = zh" */

@@ -1,27 +1,45 @@
 import { entriesOf } from "@/lib/records/dimensions";
-import { count, counted } from "@/lib/text/figures";
+import { count } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
 import type { Figures } from "../figures";
 import { brokenShare } from "../period";
 import { causeSection } from "./cause";
+import { failureSentence } from "./failures";
 import { fixSection } from "./fix";
 import { judgeFix } from "./fix-verdict";
 import { impactSection, owedSentence, unbrokenSentence } from "./impact";
 import { limitsSection } from "./limits";
 import { present, type Report, type Section } from "./report";
 import { timelineSection } from "./timeline";
-import { outOf, rateText, spanText } from "./wording";
+import { outOf, rateText, spanText, usersText } from "./wording";
 
-function verdictOf({ outcomes, impact, windows, findings }: Figures): Pick<Report, "tone" | "verdict"> {
+type Verdict = Pick<Report, "tone" | "verdict">;
+
+/** What went wrong with turns, the commonest first. */
+function listHarms(figures: Figures): Verdict[] {
+  const { outcomes, impact, failures } = figures;
   const broken = brokenShare(outcomes);
-  if (broken.part > 0) {
-    const users =
-      impact.users > 0 && `${impact.turns_without_user > 0 ? "at least " : ""}${counted(impact.users, "user")}`;
-    return {
-      tone: impact.undelivered_turns > 0 ? "critical" : "warning",
-      verdict: `${outOf(broken)} replies (${rateText(broken)}) came back cut off or empty${users ? `, affecting ${users}` : ""}.`,
-    };
-  }
+  const users = impact.users > 0 ? `, affecting ${usersText(impact)}` : "";
+  const harms = [
+    {
+      turns: broken.part,
+      isFelt: impact.undelivered_turns > 0,
+      verdict: `${outOf(broken)} replies (${rateText(broken)}) came back cut off or empty${users}.`,
+    },
+    ...failures
+      .filter(({ stands_out }) => stands_out)
+      .map((each) => ({
+        turns: each.turns,
+        isFelt: each.outcome === "error" && each.lost_actions > 0,
+        verdict: failureSentence(figures, each),
+      })),
+  ].filter(({ turns }) => turns > 0);
+  const tone = harms.some(({ isFelt }) => isFelt) ? "critical" : "warning";
+  return harms.sort((a, b) => b.turns - a.turns).map(({ verdict }) => ({ tone, verdict }));
+}
+
+/** For a range in which no turn came to harm. */
+function judgeOtherwise({ outcomes, windows, findings }: Figures): Verdict {
   if (windows.mismatched.part > 0) {
     return {
       tone: "warning",
@@ -81,11 +99,16 @@ function summarySection({ incident }: Figures): Section | false {
 /** The one place where a postmortem is worded. Without a `stamp` it is a draft. */
 export function writeReport(figures: Figures, stamp?: Stamp): Report {
   const { id, title } = figures.incident;
+  const [main = judgeOtherwise(figures), ...lesser] = listHarms(figures);
   return {
     title,
     href: `/incidents/${id}?revision=${stamp?.number ?? "draft"}`,
-    ...verdictOf(figures),
-    detail: present([owedSentence(figures.impact), figures.fix && judgeFix(figures.fix).text]).join(" "),
+    ...main,
+    detail: present([
+      ...lesser.map(({ verdict }) => verdict),
+      owedSentence(figures.impact),
+      figures.fix && judgeFix(figures.fix).text,
+    ]).join(" "),
     about: aboutOf(figures, stamp),
     sections: present([
       summarySection(figures),
