@@ -4,7 +4,7 @@ import { Card, Pending } from "@/components/ui/card";
 import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
 import { WhatIf } from "@/components/what-if/what-if";
-import { readThresholds } from "@/lib/findings/thresholds";
+import { readThresholds, thresholdsFor } from "@/lib/findings/thresholds";
 import { outputLengths } from "@/lib/queries/output-lengths";
 import { recovery } from "@/lib/queries/recovery";
 import { truncation } from "@/lib/queries/truncation";
@@ -25,9 +25,11 @@ export async function truncationView(view: View): Promise<ReactNode> {
   ]);
   const { total } = figures;
   if (total.turns === 0) return <NoTurns view={view} />;
+  const [service, another] = selection.filters.service ?? [];
+  const usualRate = thresholdsFor(thresholds, another === undefined ? service : undefined).truncation_rate;
   return (
     <>
-      <TruncationVerdict figures={figures} fate={fate} period={view.period} usualRate={thresholds.truncation_rate} />
+      <TruncationVerdict figures={figures} fate={fate} period={view.period} usualRate={usualRate} />
       {total.judged > 0 && (
         <>
           <FaultStats view={view} total={total} />

@@ -7,7 +7,7 @@ import type { Span } from "@/lib/time/units";
 import type { Facts } from "./facts";
 import type { History, Traffic } from "./history";
 import type { Kind, Severity } from "./kinds";
-import type { Evidence, Finding, Impact } from "./types";
+import type { Evidence, Impact } from "./types";
 
 /** The part of a place that a finding is about, and sometimes more. "" is absent. */
 export type Where = Partial<Place> & { service: string; provider?: string; session?: string };
@@ -55,18 +55,7 @@ export interface Detection extends Timing {
   advice: string;
   evidence: Evidence;
   /** Which turns it is about, within `where`, `narrowedTo` and `spans`. */
-  turnCount:
-    | TurnRule
-    | AmongEvents
-    | {
-        among?: undefined;
-        turns: number;
-        users: number;
-        dollars: number;
-        unpriced: number;
-        partial?: number;
-        search?: Finding["turn_search"];
-      };
+  turnCount: TurnRule | AmongEvents;
   /** What is known better than `turnCount` can tell. `turns` counts only where that count was cut short. */
   impact?: Partial<Impact>;
   /** The worst few, worst first. */

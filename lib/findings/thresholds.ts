@@ -94,7 +94,7 @@ export const thresholdChangesSchema = z.strictObject(
 export type ThresholdChanges = z.output<typeof thresholdChangesSchema>;
 
 /** Every service's thresholds, as plain data. */
-export type AllThresholds = ByService<Thresholds> & Thresholds;
+export type AllThresholds = ByService<Thresholds>;
 
 /** A service's own thresholds, and the general ones for the rest. With no service, the general ones. */
 export function thresholdsFor({ general, services }: ByService<Thresholds>, service: string | undefined): Thresholds {
@@ -113,7 +113,7 @@ export async function readThresholds(settings: Settings): Promise<AllThresholds>
   ]);
   const general = { ...DEFAULT_THRESHOLDS, ...toValues(changed) };
   const services = groupsOf(own, ({ service }) => service).map((rows) => [rows[0].service, toValues(rows)]);
-  return { ...general, general, services: Object.fromEntries(services) };
+  return { general, services: Object.fromEntries(services) };
 }
 
 /**

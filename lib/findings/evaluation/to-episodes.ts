@@ -19,8 +19,7 @@ const MOST_RAW_ROWS = 1_000_000;
 export type Detected = Detection & { detector: DetectorName };
 
 /** Only what a count needs is stored of each listed turn. */
-function toStoredRule({ turnCount, lastSeen }: Detection): Part["turnCount"] {
-  if (turnCount.among === undefined) return { among: "events", times: [[lastSeen, turnCount.turns]] };
+function toStoredRule({ turnCount }: Detection): Part["turnCount"] {
   if (turnCount.among !== "listed") return turnCount;
   const turns = turnCount.turns.map(({ place, ts, id, user, dollars, partial }) => ({
     place,
