@@ -89,7 +89,7 @@ export const FAULTS: readonly Fault[] = [
     "warning",
     /0\.4% of replies/,
     (random, span) => [
-      ...turns(random, { from: span.from - DAY, to: span.from }, 6000),
+      ...turns(random, { from: span.from - DAY / 4, to: span.from }, 6000),
       ...turns(random, span, 5000, (progress) => Math.round(progress * 5000) % 250 === 0 && CUT),
     ],
   ),
