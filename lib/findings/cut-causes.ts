@@ -26,6 +26,15 @@ export function constantTotal(cuts: readonly Fault[]): number | undefined {
   return alike.some((cut) => cut.outputs_vary || cut.output !== alike[0]?.output) ? alike[0]?.totals[1] : undefined;
 }
 
+/** The length at which most of these were cut, or else "up to" the longest. */
+export function describeLength(cuts: readonly Fault[]): { tokens: number; text: string } {
+  const usual = commonest(cuts, (cut) => (cut.one_length ? cut.output : 0));
+  if (usual?.value && 2 * usual.turns > sumOf(cuts, (cut) => cut.turns))
+    return { tokens: usual.value, text: count(usual.value) };
+  const tokens = cuts.reduce((most, cut) => Math.max(most, cut.longest), 0);
+  return { tokens, text: `up to ${count(tokens)}` };
+}
+
 export interface Diagnosis {
   cause: Cause | "total" | "loop";
   /** Ends the sentence "replies were cut off". */
@@ -87,18 +96,19 @@ export function findLimit(cuts: readonly Fault[], thresholds: Thresholds): Diagn
       `Raise the cap of ${count(cap)} tokens${areRetried(alike) ? "" : ", or retry once with a higher one when a reply is cut"}.`,
     );
   }
+  const length = describeLength(alike);
   if (cause === "short") {
     return said(
       cause,
-      ` at about ${count(output)} tokens, below their cap of ${count(cap)}`,
+      ` at ${length.text} tokens, below their cap of ${count(cap)}`,
       "Raising the cap will not help, since a lower limit applies on the way. Check the gateway, the SDK and the model's own output limit.",
     );
   }
   if (cause === "uncapped") {
     return said(
       cause,
-      ` at ${count(output)} tokens with no cap sent`,
-      `With no cap in the request, a default applies. Send a cap above ${count(output)} tokens, or log max_output_tokens if one is sent.`,
+      ` at ${length.text} tokens with no cap sent`,
+      `With no cap in the request, a default applies. Send a cap above ${count(length.tokens)} tokens, or log max_output_tokens if one is sent.`,
     );
   }
   const hasInput = alike.some((cut) => cut.totals[1] > 0);

@@ -5,7 +5,7 @@ import { spanOfBuckets } from "@/lib/queries/findings/timeline";
 import type { AmongFaults } from "@/lib/queries/findings/turn-sets";
 import { overlaps } from "@/lib/store/span-tree";
 import { count } from "@/lib/text/figures";
-import type { Span } from "@/lib/time/units";
+import { HOUR, type Span } from "@/lib/time/units";
 import type { Where } from "./detection";
 import { type Activity, activities, type Facts, type Service, servicesOf, trafficOf } from "./facts";
 import { covers } from "./history";
@@ -60,6 +60,15 @@ export function listTaken(episodes: readonly RateEpisode[], span: Span): NonNull
     .flatMap((episode) => episode.members.map(({ key }) => ({ ...episode.span, place: key })));
 }
 
+/** Whether most of its turns are only the first or last few of the places' own episodes, which then tell it all. */
+function isFringe(found: Recurrence, span: Span, own: ReadonlyMap<number, RateEpisode[]>): boolean {
+  const around = { from: span.from - HOUR, to: span.to + HOUR };
+  const covered = ({ history, span }: RateEpisode): boolean =>
+    overlaps(span, around) && (history.resolvedAt === null || found.history.resolvedAt !== null);
+  const beside = found.faults.filter(({ place }) => own.get(place)?.some(covered));
+  return 2 * sumOf(beside, ({ turns }) => turns) > sumOf(found.faults, ({ turns }) => turns);
+}
+
 /** Judges together what the places' own episodes leave of a service's turns. */
 function overService(
   facts: Facts,
@@ -84,6 +93,7 @@ function overService(
     // More traffic on one route that always had such a rate lifts the service's, though nothing has got worse.
     if (found.isRise && 2 * (commonest(found.faults, ({ place }) => place)?.turns ?? 0) > found.turns) return [];
     const span = spanOfBuckets(facts.timeline, found.history.first, found.history.last);
+    if (isFringe(found, span, own)) return [];
     const places = new Set(found.faults.map(({ place }) => place));
     const except = listTaken([...own.values()].flat(), span);
     const spread = places.size > 1 ? `It is spread thinly over ${count(places.size)} routes or models. ` : "";

@@ -303,6 +303,17 @@ export const FAULTS: readonly Fault[] = [
     /refused or filtered.*over 2 times its own past/,
     lately(5, () => REFUSED),
   ),
+  fault(
+    "cuts of many lengths with no cap sent",
+    "truncation",
+    "critical",
+    /at up to 690 tokens with no cap sent/,
+    (random, span) =>
+      turns(random, span, 600, (progress) => ({
+        max_output_tokens: undefined,
+        ...(oneIn(10, 600, progress) && { ...CUT, output_tokens: 100 + Math.round(600 * progress) }),
+      })),
+  ),
   ...sessions.faults,
   ...spend.faults,
 ];

@@ -126,6 +126,17 @@ describe("on one day", () => {
     ]);
   });
 
+  test("the first few bad turns of places with their own findings make no further one", async () => {
+    const isBad = (minute: number, index: number) => minute >= 60 || (minute >= 30 && index % 100 === 0);
+    const routes = times(12, (route) =>
+      steady(span.from, [0, 70], 20, (minute, index) => ({ route: `r${route}`, ...(isBad(minute, index) && CUT) })),
+    );
+    await send("fringe", routes.flat());
+    expect((await episodesAt("fringe", "truncation")).map(({ where }) => where.route).sort()).toEqual(
+      times(12, (route) => `r${route}`).sort(),
+    );
+  });
+
   test("paid strays beside a burst are in a note", async () => {
     await send("strays", [
       ...turns(random, span, 390, (progress) => ({ billing: "paid", ...(oneIn(10, 390, progress) && CUT) })),

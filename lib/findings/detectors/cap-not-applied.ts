@@ -7,7 +7,7 @@ import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { CAP_ROUNDING } from "@/lib/store/rollups/symptoms";
 import { overlaps } from "@/lib/store/span-tree";
 import { count } from "@/lib/text/figures";
-import { constantTotal, cutsOf } from "../cut-causes";
+import { constantTotal, cutsOf, describeLength } from "../cut-causes";
 import { type Detection, nameOf, roughTimingOf, type Where } from "../detection";
 import { barsEvidence } from "../evidence";
 import { type Activity, activities, byService, type Facts, samePlace } from "../facts";
@@ -88,8 +88,8 @@ function describeShortCuts(
   const sibling = route?.sibling;
   const capFor = (cut: Fault): number => declared.get(cut) ?? cut.cap;
   const usual = (valueFor: (cut: Fault) => number): number => commonest(found.latest, valueFor)?.value ?? 0;
-  const [output, sent, cap] = [usual((cut) => cut.output), usual((cut) => cut.cap), usual(capFor)];
-  const cutAt = `${found.rate} of its replies (${found.counts}) were cut at ${count(output)}`;
+  const [length, sent, cap] = [describeLength(found.latest), usual((cut) => cut.cap), usual(capFor)];
+  const cutAt = `${found.rate} of its replies (${found.counts}) were cut at ${length.text}`;
   const others = sibling ? ` and ${sibling.route || "the rest of the service"} sends that` : "";
   const highest = found.faults.reduce((most, cut) => Math.max(most, capFor(cut)), 0);
   const isBelowDeclared = found.faults.some((cut) => declared.has(cut));
@@ -112,7 +112,7 @@ function describeShortCuts(
       ["Declared", sent >= cap ? route?.row.cap.declared : cap],
       [`Sent by ${sibling?.route || "other routes"}`, sibling?.cap.highest_sent],
       [`Sent by ${where.route || nameOf(where)}`, sent || null],
-      [`Where ${where.route || "it"} is cut`, output, true],
+      [`Where ${where.route || "it"} is cut`, length.tokens, true],
     ]),
     turnCount: { ...found.turnCount, ...(isBelowDeclared && { output_below: shortOf(highest, thresholds) }) },
   };

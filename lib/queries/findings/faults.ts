@@ -44,6 +44,9 @@ export interface Fault {
   /** The quartiles of input plus output. */
   totals: [low: number, high: number];
   outputs_vary: boolean;
+  /** Whether the middle half of them had one length, give or take a few tokens. */
+  one_length: boolean;
+  longest: number;
   least_input: number;
   output_sum: number;
   reasoning_sum: number;
@@ -95,7 +98,8 @@ export async function faults(data: Dataset, timeline: Timeline, limits: CauseLim
       min(time) AS first_ts, max(time) AS last_ts,
       medianExact(cap) AS cap, medianExact(output) AS output, medianExact(runtime) AS runtime,
       quantilesExact(0.25, 0.75)((input + output) * (input > 0)) AS totals,
-      toBool(min(output) < max(output)) AS outputs_vary, min(input) AS least_input,
+      toBool(min(output) < max(output)) AS outputs_vary, max(output) AS longest,
+      toBool(quantileExact(0.75)(output) - quantileExact(0.25)(output) <= 2) AS one_length, min(input) AS least_input,
       sum(output * turns) AS output_sum, sum(reasoning * turns) AS reasoning_sum
     FROM ${withRetries(data, rows)} GROUP BY place, bucket, version, outcome, cause, summary, ${SIZE_CLASS}`);
   const indexOf = bucketIndexes(timeline);
