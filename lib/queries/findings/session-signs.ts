@@ -83,6 +83,8 @@ export function sessionCandidates(
 ): Promise<(sign: Sign) => Shortlist<SessionSize>> {
   const signs = Object.entries(describeSigns(limits));
   const showsAny = anyOf(signs.map(([, { shows }]) => shows));
+  // Each shard holds some of a session's turns, so on a cluster no row is whole.
+  const mayShow = data.engine.cluster ? sql`1` : anyOf([MAY_BE_PART, showsAny]);
   const shown = signs.map(
     ([name, { shows, score, to }]) => sql`(${name}, toUInt8(${shows}), toFloat64(${score}), ${to})`,
   );
@@ -94,7 +96,7 @@ export function sessionCandidates(
       SELECT * FROM (
         SELECT place, chain, any(service) AS service, ${aliased(merged(SESSION_SIGNS))}
         FROM ${rowsOf(data, SESSION_SIGNS, { ...withLookBack(range), filters }, names)}
-        WHERE ${MAY_BE_PART} OR ${showsAny} GROUP BY place, chain)
+        WHERE ${mayShow} GROUP BY place, chain)
       WHERE ${showsAny})
     ARRAY JOIN [${joined(shown)}] AS shown WHERE shown.2 AND shown.4 > ${range.from})`;
   return readShortlists(data, rows, now);

@@ -20,8 +20,8 @@ export const BYTE_SLOTS = 2 ** 31;
 const WINDOW_PERCENT = sql`ifNull(ceil(100 * ${PROMPT_TOKENS} / nullIf(coalesce(context_window, declared_window), 0)), 0)`;
 
 /**
- * Enough of each session to tell which few are worth reading turn by turn. Nothing but the place splits a session, so
- * a day's row for it can be judged with no grouping.
+ * Enough of each session to tell which few are worth reading turn by turn. On one server nothing but the place splits a
+ * session, so a day's row for it can be judged with no grouping.
  */
 export const SESSION_SIGNS: Rollup = {
   name: "session_signs",
