@@ -133,9 +133,9 @@ function FindingsCard({
         {findings.map((finding) => (
           <li key={finding.id} className="flex gap-2">
             <ToneIcon tone={finding.severity} className="mt-0.5" />
-            <div className="wrap-anywhere min-w-0 space-y-1">
+            <div className="wrap-anywhere min-w-0">
               <TextLink href={href(finding.id)}>{finding.title}</TextLink>
-              <p className="flex flex-wrap gap-1.5">
+              <p className="mt-1.5 flex flex-wrap gap-1.5">
                 <StateBadges finding={finding} now={now} />
               </p>
             </div>

@@ -2,6 +2,7 @@ import type { Candidate } from "@/lib/queries/findings/candidates";
 import type { ChainTurn } from "@/lib/queries/findings/chain-turns";
 import { type Peers, sessionPeers } from "@/lib/queries/findings/session-peers";
 import type { SessionSize } from "@/lib/queries/findings/session-signs";
+import { tidy } from "@/lib/queries/priced";
 import { groupBy } from "@/lib/records/group-by";
 import { FINAL_OUTCOMES } from "@/lib/store/rollups/session-signs";
 import { count, counted, decimal, dollars } from "@/lib/text/figures";
@@ -36,7 +37,7 @@ function setStandard(activity: JudgedPlace, peers: Peers | undefined): Standard 
 
 const isUnfinished = ({ outcome }: ChainTurn): boolean => !FINAL_OUTCOMES.includes(outcome);
 const countCalls = (run: Run): number => run.filter((turn) => turn.outcome === "tool_call").length;
-const sumCost = (run: Run): number => sumOf(run, (turn) => turn.dollars ?? 0);
+const sumCost = (run: Run): number => tidy(sumOf(run, (turn) => turn.dollars ?? 0));
 
 function measureSize(run: Run, { peers }: Standard): number {
   return peers?.usual_tokens ? sumOf(run, (turn) => turn.tokens) : sumCost(run);
