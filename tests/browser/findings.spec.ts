@@ -66,7 +66,7 @@ test("acknowledge, mute, unmute and change a threshold", async ({ page, server }
     })),
   );
   await signIn(page, server, "/findings");
-  await page.getByRole("link", { name: /^10% of replies/ }).click();
+  await page.getByRole("link", { name: /\(20 of \d+\) were cut off/ }).click();
   await page.getByRole("button", { name: "Acknowledge" }).click();
   await expect(verdict(page)).toContainText("Acknowledged");
   await page.getByRole("button", { name: "Mute" }).click();
@@ -210,4 +210,19 @@ test("the overview's errors and refusals lead to their turns", async ({ page, se
   await page.goBack();
   await card(page, "Replies refused or filtered").getByRole("link", { name: "3 of 198 judged turns" }).click();
   await expect(listedTurns(page)).toHaveCount(3);
+});
+
+test("a heavy user is named on the page, and never in an incident", async ({ page, server }) => {
+  const free = { model: "gpt-5", billing: "free", input_tokens: 20_000 };
+  await server.send([
+    ...turns(2000, 4 * DAY, 0, free).map((turn, index) => ({ ...turn, user: `u${index % 40}` })),
+    ...turns(600, 2 * HOUR, 0, { ...free, user: "사용자-42" }),
+  ]);
+  const { findings } = await server.read("findings");
+  await signIn(page, server, `/findings/${findings.find(({ kind }) => kind === "heavy_user").id}`);
+  await expect(verdict(page)).toContainText("user 사용자-42");
+  await expect(page.getByRole("link", { name: "What this user cost" })).toHaveAttribute("href", /user=.*-42/);
+  await card(page, "What to do").getByRole("link", { name: "Open an incident" }).click();
+  await expect(verdict(page)).toContainText("The incident covers");
+  expect([...new URL(page.url()).searchParams].flat().join(" ")).not.toMatch(/\buser\b(?! on)|사용자/);
 });
