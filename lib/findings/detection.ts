@@ -51,7 +51,7 @@ export interface Detection extends Timing {
   /** The outcomes of its turns, where `narrowedTo` names none. With none at all, it shares turns with no finding. */
   outcomes?: readonly Outcome[];
   severity: Severity;
-  title: Title | ((impact: Impact) => string);
+  title: Title;
   advice: string;
   evidence: Evidence;
   /** Which turns it is about, within `where`, `narrowedTo` and `spans`. */

@@ -77,7 +77,7 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
     return {
       ...rest,
       findingId: findingIdFor(each),
-      title: typeof title === "function" ? title(impact) : fillTitle(title, impact),
+      title: fillTitle(title, impact),
       ...(typeof title === "object" && { titleParts: title }),
       onset: findOnset(each, impact.turns, inService(each.where.service), markers),
       provider: each.where.provider ?? (count.provider || (only && !another ? only.provider : "")),
