@@ -1,3 +1,5 @@
+import { groupBy } from "@/lib/records/group-by";
+
 function term(count: number, expected: number): number {
   return count <= 0 ? 0 : count * Math.log(count / expected);
 }
@@ -39,12 +41,11 @@ export function commonest<Item extends { turns: number }, Value>(
   return turns === undefined ? undefined : { value: value as Value, turns };
 }
 
+/** A key that is an object or a list counts by its content. */
 export function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
-  const groups = new Map<unknown, [Item, ...Item[]]>();
-  for (const item of items) {
-    const value = keyOf(item);
-    const key = typeof value === "object" ? JSON.stringify(value) : value;
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
+  const groups = groupBy(items, (item) => {
+    const key = keyOf(item);
+    return typeof key === "object" ? JSON.stringify(key) : key;
+  });
+  return [...groups.values()] as [Item, ...Item[]][];
 }

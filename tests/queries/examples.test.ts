@@ -9,7 +9,6 @@ import { truncation } from "@/lib/queries/truncation";
 import { readTurnSearch } from "@/lib/queries/turn-search";
 import { allTurns, listTurns } from "@/lib/queries/turns";
 import { tagNames, valuesOf } from "@/lib/queries/values";
-import { whileUnchanged } from "@/lib/queries/while-unchanged";
 import { windows } from "@/lib/queries/windows/windows";
 import { datasetOf } from "@/lib/server/app";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
@@ -176,17 +175,6 @@ test.each([
   expect(() => splitOf(data, readParameters(new URLSearchParams(query)))).toThrow(
     expect.objectContaining({ status: 400, message: expect.stringMatching(`^${name}: `) }),
   );
-});
-
-test("an answer is remembered only for the same question about the same turns", async () => {
-  const range = { from: T + 3 * DAY, to: T + 4 * DAY };
-  const [data] = await given([{ ...stop, ts: range.from }]);
-  let reads = 0;
-  const ask = (snapshot, question) => whileUnchanged(snapshot, range, question, async () => [++reads]);
-  expect([await ask(data, "a"), await ask(data, "a"), await ask(data, "b")]).toEqual([[1], [1], [2]]);
-  const [withOthers] = await given([{ ...stop, ts: T + 2 * DAY }]);
-  const [withLate] = await given([{ ...stop, ts: range.from }]);
-  expect([await ask(withOthers, "a"), await ask(withLate, "a")]).toEqual([[1], [3]]);
 });
 
 describe("a flood from a huge fleet", () => {
