@@ -322,6 +322,29 @@ test("a postmortem gives each episode's start and end, and the time at which eac
   ]);
 });
 
+test("a heavy user's id is in no message, and in nothing that is kept of one", async () => {
+  const hook = await listening(app, { service: "drained" });
+  const free = (from, to, user) =>
+    traffic("drained", "healthy", from, to).map((turn, index) => ({
+      ...turn,
+      billing: "free",
+      user: user ?? `u${index}`,
+    }));
+  await sendRecords(app, [
+    ...free(5760, 2880),
+    ...free(2880, 0),
+    ...[60, 45, 30, 15].flatMap((from) => free(from, from - 15, "anon-77")),
+  ]);
+  await tick(app);
+  const heavy = (await findingsIn("drained")).find(({ kind }) => kind === "heavy_user");
+  expect(heavy?.scope.user).toEqual(["anon-77"]);
+  expect(hook.bodies().flatMap(({ finding, related }) => [finding, ...related].map(({ id }) => id))).toContain(
+    heavy?.id,
+  );
+  const kept = [await app.settings.alert.findMany(), await app.settings.delivery.findMany()];
+  expect(JSON.stringify([hook.received, kept])).not.toContain("anon-77");
+});
+
 test("replicas that share the settings send each alert once", async () => {
   const services = ["r1", "r2", "r3", "r4"];
   const hook = await listening(app, { service: services });
