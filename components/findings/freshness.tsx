@@ -46,7 +46,7 @@ export async function readShown({ app, data, selection, now }: View): Promise<Sh
   const [status, problems] = await Promise.all([readJobStatus(app, now), readProblems(app, data, selection, now)]);
   const doubt = findDoubt(status);
   // A failure is kept with the job's rounds, and shows at the next refresh.
-  if (doubt?.isTrouble === false && app.episodes.rounds.isRested) app.episodes.catchUp().catch(() => undefined);
+  if (doubt?.isTrouble === false && app.episodes.rounds.isRested) app.episodes.keepUp().catch(() => undefined);
   return { problems, asOf: status.evaluated_at, doubt };
 }
 

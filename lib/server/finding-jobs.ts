@@ -10,7 +10,7 @@ async function findEpisodes({ episodes }: App, signal: AbortSignal): Promise<voi
   signal.addEventListener("abort", stop);
   const start = performance.now();
   try {
-    await episodes.catchUp();
+    await episodes.keepUp();
     // While turns stream in there is always more to do, and ingest needs the cores.
     await sleep(Math.min(REST_FACTOR * (performance.now() - start), LONGEST_REST), undefined, { signal });
   } catch (error) {

@@ -4,6 +4,7 @@ import { Episodes } from "@/lib/findings/episodes/episodes";
 import { DETECTORS } from "@/lib/findings/evaluation/detectors";
 import { evaluateWeek, WEEK, weekStart } from "@/lib/findings/evaluation/week";
 import { changeThresholds } from "@/lib/findings/thresholds";
+import { instant, sql } from "@/lib/store/sql";
 import { DAY, HOUR, iso } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
 import { sendRecords } from "../support/send-records";
@@ -96,11 +97,12 @@ test("a detector fails alone, keeps what it had found, and is tried again", asyn
   expect(await errors()).toEqual([]);
 });
 
-test("it is behind from a write until it has caught up", async () => {
-  await app.episodes.catchUp();
-  expect(await app.episodes.isBehind()).toBe(false);
-  await sendRecords(app, [{ type: "marker", ts: NOW, title: "Deploy" }]);
-  expect(await app.episodes.isBehind()).toBe(true);
-  await app.episodes.catchUp();
-  expect(await app.episodes.isBehind()).toBe(false);
+test("a large import is judged once it is rolled up, or at once for whoever waits", async () => {
+  await sendRecords(app, traffic("import", MONDAY + 4 * WEEK, MONDAY + 4 * WEEK + 6 * HOUR, CUT));
+  await app.store.engine.run(sql`INSERT INTO turns (ts, service, id, revision, type, model)
+    SELECT ${instant(MONDAY + 4 * WEEK)}, 'bulk', toString(number), 1, 'turn', 'm' FROM numbers(500001)`);
+  judged.length = 0;
+  await episodes.keepUp();
+  expect(judged.filter((week) => week < 9)).toEqual([]);
+  expect(await stored("import")).toMatchObject([{ kind: "truncation" }]);
 });

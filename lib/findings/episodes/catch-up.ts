@@ -1,7 +1,9 @@
 import { hash } from "node:crypto";
-import { MINUTE, SECOND } from "@/lib/time/units";
+import { staleNodes } from "@/lib/store/rollups/builder";
+import { HOUR, MINUTE, SECOND } from "@/lib/time/units";
 import { CLOCK_DETECTORS, DETECTOR_NAMES, type DetectorName } from "../evaluation/detectors";
-import { longEpisodes, WEEK, type WeekEvaluator, weekStart } from "../evaluation/week";
+import { longEpisodes, OVERLAP, WEEK, type WeekEvaluator, weekStart } from "../evaluation/week";
+import { sumOf } from "../rates";
 import { fingerprintWeek, type Inputs, weeksToJudge } from "./inputs";
 import type { StoredWeek, StoredWeeks } from "./stored-weeks";
 
@@ -10,6 +12,9 @@ const LONGEST_NEGLECT = 15 * SECOND;
 
 /** How often a failed detector is tried again, and one that watches the clock is run. */
 const RERUN_AFTER = MINUTE;
+
+/** Past this many turns that are not rolled up yet, judging them is slower than waiting for their rollups. */
+const MOST_RAW_TURNS = 500_000;
 
 export interface Work {
   weeks: StoredWeeks;
@@ -50,8 +55,15 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
   return true;
 }
 
-/** Makes the stored episodes cover all that had been written when it was called, and answers what that was. */
-export async function catchUp(work: Work, signal: AbortSignal): Promise<Inputs> {
+function isImporting({ snapshot }: Inputs, before: number): boolean {
+  return sumOf(staleNodes(snapshot, HOUR, before), (hour) => hour.rows) > MOST_RAW_TURNS;
+}
+
+/**
+ * Makes the stored episodes cover all that had been written when it was called, and answers what that was. If nobody is
+ * waiting, earlier weeks are left until a large import has been rolled up, and the answer is then undefined.
+ */
+export async function catchUp(work: Work, signal: AbortSignal, isAwaited: boolean): Promise<Inputs | undefined> {
   const covered = await work.readInputs();
   let inputs = covered;
   const all = new Map((await work.weeks.read()).map((week) => [week.start, week]));
@@ -61,6 +73,10 @@ export async function catchUp(work: Work, signal: AbortSignal): Promise<Inputs> 
   for (const start of emptied) all.delete(start);
 
   const thisWeek = weekStart(inputs.given.now);
+  if (!isAwaited && isImporting(inputs, thisWeek - OVERLAP)) {
+    if (starts.includes(thisWeek)) await refresh(work, all, thisWeek, inputs);
+    return undefined;
+  }
   let lastLook = performance.now();
   for (const start of starts) {
     signal.throwIfAborted();

@@ -8,7 +8,7 @@ import { longEpisodes, WEEK, type WeekEvaluator } from "../evaluation/week";
 import { ReadersMemory } from "../memory";
 import { catchUp } from "./catch-up";
 import type { Episode } from "./episode";
-import { fingerprintWeek, readInputs, weeksToJudge } from "./inputs";
+import { readInputs, weeksToJudge } from "./inputs";
 import { joinWeeks } from "./join";
 import { Rounds } from "./rounds";
 import { type StoredWeek, StoredWeeks } from "./stored-weeks";
@@ -25,6 +25,11 @@ export interface Stored {
   runs: DetectorRun[];
 }
 
+interface Request {
+  isAwaited: boolean;
+  now?: number;
+}
+
 /** The one job that finds episodes, and the way to read what it found. */
 export class Episodes {
   readonly memory = new ReadersMemory();
@@ -32,7 +37,7 @@ export class Episodes {
   readonly rounds = new Rounds();
   readonly #stopping = new AbortController();
   /** One at a time. Whoever asks meanwhile shares the next, which starts after they asked. */
-  readonly #queue = new GroupCommit<number | undefined>((times) => this.#catchUp(times.at(-1)), MOST_WAITING);
+  readonly #queue = new GroupCommit<Request>((requests) => this.#catchUp(requests), MOST_WAITING);
   #joined: { weeks: readonly StoredWeek[]; episodes: readonly Episode[] } = { weeks: [], episodes: [] };
 
   constructor(
@@ -45,13 +50,20 @@ export class Episodes {
 
   /** Resolves once what is stored covers every record that was acknowledged before the call. `now` stands in for the clock. */
   catchUp(now?: number): Promise<void> {
-    return this.#queue.add([now]);
+    return this.#queue.add([{ isAwaited: true, now }]);
   }
 
-  #catchUp(now: number | undefined): Promise<void> {
+  /** The same in the background, where it gives way to a large import. */
+  keepUp(): Promise<void> {
+    return this.#queue.add([{ isAwaited: false }]);
+  }
+
+  #catchUp(requests: readonly Request[]): Promise<void> {
+    const now = requests.at(-1)?.now;
+    const isAwaited = requests.some((request) => request.isAwaited);
     const { store, settings, evaluateWeek } = this;
     const work = { weeks: this.#weeks, evaluateWeek, readInputs: () => readInputs(store, settings, now ?? Date.now()) };
-    return this.rounds.track(() => store.locks.hold("findings", () => catchUp(work, this.#stopping.signal)));
+    return this.rounds.track(() => store.locks.hold("findings", () => catchUp(work, this.#stopping.signal, isAwaited)));
   }
 
   /** Ends the work after the week in hand. */
@@ -71,15 +83,6 @@ export class Episodes {
       return own.find(({ error }) => error !== null) ?? own[0] ?? [];
     });
     return { episodes: this.#joined.episodes, asOf: weeks.at(-1)?.evaluatedAt ?? null, runs };
-  }
-
-  /** Whether some record, price or threshold has yet to be judged. */
-  async isBehind(): Promise<boolean> {
-    const [inputs, weeks] = await Promise.all([readInputs(this.store, this.settings, Date.now()), this.#weeks.read()]);
-    const starts = weeksToJudge(inputs);
-    const isJudged = (start: number, index: number): boolean =>
-      weeks[index]?.start === start && weeks[index].inputs.startsWith(fingerprintWeek(start, inputs));
-    return weeks.length !== starts.length || !starts.every(isJudged);
   }
 
   /** For filters that cut across places: the same detectors on only those turns. Nothing is stored. */

@@ -14,11 +14,11 @@ export class Rounds {
   error: string | null = null;
   #restedAt = 0;
 
-  async track(round: () => Promise<Inputs>): Promise<void> {
+  async track(round: () => Promise<Inputs | undefined>): Promise<void> {
     const start = Date.now();
     this.#restedAt = Number.POSITIVE_INFINITY;
     try {
-      this.covered = await round();
+      this.covered = (await round()) ?? this.covered;
       this.finishedAt = Date.now();
       this.error = null;
     } catch (error) {
