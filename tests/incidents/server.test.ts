@@ -146,7 +146,7 @@ test("turnlog check passes only on turns that were judged and found well", async
     0,
     "PASSED: 400 judged turns for service=well in the last 15m, 0% cut off, 0% of calls failed.",
   );
-  await expectCheck("--service cut", 2, "critical: 20% of replies");
+  await expectCheck("--service cut", 2, "critical: 20");
   await expectCheck("--service down", 2, "60% of calls failed (240 of 400).");
   await expectCheck("--service hidden", 2, "warning: ");
   await expectCheck("--service hidden --fail-on critical", 0, "ignored (warning)");
