@@ -112,7 +112,8 @@ export function toTiming({ span, slices }: Timed, resolvedAt: number | null): Ti
     firstSeen: span.from,
     lastSeen,
     began: span.from,
-    beganBy: span.from + MINUTE,
+    // A few dear turns before its cause can pull the start forward.
+    beganBy: span.from + Math.min(HOUR, Math.max(MINUTE, (span.to - span.from) / 4)),
     reopened: false,
     resolvedAt: resolvedAt === null ? null : Math.max(resolvedAt, lastSeen),
   };
