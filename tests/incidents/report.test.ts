@@ -53,14 +53,18 @@ test("the timeline tells this service's story in order, in the incident's zone",
     "Startup: 3 instances of story started on 1, over 2 minutes",
     "Marker: Deploy 2",
     "Startup: 3 instances of story started on 2, over 2 minutes",
+    "Began: Truncation on story/rewrite with gpt-4o",
+    "Began: Paid but broken on story/rewrite with gpt-4o",
     "First broken turn: story / rewrite on gpt-4o: truncated after 1,500 output tokens",
     "Last broken turn: story / rewrite on gpt-4o: truncated after 1,500 output tokens",
     "Note: Rolling back",
     "Startup: 3 instances of story started on 1, over 2 minutes",
     "Fixed: The fix took effect",
+    "Recovered: Truncation on story/rewrite with gpt-4o",
+    "Recovered: Paid but broken on story/rewrite with gpt-4o",
     "Acknowledged: By on-call: Looking",
   ]);
-  expect(moments[3].time).toBe(new Date(at(10 + 345)).toISOString().slice(0, 19).replace("T", " "));
+  expect(moments[5].time).toBe(new Date(at(10 + 345)).toISOString().slice(0, 19).replace("T", " "));
 });
 
 test("each count links to just its turns", async () => {
