@@ -1,12 +1,12 @@
 # The engine's binary needs glibc, so Alpine will not do.
-FROM node:22-bookworm-slim AS build
+FROM node:26-bookworm-slim AS build
 WORKDIR /turnlog
 COPY . .
 RUN node scripts/build.mjs \
   && npm prune --omit=dev --ignore-scripts \
   && rm -rf .next/cache
 
-FROM node:22-bookworm-slim
+FROM node:26-bookworm-slim
 WORKDIR /turnlog
 COPY --from=build /turnlog .
 RUN ln -s /turnlog/bin/turnlog.cjs /usr/local/bin/turnlog \

@@ -115,7 +115,7 @@ export function* traffic(span: Span, { turns, pods }: TrafficShape): Generator<J
   const random = new Random(span.from);
   const lastStart = span.to - Math.min(HOUR / 6, (span.to - span.from) / 2);
   let [day, fleet] = [-1, [] as Pod[]];
-  for (let made = 0; made < turns; ) {
+  for (let made = 0; made < turns;) {
     const start = Math.floor(span.from + ((lastStart - span.from) * made) / turns);
     if (Math.floor((start - span.from) / DAY) > day) {
       fleet = fleetOf(++day, pods);

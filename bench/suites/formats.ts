@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { deflateSync, gzipSync } from "node:zlib";
+import { deflateSync, gzipSync, zstdCompressSync } from "node:zlib";
 import snappy from "snappyjs";
 import { HOUR, iso } from "@/lib/time/units";
 import * as examples from "@/tests/formats/examples";
@@ -31,18 +31,6 @@ const spansOf = (calls: Call[]): object =>
 const logsOf = (calls: Call[]): object => otlp.logs(calls.map((call) => ({ ts: call.ts, body: line(call) })));
 const PROTOBUF = { "content-type": "application/x-protobuf" };
 
-/** Node 20 cannot write zstd, but a frame may hold its blocks as they are. */
-function zstdFrame(bytes: Buffer): Buffer {
-  const parts: Buffer[] = [Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x58])];
-  for (let start = 0; start < bytes.length; start += 2 ** 17) {
-    const block = bytes.subarray(start, start + 2 ** 17);
-    const header = Buffer.alloc(3);
-    header.writeUIntLE((block.length << 3) | Number(start + block.length === bytes.length), 0, 3);
-    parts.push(header, block);
-  }
-  return Buffer.concat(parts);
-}
-
 const SHAPES: Record<string, Shape> = {
   "JSON array": { write: (calls) => JSON.stringify(calls.map(examples.native)) },
   "JSON objects run together": { write: (calls) => calls.map(line).join("") },
@@ -52,7 +40,7 @@ const SHAPES: Record<string, Shape> = {
     write: (calls) => snappy.compress(nativeLines(calls)),
     headers: { "content-encoding": "snappy" },
   },
-  "NDJSON, zstd with uncompressed blocks": { write: (calls) => zstdFrame(nativeLines(calls)) },
+  "NDJSON, zstd": { write: (calls) => zstdCompressSync(nativeLines(calls)) },
   "NDJSON with no ids": lines((call) => ({ ...examples.native(call), id: undefined })),
   "NDJSON with no times": lines((call) => ({ ...examples.native(call), ts: undefined })),
   "Fluent Bit's envelope, on Kubernetes": lines((call) => ({

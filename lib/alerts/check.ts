@@ -5,7 +5,6 @@ import { weekStart } from "@/lib/findings/evaluation/week";
 import { selectProblems } from "@/lib/findings/problems";
 import { readThresholds } from "@/lib/findings/thresholds";
 import type { Problem } from "@/lib/findings/types";
-import { groupBy } from "@/lib/records/group-by";
 import { type App, datasetOf, stateOf } from "@/lib/server/app";
 import type { Alert } from "@/lib/settings/generated/client";
 import { NO_END } from "@/lib/time/units";
@@ -68,7 +67,7 @@ async function compare(app: App, now: number): Promise<void> {
     return;
   }
 
-  const rows = groupBy(await settings.alert.findMany({ orderBy: { id: "asc" } }), ({ channelId }) => channelId);
+  const rows = Map.groupBy(await settings.alert.findMany({ orderBy: { id: "asc" } }), ({ channelId }) => channelId);
   const dueTimes: number[] = [];
   if (rows.size > 0 || episodes.some((episode) => isLive(episode, now))) {
     const [data, thresholds, actions] = await Promise.all([
@@ -81,7 +80,7 @@ async function compare(app: App, now: number): Promise<void> {
       now,
       isComplete,
       failedDetectors,
-      histories: groupBy(
+      histories: Map.groupBy(
         isComplete ? episodes : episodes.filter((each) => isRecent(each, now)),
         ({ findingId }) => findingId,
       ),

@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/records/group-by";
 import { type Episode, startTime } from "./episodes/episode";
 import { KINDS, type Kind } from "./kinds";
 import { groupsOf } from "./rates";
@@ -30,7 +29,7 @@ class Linked {
   }
 
   groups(all: readonly Episode[]): Episode[][] {
-    return [...groupBy(all, (episode) => this.root(episode)).values()];
+    return [...Map.groupBy(all, (episode) => this.root(episode)).values()];
   }
 }
 
@@ -61,8 +60,8 @@ function dropBystanders(pairs: readonly Pair[], all: readonly Episode[], causes:
   const standingFirst = (a: Episode, b: Episode): number =>
     Number(isAboutAllTurns(b)) - Number(isAboutAllTurns(a)) || startTime(a) - startTime(b);
   const doubtful = pairs.filter(isDoubtful).map((pair) => pair.toSorted(standingFirst) as [Episode, Episode]);
-  const byCauses = [...groupBy(doubtful, ([standing]) => causes.root(standing)).values()].flatMap((ofStanding) => [
-    ...groupBy(ofStanding, ([, other]) => causes.root(other)).values(),
+  const byCauses = [...Map.groupBy(doubtful, ([standing]) => causes.root(standing)).values()].flatMap((ofStanding) => [
+    ...Map.groupBy(ofStanding, ([, other]) => causes.root(other)).values(),
   ]);
   const borneOut = byCauses.flatMap((alike) => {
     const others = new Set(alike.map(([, other]) => other));

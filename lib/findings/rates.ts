@@ -1,5 +1,3 @@
-import { groupBy } from "@/lib/records/group-by";
-
 function term(count: number, expected: number): number {
   return count <= 0 ? 0 : count * Math.log(count / expected);
 }
@@ -43,7 +41,7 @@ export function commonest<Item extends { turns: number }, Value>(
 
 /** A key that is an object or a list counts by its content. */
 export function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
-  const groups = groupBy(items, (item) => {
+  const groups = Map.groupBy(items, (item) => {
     const key = keyOf(item);
     return typeof key === "object" ? JSON.stringify(key) : key;
   });

@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/records/group-by";
 import type { Action } from "./actions";
 import type { Episode } from "./episodes/episode";
 
@@ -16,8 +15,8 @@ const histories = new WeakMap<readonly Episode[], Map<string, Episode[]>>();
 
 /** `actions` come oldest first, as do the episodes of each finding. */
 export function matchResponses(all: readonly Episode[], actions: readonly Action[], now: number): Responses {
-  const byFinding = groupBy(actions, ({ findingId }) => findingId);
-  const history = histories.get(all) ?? groupBy(all, ({ findingId }) => findingId);
+  const byFinding = Map.groupBy(actions, ({ findingId }) => findingId);
+  const history = histories.get(all) ?? Map.groupBy(all, ({ findingId }) => findingId);
   histories.set(all, history);
   const findLatest = (
     { findingId }: Episode,

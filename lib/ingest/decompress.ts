@@ -1,7 +1,12 @@
 import { pipeline, type Transform } from "node:stream";
-import { setImmediate as letOthersRun } from "node:timers/promises";
-import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
-import { Decompress as ZstdDecoder } from "fzstd";
+import {
+  constants,
+  createBrotliDecompress,
+  createGunzip,
+  createInflate,
+  createInflateRaw,
+  createZstdDecompress,
+} from "node:zlib";
 import snappy from "snappyjs";
 import { Failure, isFailure, messageOf } from "@/lib/failure";
 import { documentTooLarge, HeldBytes, LARGEST_DOCUMENT, wholeOf } from "./limits";
@@ -16,34 +21,8 @@ function through(create: (options: { chunkSize: number }) => Transform): (chunks
   return (chunks) => pipeline(chunks, create({ chunkSize: 64 * 1024 }), () => undefined);
 }
 
-/** A kibibyte of zstd can hold 32 MiB, so it is fed in slices that small. */
-const ZSTD_SLICE = 1024;
-/** The decoder moves its whole window for every block. Real senders stay far below this many bytes moved. */
-const MOST_ZSTD_WORK = 2 ** 35;
-
-async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
-  const blocks: Uint8Array[] = [];
-  let work = 0;
-  const decoder: ZstdDecoder = new ZstdDecoder((block) => {
-    // The library has no limit on the window that a frame may ask for, and no public way to see it.
-    const window = (decoder as unknown as { s?: { w?: Uint8Array } }).s?.w?.length ?? 0;
-    work += window;
-    if (window > LARGEST_DOCUMENT || work > MOST_ZSTD_WORK) {
-      throw new Failure(413, "The zstd window is too large for this body. Compress it at a lower level, or with gzip.");
-    }
-    blocks.push(block);
-  });
-  for await (const chunk of chunks) {
-    for (let start = 0; start < chunk.length; start += ZSTD_SLICE) {
-      decoder.push(chunk.subarray(start, start + ZSTD_SLICE));
-      if (blocks.length === 0) continue;
-      yield* blocks.splice(0);
-      await letOthersRun();
-    }
-  }
-  decoder.push(new Uint8Array(), true);
-  yield* blocks;
-}
+/** A frame may ask for a window of any size, which the decoder would have to hold. */
+const ZSTD_LIMITS = { [constants.ZSTD_d_windowLogMax]: Math.log2(LARGEST_DOCUMENT) };
 
 function snappyBlock(block: Uint8Array): Uint8Array {
   try {
@@ -62,7 +41,7 @@ async function* unsnappy(chunks: Chunks): AsyncGenerator<Uint8Array> {
   const body = await wholeOf(chunks, held).finally(() => held.set(0));
   if (!startsWith(body, SNAPPY_FRAMED)) return yield snappyBlock(body);
   // Each frame is a type, a length of three bytes, a checksum of four, and the data.
-  for (let start = 0; start < body.length; ) {
+  for (let start = 0; start < body.length;) {
     const end = start + 4 + body.readUIntLE(start + 1, 3);
     if (end > body.length) throw new Error("unexpected end");
     if (body[start] === SNAPPY_COMPRESSED) yield snappyBlock(body.subarray(start + 8, end));
@@ -76,7 +55,7 @@ const DECODERS = {
   zlib: through(createInflate),
   deflate: through(createInflateRaw),
   brotli: through(createBrotliDecompress),
-  zstd: unzstd,
+  zstd: through((options) => createZstdDecompress({ ...options, params: ZSTD_LIMITS })),
   snappy: unsnappy,
 };
 
@@ -109,6 +88,9 @@ export async function* decompressed(body: Chunks, encoding = ""): AsyncGenerator
     yield* DECODERS[compression](whole);
   } catch (error) {
     if (isFailure(error)) throw error;
+    if ((error as NodeJS.ErrnoException).code === "ZSTD_error_frameParameter_windowTooLarge") {
+      throw new Failure(413, "The zstd window is too large for this body. Compress it at a lower level, or with gzip.");
+    }
     throw new UnreadableBody(`the ${compression} data is damaged or cut short (${messageOf(error)})`);
   }
 }

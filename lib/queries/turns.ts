@@ -122,7 +122,7 @@ export async function listTurns(
 
 /** Every matching turn, newest first, a page at a time. */
 export async function* allTurns(data: Dataset, selection: Selection, search: TurnSearch): AsyncGenerator<ListedTurn[]> {
-  for (let after = search.after; ; ) {
+  for (let after = search.after; ;) {
     const { turns, next } = await listTurns(data, selection, { ...search, after }, HIGHEST_LIMIT);
     const last = turns.at(-1);
     yield turns;

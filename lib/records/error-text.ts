@@ -36,7 +36,7 @@ function withoutBody(text: string): string {
 /** An error and those inside it, outermost first. An SDK's error holds the body, which holds the provider's error. */
 export function errorLayers(error: unknown): unknown[] {
   const layers: unknown[] = [];
-  for (let layer = error; layer !== undefined && layer !== null && layers.length < DEEPEST; ) {
+  for (let layer = error; layer !== undefined && layer !== null && layers.length < DEEPEST;) {
     layers.push(layer);
     layer = Array.isArray(layer) ? layer[0] : isJsonObject(layer) ? layer.error : undefined;
   }

@@ -1,5 +1,4 @@
 import { judge } from "./build-turn";
-import { groupBy } from "./group-by";
 import { modelKey } from "./model-name";
 import { additionsByRun, endMarks, type RunFinder, startMarks } from "./run-chains";
 import {
@@ -135,11 +134,13 @@ export function settleSession(
       return added ? [{ ...remainder, added, model: added.model?.replace(/\[\w+\]$/, "") ?? unnamed }] : [];
     });
 
-  const byFamily = groupBy(shares, ({ model }) => family(model));
+  const byFamily = Map.groupBy(shares, ({ model }) => family(model));
   const largest = shares.reduce((most, share) => (promptTokens(share.added) > promptTokens(most.added) ? share : most));
   // Totals that name no model leave sub-agents out. A gateway may answer under a name that the totals do not have.
   const included = runs.some(({ models }) => models[0]?.model !== undefined) ? replies : main;
-  const repliesByFamily = groupBy(included, ({ model }) => family(byFamily.has(family(model)) ? model : largest.model));
+  const repliesByFamily = Map.groupBy(included, ({ model }) =>
+    family(byFamily.has(family(model)) ? model : largest.model),
+  );
   const newest = replies.reduce((time, { last }) => Math.max(time, last), 0);
   const isFresh = newest > 0 && remainders.every(({ row, isStored }) => !isStored || row.ts < newest);
   const lastReply = isFresh ? newest : Number.POSITIVE_INFINITY;

@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/records/group-by";
 import {
   openRemainders,
   type Remainder,
@@ -90,9 +89,9 @@ async function settle(
       endMarks(run).map((mark) => [`${row.service}\0${mark}`, run] as const),
     ),
   );
-  const repliesBySession = groupBy(replies, sessionKey);
+  const repliesBySession = Map.groupBy(replies, sessionKey);
   const before = new Map(stored.map(({ row }) => [rowName(row), row]));
-  const rows = [...groupBy(remainders, ({ row }) => sessionKey(row))].flatMap(([key, each]) =>
+  const rows = [...Map.groupBy(remainders, ({ row }) => sessionKey(row))].flatMap(([key, each]) =>
     settleSession(each, repliesBySession.get(key) ?? [], (mark) => runsByEnd.get(`${each[0]?.row.service}\0${mark}`)),
   );
   await table.write(rows.filter((row) => differs(row, before.get(rowName(row)))));

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { PassThrough, type Transform } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import { constants, createBrotliDecompress, createUnzip, createZstdDecompress } from "node:zlib";
 import { createParser } from "eventsource-parser";
 import { objectOf, unquoted } from "@/lib/formats/json";
 import { STREAMED_REPLIES } from "@/lib/formats/providers/streams";
@@ -17,6 +17,7 @@ const DECODERS = new Map<string, () => Transform>([
   ["gzip", () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })],
   ["deflate", () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })],
   ["br", () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
+  ["zstd", () => createZstdDecompress({ finishFlush: constants.ZSTD_e_flush })],
 ]);
 
 /** A decoded copy of a body that is being forwarded. It never slows the original, and ends however that ends. */

@@ -32,7 +32,7 @@ export class Outbox {
   }
 
   async #sendAll(): Promise<void> {
-    for (let pause = GATHERING; this.#lines.length > 0; ) {
+    for (let pause = GATHERING; this.#lines.length > 0;) {
       await sleep(pause);
       const batch = this.#lines.slice(0, BATCH);
       try {

@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type OpenAlert, planAlerts } from "@/lib/alerts/plan";
 import { nameEpisode } from "@/lib/findings/episodes/episode";
-import { groupBy } from "@/lib/records/group-by";
 import { DAY, MINUTE } from "@/lib/time/units";
 
 const ANY = { env: [], service: [], severity: "warning" as const };
@@ -63,10 +62,10 @@ function channel() {
     const yardsticks = { thresholds: { general: {}, services: {} }, prices };
     const plan = planAlerts(ANY, open, {
       now,
-      problems: [...groupBy(all, ({ cause, muted }) => `${cause} ${muted}`).values()].map((members) =>
+      problems: [...Map.groupBy(all, ({ cause, muted }) => `${cause} ${muted}`).values()].map((members) =>
         toProblem(members, now),
       ),
-      histories: groupBy(
+      histories: Map.groupBy(
         all.map((each) => toEpisode(each, now)),
         ({ findingId }) => findingId,
       ),

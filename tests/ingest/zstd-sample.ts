@@ -1,4 +1,4 @@
-/** Three turns with the ids 1 to 3, through the zstd command: Node 20 cannot write zstd itself. */
+/** Three turns with the ids 1 to 3, through the zstd command. */
 export const ZSTD_SAMPLE = {
   bytes: Buffer.from(
     "KLUv/QRYVQIAIkQPGJDFGQNLIWlIQlv4xsauqjpcn4PGWIpwAcQQBAqcqVR0zba1Tb+RPVSicaXMyMUsXfadxlEeTd/C+EkGBAMABacQ5AFDFs60hQ49",

@@ -84,7 +84,7 @@ async function listDifferences(data, selection, turns, random): Promise<string[]
   const expected = turns.filter(KINDS[only] ?? (() => true)).reverse();
   const pageSize = Math.ceil((expected.length + 1) / random.between(1, 3));
   const listed = [];
-  for (let cursor = ""; cursor !== null; ) {
+  for (let cursor = ""; cursor !== null;) {
     const search = readTurnSearch(new URLSearchParams({ cursor, ...(only && { only }) }));
     const page = await listTurns(data, selection, search, pageSize);
     listed.push(...page.turns);
@@ -154,7 +154,7 @@ async function begin(seed) {
     some: (length, kind) => Array.from({ length }, () => history[kind]()),
     resends: (length) => Array.from({ length }, () => history.resend(random.pick(sent))),
     async send(...groups) {
-      for (const waiting = history.shuffled(groups.flat()); waiting.length > 0; ) {
+      for (const waiting = history.shuffled(groups.flat()); waiting.length > 0;) {
         const batch = waiting.splice(0, random.between(1, Math.max(200, waiting.length)));
         await sendRecords(app, batch);
         sent.push(...batch);

@@ -85,7 +85,7 @@ test("a window is held to the startup that names most, within one start only", a
 test("pages of turns neither skip nor repeat those that share a millisecond", async () => {
   const [data, selection] = await given(times(25, stop));
   const ids = [];
-  for (let cursor = ""; cursor !== null; ) {
+  for (let cursor = ""; cursor !== null;) {
     const page = await listTurns(data, selection, readTurnSearch(new URLSearchParams({ cursor })), 7);
     ids.push(...page.turns.map((turn) => turn.id));
     cursor = page.next;

@@ -1,6 +1,5 @@
 import { type CacheWrites, unreadWrites } from "@/lib/queries/findings/prompts";
 import { CACHE_LIFE, type WarmTurns, warmTurns } from "@/lib/queries/findings/warm-turns";
-import { groupBy } from "@/lib/records/group-by";
 import { startHolding } from "@/lib/store/span-tree";
 import { count, percent } from "@/lib/text/figures";
 import type { Span } from "@/lib/time/units";
@@ -140,7 +139,7 @@ function suspectWaste(facts: Facts, activity: JudgedPlace, writes: readonly Cach
 export async function cacheCollapse(facts: Facts): Promise<Detection[]> {
   const { data, timeline } = facts;
   const [places, unread] = await Promise.all([facts.read(placesByKey), unreadWrites(data, timeline)]);
-  const writes = groupBy(unread, ({ place }) => place);
+  const writes = Map.groupBy(unread, ({ place }) => place);
   const suspects = [...places.values()].flatMap((activity) => {
     const falls = findFalls(timeline, activity).flatMap((fall, index, all) =>
       (fall.resolvedAt ?? timeline.to) < timeline.range.from ? [] : suspectFall(facts, activity, fall, all[index - 1]),
@@ -149,7 +148,7 @@ export async function cacheCollapse(facts: Facts): Promise<Detection[]> {
     return [...falls, ...(own ? suspectWaste(facts, activity, own) : [])];
   });
   const services = [...new Set(suspects.map(({ activity }) => activity.place.service))];
-  const warm = groupBy(
+  const warm = Map.groupBy(
     await warmTurns(
       data,
       timeline,
@@ -159,7 +158,7 @@ export async function cacheCollapse(facts: Facts): Promise<Detection[]> {
     ({ place }) => place,
   );
 
-  return [...groupBy(suspects, ({ activity }) => activity.key)].flatMap(([key, own]) => {
+  return [...Map.groupBy(suspects, ({ activity }) => activity.key)].flatMap(([key, own]) => {
     const found: [History, Detection][] = [];
     // A fall often leaves writes unread too. It comes first, since it says more.
     for (const { history, confirm } of own) {

@@ -12,7 +12,6 @@ import { bucketAt } from "@/lib/queries/findings/timeline";
 import { declarationsOf, declaredValues } from "@/lib/queries/windows/declared";
 import { least } from "@/lib/queries/windows/extremes";
 import { judgeOf } from "@/lib/queries/windows/judged-cells";
-import { groupBy } from "@/lib/records/group-by";
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { count, counted, percent } from "@/lib/text/figures";
 import { DAY, NO_END } from "@/lib/time/units";
@@ -257,7 +256,7 @@ async function cutSummaries(facts: Facts): Promise<Detection[]> {
 async function readLimits(facts: Facts): Promise<CompactionLimits> {
   const [values, rows] = await Promise.all([declaredValues(facts.data, facts.timeline.to), facts.read(selfDeclared)]);
   const declared = [...values, ...rows.map(({ service, declared }) => ({ service, context_window: declared }))];
-  const windows = groupBy(declared, ({ service }) => service);
+  const windows = Map.groupBy(declared, ({ service }) => service);
   const services = [...new Set([...windows.keys(), ...Object.keys(facts.thresholds.services)])].map((service) => {
     const { weak_compaction_share, early_compaction_share } = thresholdsFor(facts.thresholds, service);
     const widest = Math.max(0, ...(windows.get(service) ?? []).map(({ context_window }) => context_window ?? 0));
@@ -269,7 +268,7 @@ async function readLimits(facts: Facts): Promise<CompactionLimits> {
 async function loggedCompactions(facts: Facts): Promise<Detection[]> {
   const { data, timeline, now } = facts;
   const limits = await readLimits(facts);
-  const counts = groupBy(await countCompactions(data, timeline, limits, now), ({ place }) => place);
+  const counts = Map.groupBy(await countCompactions(data, timeline, limits, now), ({ place }) => place);
   if (counts.size === 0) return [];
   const doubtful = await doubtfulCompactions(data, timeline, limits);
   const found = await Promise.all([early(facts, counts, doubtful), frequent(facts, counts, limits)]);

@@ -4,7 +4,6 @@ import type { Release } from "@/lib/queries/findings/series";
 import { chooseSampling, sessionStarts } from "@/lib/queries/findings/session-peers";
 import { readOpenings } from "@/lib/queries/findings/session-signs";
 import { bucketAt } from "@/lib/queries/findings/timeline";
-import { groupBy } from "@/lib/records/group-by";
 import { bytes, count, counted, decimal, percent } from "@/lib/text/figures";
 import { MINUTE } from "@/lib/time/units";
 import { type Detection, nameOf } from "../detection";
@@ -116,7 +115,7 @@ async function heavyStarts(facts: Facts): Promise<Detection[]> {
     readChains(facts, { ...shortlist, candidates }),
     sessionStarts(data, timeline, wanted, thresholds),
   ]);
-  const startsAt = groupBy(starts, ({ place }) => place);
+  const startsAt = Map.groupBy(starts, ({ place }) => place);
   const among = (activity: Activity): number[] => {
     const [counts, step] = [timeline.starts.map(() => 0), chooseSampling(timeline, activity)];
     for (const row of startsAt.get(activity.key) ?? []) counts[row.bucket] = step * row.starts;

@@ -3,7 +3,6 @@ import type { ChainTurn } from "@/lib/queries/findings/chain-turns";
 import { type Peers, sessionPeers } from "@/lib/queries/findings/session-peers";
 import type { SessionSize } from "@/lib/queries/findings/session-signs";
 import { tidy } from "@/lib/queries/priced";
-import { groupBy } from "@/lib/records/group-by";
 import { FINAL_OUTCOMES } from "@/lib/store/rollups/session-signs";
 import { count, counted, decimal, dollars } from "@/lib/text/figures";
 import { DAY, MINUTE } from "@/lib/time/units";
@@ -96,7 +95,7 @@ function describe(run: Run, session: readonly ChainTurn[], standard: Standard, i
 export async function runawaySession(facts: Facts): Promise<Detection[]> {
   const [{ candidates }, places] = await Promise.all([sessionsShowing(facts, "long"), facts.read(placesByKey)]);
   const wanted = [...new Set(candidates.flatMap(({ place }) => places.get(place) ?? []))];
-  const peers = groupBy(await sessionPeers(facts.data, facts.timeline, wanted), ({ place }) => place);
+  const peers = Map.groupBy(await sessionPeers(facts.data, facts.timeline, wanted), ({ place }) => place);
   const findStandard = ({ place, to }: Candidate): Standard | undefined => {
     const activity = places.get(place);
     return (

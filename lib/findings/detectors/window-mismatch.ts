@@ -8,7 +8,6 @@ import { greatest } from "@/lib/queries/windows/extremes";
 import { type JudgedCell, nameLineage } from "@/lib/queries/windows/judged-cells";
 import type { Recoveries, Recovery } from "@/lib/queries/windows/recoveries";
 import { type Filters, filtersCovering } from "@/lib/records/dimensions";
-import { groupBy } from "@/lib/records/group-by";
 import { overlaps } from "@/lib/store/span-tree";
 import { count, counted } from "@/lib/text/figures";
 import type { Span } from "@/lib/time/units";
@@ -156,7 +155,7 @@ export async function windowMismatch(facts: Facts): Promise<Detection[]> {
   );
   const selection = { from: timeline.from, to: timeline.to, filters: { ...timeline.filters, ...routes } };
   const { cells, recoveries } = await auditCells(data, selection, now, { cuts });
-  const lineages = groupBy(cells, nameLineage);
+  const lineages = Map.groupBy(cells, nameLineage);
 
   const found = rows.flatMap(({ row, places }) => {
     const own =

@@ -16,8 +16,8 @@ export class Conversation<Question, Answer, OtherQuestion> {
       const { id } = message;
       if ("question" in message) {
         answer(message.question as OtherQuestion).then(
-          (answer) => port.postMessage({ id, answer }),
-          (error) => port.postMessage({ id, error: messageOf(error) }),
+          (answer) => port.postMessage({ id, answer }, []),
+          (error) => port.postMessage({ id, error: messageOf(error) }, []),
         );
         return;
       }
@@ -31,7 +31,7 @@ export class Conversation<Question, Answer, OtherQuestion> {
     const id = this.#asked++;
     return new Promise((resolve, reject) => {
       this.#waiting.set(id, { resolve, reject });
-      this.port.postMessage({ id, question });
+      this.port.postMessage({ id, question }, []);
     });
   }
 

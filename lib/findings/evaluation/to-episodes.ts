@@ -2,7 +2,6 @@ import { NO_TURNS } from "@/lib/queries/findings/impact";
 import { placedMarkers } from "@/lib/queries/findings/placed-markers";
 import { hull } from "@/lib/queries/findings/spans";
 import { modelsIn } from "@/lib/queries/rate-rows";
-import { groupBy } from "@/lib/records/group-by";
 import type { Span } from "@/lib/time/units";
 import { type Detection, filtersOf, type Where } from "../detection";
 import { type Episode, findingIdFor, type Part } from "../episodes/episode";
@@ -64,7 +63,7 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
     placed.map((each) => [each]),
     MOST_RAW_ROWS,
   );
-  const servedBy = groupBy(modelsIn(data, timeline), ({ model }) => model);
+  const servedBy = Map.groupBy(modelsIn(data, timeline), ({ model }) => model);
 
   return placed.map((each, index) => {
     const { spans: _spans, began: _began, beganBy: _beganBy, title, ...rest } = each;

@@ -1,6 +1,5 @@
 import type { EdgeTurn } from "@/lib/queries/incidents/edge-turn";
 import type { Rollout } from "@/lib/queries/incidents/rollouts";
-import { groupBy } from "@/lib/records/group-by";
 import { count, counted, listed } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
 import { MINUTE } from "@/lib/time/units";
@@ -127,7 +126,7 @@ export function timelineSection(figures: Figures): Section {
           text: "A turn ran with a window other than the one declared",
           href: linkTo("/windows", figures, figures.span),
         };
-  const sorts = groupBy(happenings, ({ kind }) => kind === "began" || kind === "ended");
+  const sorts = Map.groupBy(happenings, ({ kind }) => kind === "began" || kind === "ended");
   const shown = [...[...sorts.values()].map((alike) => alike.map(happeningEntry)), rollouts.map(rolloutEntry)].flatMap(
     ends,
   );

@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/records/group-by";
 import type { Outcome } from "@/lib/records/outcome";
 import { matching } from "@/lib/store/filters";
 import { chainHash } from "@/lib/store/rollups/session-signs";
@@ -18,7 +17,7 @@ const BUSY = "(?i)\\b(429|503|529)\\b|rate.?limit|too.many.requests|overload|thr
 
 /** The raw turns of these chains, each within its own time. */
 export function inChains({ filters }: Timeline, spans: readonly ChainSpan[]): Sql {
-  const byChain = groupBy(spans, ({ chain }) => chain);
+  const byChain = Map.groupBy(spans, ({ chain }) => chain);
   const [chains, hulls] = [[...byChain.keys()], [...byChain.values()].map(hull)];
   const edge = (name: "from" | "to"): Sql =>
     sql`transform(${chainHash(CHAIN)}, CAST(${chains}, 'Array(UInt64)'), CAST(${hulls.map((span) => span[name])}, 'Array(Int64)'), toInt64(0))`;
@@ -73,6 +72,6 @@ export async function chainTurns(
       input_sum + output_sum AS tokens
     FROM ${priced(data, hull(spans), turns)}
     ORDER BY time DESC, attempt DESC, bytes DESC, id DESC LIMIT ${MOST_TURNS_PER_CHAIN} BY chain`);
-  const byChain = groupBy(answer.data.reverse(), ({ chain }) => chain);
+  const byChain = Map.groupBy(answer.data.reverse(), ({ chain }) => chain);
   return spans.map(({ chain, from, to }) => byChain.get(chain)?.filter(({ ts }) => ts >= from && ts < to) ?? []);
 }

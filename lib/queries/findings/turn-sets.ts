@@ -1,5 +1,4 @@
 import { type Dimension, entriesOf, type Filters, filtersCovering } from "@/lib/records/dimensions";
-import { groupBy } from "@/lib/records/group-by";
 import { matching } from "@/lib/store/filters";
 import { TOTALS } from "@/lib/store/rollups/definitions";
 import { type Rollup, rawColumnsOf } from "@/lib/store/rollups/rollup";
@@ -119,7 +118,7 @@ function contains(outer: TurnSet, inner: TurnSet): boolean {
 
 /** The same turns in fewer sets. A problem's are often those of one of its findings, which are counted already. */
 export function dropContained(sets: readonly TurnSet[]): TurnSet[] {
-  return [...groupBy(sets, ({ places }) => places.map(({ key }) => key).join()).values()].flatMap((alike) =>
+  return [...Map.groupBy(sets, ({ places }) => places.map(({ key }) => key).join()).values()].flatMap((alike) =>
     alike.reduce<TurnSet[]>(
       (kept, set) =>
         kept.some((other) => contains(other, set)) ? kept : [...kept.filter((other) => !contains(set, other)), set],
@@ -202,7 +201,7 @@ function describeGroup(sets: readonly TurnSet[], group: number, numberRule: (set
   const byPlace = new Map<number, [since: number, before: number, rule: number][]>();
   for (const set of sets) {
     const rule = numberRule(set);
-    const excepted = groupBy(set.rule.except ?? [], ({ place }) => place);
+    const excepted = Map.groupBy(set.rule.except ?? [], ({ place }) => place);
     for (const { key } of set.places) {
       const cells = byPlace.get(key) ?? [];
       for (const { from, to } of without(set.span, excepted.get(key) ?? [])) cells.push([from, to, rule]);

@@ -25,7 +25,7 @@ interface StoredTurn {
 
 /** A list's turns, oldest first, a page at a time. */
 export async function* listedTurns(engine: Engine, list: string): AsyncGenerator<object[]> {
-  for (let after: Cursor | undefined; ; ) {
+  for (let after: Cursor | undefined; ;) {
     const { data: turns } = await engine.query<StoredTurn>(sql`
       SELECT ${EPOCH_MS} AS at, ${columns(LISTED_FIELDS.slice(1))}, cost_usd, cost_source, fate FROM frozen_turns
       WHERE ${allOf([sql`list = ${list}`, after && past(after)])} ORDER BY ts, service, id LIMIT ${TURNS_PER_PAGE}`);
@@ -57,7 +57,7 @@ export const REFUND_COLUMNS: readonly (keyof Refund)[] = ["user", "request_id", 
 /** One row for each paid action that was never delivered, oldest first. An action is on the page of its first turn. */
 export async function* listedRefunds(engine: Engine, list: string): AsyncGenerator<Refund[]> {
   const owed = sql`list = ${list} AND ${IS_OWED}`;
-  for (let after: Cursor | undefined; ; ) {
+  for (let after: Cursor | undefined; ;) {
     const ends = await engine.query<{ last: Cursor }>(sql`
       SELECT (${EPOCH_MS}, service, id) AS last FROM frozen_turns WHERE ${allOf([owed, after && past(after)])}
       ORDER BY ts, service, id LIMIT 1 OFFSET ${REFUNDS_PER_PAGE - 1}`);

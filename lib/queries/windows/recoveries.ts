@@ -1,5 +1,4 @@
 import { coversModel, type Declarations, ONE_START } from "@/lib/records/declarations";
-import { groupBy } from "@/lib/records/group-by";
 import { MINUTE } from "@/lib/time/units";
 import { CLOCK_SLACK } from "../findings/series";
 import { greatest, least } from "./extremes";
@@ -116,13 +115,13 @@ export function findRecoveries({ cells, declarations }: Judged, future: number, 
   const recoveries = new Map<JudgedCell, Recovery>();
   const isHealthy = (cell: JudgedCell): boolean => cell.runtime !== null && !cell.mismatched && cell.last_ts < future;
   const team = ({ instance }: JudgedCell): string => (byInstance ? instance : "");
-  for (const lineage of groupBy(cells, nameLineage).values()) {
-    const rows = [...groupBy(lineage, ({ provider, model }) => JSON.stringify([provider, model])).values()];
+  for (const lineage of Map.groupBy(cells, nameLineage).values()) {
+    const rows = [...Map.groupBy(lineage, ({ provider, model }) => JSON.stringify([provider, model])).values()];
     for (const row of rows.filter((each) => each.some((cell) => cell.mismatched))) {
       const healthy = [...row, ...findSuccessors(row, rows)].filter(isHealthy);
-      const teams = new Map([...groupBy(healthy, team)].map(([name, own]) => [name, prepareSearch(own, lastMade)]));
+      const teams = new Map([...Map.groupBy(healthy, team)].map(([name, own]) => [name, prepareSearch(own, lastMade)]));
       const findReplacements = prepareReplacements(healthy, lineage, declarations);
-      for (const [instance, own] of groupBy(row, (cell) => cell.instance)) {
+      for (const [instance, own] of Map.groupBy(row, (cell) => cell.instance)) {
         const replacements = instance ? findReplacements(own) : [];
         for (const cell of own.filter(({ mismatched }) => mismatched)) {
           const time = findClearingTime(cell, declarations);

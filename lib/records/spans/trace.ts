@@ -65,7 +65,7 @@ export function runsWithin(inner: Line, outer: Line): boolean {
 }
 
 export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): Item[] {
-  const list = lists.get(key) ?? [];
-  if (list.push(item) === 1) lists.set(key, list);
+  const list = lists.getOrInsertComputed(key, () => []);
+  list.push(item);
   return list;
 }

@@ -28,7 +28,7 @@ function forgetFalseZeros(engine: Engine): Promise<void> {
 
 /** It did not tell a rejected request from a call that failed, and priced both. */
 async function markRejections(engine: Engine): Promise<void> {
-  for (let after = ""; ; ) {
+  for (let after = ""; ;) {
     const { data } = await engine.query<{ error: string }>(sql`
       SELECT error FROM turns WHERE error > ${after} GROUP BY error ORDER BY error LIMIT ${ERRORS_AT_ONCE} ${UNHURRIED}`);
     const errors = data.map(({ error }) => error);
