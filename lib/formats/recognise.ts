@@ -7,6 +7,7 @@ import { otelSpan } from "./otlp/span";
 import { aiSdk } from "./providers/ai-sdk";
 import { PROVIDER_LOGS } from "./providers/list";
 import { openRouterActivity } from "./providers/openrouter-activity";
+import { openRouterTotals } from "./providers/openrouter-totals";
 import { RESPONSES } from "./response";
 import { WRAPPED } from "./wrapped-response";
 
@@ -16,6 +17,7 @@ export const SPAN = withNativeFields(otelSpan, "format");
 const LOGS: readonly Format[] = [
   ...[...PROVIDER_LOGS, openRouterActivity, ...AGENT_LOGS].map((format) => withNativeFields(format, "format")),
   SPAN,
+  openRouterTotals,
 ];
 // The AI SDK's `finishReason` is a native spelling too, and its reader knows a truer one.
 const BARE: readonly Format[] = RESPONSES.map((format) =>

@@ -9,11 +9,13 @@ export class Batch {
   readonly #events = { timed: [] as StoredRecord[], untimed: [] as StoredRecord[] };
   readonly #pieces: TurnPiece[] = [];
   readonly #withOurIds: StoredRecord[] = [];
+  readonly #totals: StoredRecord[] = [];
   size = 0;
 
   add({ record, untimed, piece, idIsOurs }: Arrival): void {
     const table = isTurn(record) ? this.#turns : this.#events;
     if (piece && record.type === "turn") this.#pieces.push({ turn: record, piece });
+    else if (record.type === "daily_total") this.#totals.push(record);
     else (untimed ? table.untimed : table.timed).push(record);
     if (idIsOurs && !untimed) this.#withOurIds.push(record);
     this.size++;
@@ -29,5 +31,6 @@ export class Batch {
     // Afterwards, so that the look-ups find a timed copy from this same batch.
     await Promise.all([store.turns.writeUntimed(this.#turns.untimed), store.events.writeUntimed(this.#events.untimed)]);
     await store.turns.writePieces(this.#pieces);
+    await store.dailyTotals.write(this.#totals);
   }
 }

@@ -3,17 +3,18 @@ import type { Envelope } from "@/lib/formats/envelope";
 import type { Reading } from "@/lib/formats/format";
 import { stampOf } from "@/lib/formats/json";
 import { findEssentialStructures, readNativeFields, withholdsCounts } from "@/lib/formats/native-fields";
-import { holdsTotals, TOTALS_REFUSAL } from "@/lib/formats/totals";
+import { holdsTotals } from "@/lib/formats/totals";
 import { findSkippedCounts, findUnreadCounts, type UnreadCount } from "@/lib/formats/unread-counts";
 import { findWrittenLine } from "@/lib/formats/written-line";
 import { type Draft, fillFrom } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
-import { namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
+import { type LoggedType, namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
 import { withSideCalls } from "@/lib/records/side-calls";
-import type { RecordType, StoredRecord } from "@/lib/records/types";
+import type { StoredRecord } from "@/lib/records/types";
 import { EntryMapper, type Mappings } from "./entry-mapper";
 import { MadeUpIds } from "./made-up-ids";
 import { findService, otherService, type RequestContext } from "./read-context";
+import { TotalReader } from "./total-reader";
 
 /** A record, with what decides how its resends are known. */
 export interface Arrival {
@@ -63,12 +64,14 @@ function decideWithoutFields({ broken }: Entry, reading: Reading | undefined): D
 export class EntryReader {
   readonly #ids = new MadeUpIds();
   readonly #mapper: EntryMapper;
+  readonly #totals: TotalReader;
 
   constructor(
     private readonly context: RequestContext,
     mappings: Mappings,
   ) {
     this.#mapper = new EntryMapper(context, mappings);
+    this.#totals = new TotalReader(context);
   }
 
   serviceOf(draft: Draft | undefined, envelope: Envelope): string {
@@ -89,11 +92,19 @@ export class EntryReader {
     if (!draft || reading?.skipped) return { service, format: name, ...decideWithoutFields(entry, reading) };
 
     const isTyped = !reading && typeof draft.type === "string" && namedType(draft.type) !== null;
-    if (!isTyped && typeof line !== "string" && holdsTotals(line, draft)) {
-      return { service, format: "totals", kind: "rejected", reason: TOTALS_REFUSAL };
-    }
     const read = { entry, draft, envelope, reading, isNative: !format && !mapped };
+    if (!isTyped && typeof line !== "string" && holdsTotals(line, draft)) {
+      return this.#decideTotal(read, service, (draft.type ?? this.context.defaultType) === "daily_total");
+    }
     return this.#decide(read, service, name);
+  }
+
+  #decideTotal(read: Drafted, service: string, isTyped: boolean): Verdict {
+    const record = this.#totals.read(read, isTyped);
+    read.draft.type = "daily_total";
+    const about = { service, format: "totals", read };
+    if (record instanceof Rejection) return { ...about, ...reject(record) };
+    return { ...about, kind: "accepted", arrivals: [{ record, untimed: false, piece: undefined, idIsOurs: false }] };
   }
 
   #decide(read: Drafted, service: string, format: string): Verdict {
@@ -103,6 +114,7 @@ export class EntryReader {
     const type = typeOf(draft) ?? (structures ? typeOf(fillFrom({ ...draft }, structures)) : null);
     if (type === null)
       return { kind: "skipped", service, format, read, reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
+    if (type === "daily_total") return this.#decideTotal(read, service, true);
     fillFrom(fillFrom(fillFrom(draft, this.context.defaults), envelope.fields), reading?.assumed);
     if (structures) fillFrom(draft, stampOf(envelope.ts) === undefined ? structures : { ...structures, ts: undefined });
 
@@ -119,7 +131,7 @@ export class EntryReader {
     return { kind: "accepted", service, format, read, arrivals, unread };
   }
 
-  #checkDraft(draft: Draft, type: RecordType, { entry, envelope, reading, isNative }: Drafted): Arrival | Rejection {
+  #checkDraft(draft: Draft, type: LoggedType, { entry, envelope, reading, isNative }: Drafted): Arrival | Rejection {
     const hasOwnTime = draft.ts !== undefined;
     // A shipper's time that cannot be read is no fault of the record.
     if (!hasOwnTime && stampOf(envelope.ts) !== undefined) draft.ts = envelope.ts;

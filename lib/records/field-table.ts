@@ -115,6 +115,24 @@ export const EVENT_FIELDS = {
   matched_id: MATCHED_ID,
 } as const satisfies Record<string, FieldDefinition>;
 
+/** Of what a provider says that one UTC day cost. */
+export const TOTAL_FIELDS = {
+  ...IDENTITY,
+  type: { storage: "label", value: z.literal("daily_total"), always: true },
+  env: PLACE.env,
+  service: PLACE.service,
+  provider: { ...PLACE.provider, always: true },
+  model: PLACE.model,
+  cost_usd: { ...AMOUNT, always: true },
+  requests: COUNT,
+  /** The provider's other name for the model, under which turns may have been logged. */
+  model_alias: { storage: "label", value: z.string() },
+  /** What calls on the user's own key cost at an upstream. It is in the turns' cost, and not in this bill. */
+  byok_usd: { storage: "amount", value: z.number() },
+  /** A digest of the columns by which its table splits a model's day. */
+  layout: { storage: "label", value: z.string(), hidden: true },
+} as const satisfies Record<string, FieldDefinition>;
+
 export type ShownField = Exclude<keyof typeof TURN_FIELDS, NamesWith<typeof TURN_FIELDS, { hidden: true }>>;
 
 /** The fields that lists and exports of turns have. */

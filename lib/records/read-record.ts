@@ -38,14 +38,17 @@ export function typeOf(draft: Draft): RecordType | null {
   return draft.model !== undefined && callDetail !== undefined ? "turn" : null;
 }
 
+/** The types that `readRecord` reads. */
+export type LoggedType = Exclude<RecordType, "daily_total">;
+
 /** Checks and completes a draft. A record that came with no id has "" for one. */
-export function readRecord(draft: Draft, type: RecordType, context: ReadContext): StoredRecord | Rejection {
+export function readRecord(draft: Draft, type: LoggedType, context: ReadContext): StoredRecord | Rejection {
   const ts = readTime(draft.ts, context);
   if (typeof ts !== "number") return ts;
   return type === "turn" ? readTurn(draft, ts, context) : readOther(draft, type, ts);
 }
 
-function readTime(value: unknown, context: ReadContext): number | Rejection {
+export function readTime(value: unknown, context: ReadContext): number | Rejection {
   if (value === undefined) return context.now;
   const ts = parseTimestamp(value, context.placeWallClock);
   if (ts === undefined) return new Rejection("ts", `expected ISO 8601 or an epoch time, got ${describeValue(value)}`);
@@ -53,7 +56,7 @@ function readTime(value: unknown, context: ReadContext): number | Rejection {
   return ts > context.now + DAY ? new Rejection("ts", `${iso(ts)} is over a day ahead`) : ts;
 }
 
-function firstIssue({ issues: [issue] }: ZodError): Rejection {
+export function firstIssue({ issues: [issue] }: ZodError): Rejection {
   return new Rejection(issue?.path.join("."), issue?.message ?? "invalid");
 }
 
@@ -82,7 +85,7 @@ const NEEDED: Partial<Record<RecordType, Field[]>> = {
   marker: ["title"],
 };
 
-function readOther(draft: Draft, type: Exclude<RecordType, "turn">, ts: number): StoredRecord | Rejection {
+function readOther(draft: Draft, type: Exclude<LoggedType, "turn">, ts: number): StoredRecord | Rejection {
   const needed = NEEDED[type];
   if (needed?.every((field) => draft[field] === undefined)) {
     return new Rejection(needed[0], `a ${type} record needs ${needed.join(" or ")}`);

@@ -1,7 +1,7 @@
 import type { RecordOf } from "./field-kinds";
-import type { EVENT_FIELDS, TURN_FIELDS } from "./field-table";
+import type { EVENT_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "./field-table";
 
-export const RECORD_TYPES = ["turn", "startup", "config", "context", "compaction", "marker"] as const;
+export const RECORD_TYPES = ["turn", "startup", "config", "context", "compaction", "marker", "daily_total"] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
 
 export const BILLINGS = ["paid", "free", "refunded"] as const;
@@ -21,7 +21,10 @@ export type Turn = RecordOf<typeof TURN_FIELDS>;
 /** Something that happened around the turns. */
 export type ServiceEvent = RecordOf<typeof EVENT_FIELDS>;
 
-export type StoredRecord = Turn | ServiceEvent;
+/** What a provider says that one UTC day cost. It is never a turn. */
+export type DailyTotal = RecordOf<typeof TOTAL_FIELDS>;
+
+export type StoredRecord = Turn | ServiceEvent | DailyTotal;
 
 export function isTurn(record: StoredRecord): record is Turn {
   return record.type === "turn" || record.type === "context";

@@ -65,7 +65,9 @@ function shown({ ts, id, ...record }: StoredRecord): JsonObject {
     outcome: null,
   };
   return Object.fromEntries(
-    Object.entries({ ...fields, ...reading, judged: null, rejected: null }).filter(([, value]) => !isAbsent(value)),
+    Object.entries({ ...fields, ...reading, judged: null, layout: null, rejected: null }).filter(
+      ([, value]) => !isAbsent(value),
+    ),
   );
 }
 

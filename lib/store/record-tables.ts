@@ -32,6 +32,11 @@ export const CREATE_EVENTS: Sql = sql`CREATE TABLE IF NOT EXISTS events (
   ENGINE = ReplacingMergeTree(revision) PARTITION BY toYYYYMM(ts) ORDER BY (type, service, ts, id)
   SETTINGS ${DURABLE}, ${REBUILD_PROJECTIONS}`;
 
+export const CREATE_DAILY_TOTALS: Sql = sql`CREATE TABLE IF NOT EXISTS daily_totals (
+    ${columnList(RECORD_COLUMNS.daily_totals)})
+  ENGINE = ReplacingMergeTree(revision) PARTITION BY toYYYYMM(ts) ORDER BY (ts, provider, model, service, env, id)
+  SETTINGS ${DURABLE}`;
+
 /**
  * Copies of an incident's broken turns, with the cost and fate that they had then. Each `list` is written once.
  * It is the only place where a postmortem keeps user ids.

@@ -13,6 +13,7 @@ export interface Store {
   locks: Locks;
   turns: TableWriter;
   events: TableWriter;
+  dailyTotals: TableWriter;
   format1Resends: Format1Resends;
   snapshot(): Promise<Snapshot>;
 }
@@ -34,6 +35,7 @@ export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Pr
     locks,
     turns: await TableWriter.open(engine, locks, "turns"),
     events: await TableWriter.open(engine, locks, "events"),
+    dailyTotals: await TableWriter.open(engine, locks, "daily_totals"),
     format1Resends,
     snapshot: snapshotTaker(engine),
   };

@@ -123,7 +123,7 @@ test("and in OTLP's partial success", async () => {
   expect((await answer.json()).partialSuccess.errorMessage).toContain("not read: attributes.acme.tokens_in. ");
 });
 
-test("the command refuses a table of totals in a few lines", async () => {
+test("the command refuses a table of totals with no amounts in a few lines", async () => {
   const rows = Array.from({ length: 300 }, (_, n) => `2026-03-01,m${n},40,9,9`);
   const { code, output } = await send(
     ["date,model,requests,prompt_tokens,completion_tokens", ...rows].join("\n"),
