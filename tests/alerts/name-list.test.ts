@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { PREFERENCES_INPUT } from "@/lib/alerts/channel-input";
 import { readNames, writeNames } from "@/lib/alerts/name-list";

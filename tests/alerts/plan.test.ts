@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { type OpenAlert, planAlerts } from "@/lib/alerts/plan";
 import { nameEpisode } from "@/lib/findings/episodes/episode";

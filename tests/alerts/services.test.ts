@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { CHANNEL_INPUT } from "@/lib/alerts/channel-input";
 import { linkToFinding } from "@/lib/alerts/link";

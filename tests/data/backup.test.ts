@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { HEADER, packed, unpacked } from "@/lib/data/backup/archive";
 import { verifyBackup } from "@/lib/data/backup/header";

@@ -1,5 +1,5 @@
 import { deflateSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import snappy from "snappyjs";
 import { expect, test } from "vitest";
 import { isFailure } from "@/lib/failure";

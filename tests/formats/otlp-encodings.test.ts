@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { anyValueOf } from "@/lib/formats/otlp/attributes";
 import { decodeExport } from "@/lib/formats/otlp/protobuf";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { NAMES } from "@/lib/formats/otlp/attribute-names";
 import { otelSpan } from "@/lib/formats/otlp/span";

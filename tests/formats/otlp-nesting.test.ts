@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { FrameReader } from "@/lib/ingest/frame-reader";
 import { readContextOf } from "@/lib/ingest/read-context";

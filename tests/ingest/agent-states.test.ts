@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ingest } from "@/lib/ingest/ingest";
 import { sourcesOf } from "@/lib/sources/for-ingest";

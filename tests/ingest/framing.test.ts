@@ -1,5 +1,5 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import snappy from "snappyjs";
 import { describe, expect, test } from "vitest";
 import { decompressed } from "@/lib/ingest/decompress";

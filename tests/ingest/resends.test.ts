@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { codexModel, codexUsage, genAi } from "../formats/examples";
 import { logs, span, traces } from "../formats/otlp-exports";

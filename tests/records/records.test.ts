@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { maskError } from "@/lib/records/error-text";
 import { classify, whyUnjudged } from "@/lib/records/outcome";

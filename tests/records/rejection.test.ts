@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { errorMessageOf, isAbort } from "@/lib/records/error-text";
 import { readRejection } from "@/lib/records/rejection";

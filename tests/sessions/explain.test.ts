@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { demoRecords } from "@/lib/demo/demo-records";
 import { Random } from "@/lib/demo/random";

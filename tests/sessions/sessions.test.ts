@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { listSessions, SESSION_ORDERS } from "@/lib/queries/sessions/list";
 import { routeSizes, withActions } from "@/lib/queries/sessions/overhead";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "@/lib/demo/random";
 import { readCaps, whatIf } from "@/lib/queries/what-if";

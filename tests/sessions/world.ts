@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { Random } from "@/lib/demo/random";
 import { ingest } from "@/lib/ingest/ingest";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { mappingRules } from "@/lib/formats/mapping";
 import { iso, lineOf, read, recordOf, T0 } from "../formats/read";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { nativeBlock } from "@/lib/store/native-block";
 import { sql } from "@/lib/store/sql";

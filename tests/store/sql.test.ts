@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { allOf, anyOf, identifier, isAmong, manyTexts, sql, textOf } from "@/lib/store/sql";
 import { openTestApp } from "../support/app";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { STREAMED_REPLIES } from "@/lib/formats/providers/streams";
 import { APIS, upstreamAddress } from "@/lib/tap/apis";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { bucketStarts } from "@/lib/time/buckets";
 import { DAY, HOUR, iso, MINUTE, parseDuration } from "@/lib/time/units";
