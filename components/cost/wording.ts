@@ -1,8 +1,8 @@
 import type { SpendFigures } from "@/lib/queries/cost";
-import { dollars } from "@/lib/text/figures";
+import { floorText } from "@/lib/text/spend";
 
-export function perFreeTurnText({ free, cost_per_free_turn_usd: each }: SpendFigures): string {
-  return `${each !== null && free.partial_turns > 0 ? "at least " : ""}${dollars(each)}`;
+export function perFreeTurnText(figures: SpendFigures): string {
+  return floorText(figures.cost_per_free_turn_usd, figures.cost_per_free_turn_partial);
 }
 
 export function retriesShare({ free, free_retries }: SpendFigures): number | null {

@@ -23,6 +23,8 @@ interface ViewPageOptions {
   parent?: { label: string; path: string };
   /** The range and filters only pass through to other pages, so their controls are left out. */
   fixed?: boolean;
+  /** The row under the header, which leads to the page's siblings. */
+  tabs?: (view: View) => ReactNode;
 }
 
 /** A page under the shared toolbar. A 400 or 404 from its parameters, or from `render` itself, is shown in its place. */
@@ -31,7 +33,7 @@ export async function viewPage(
   props: Pick<PageProps, "searchParams">,
   render: (view: View) => ReactNode | Promise<ReactNode>,
 ): Promise<ReactNode> {
-  const { title, path, parameters = [], unlisted = [], groupBy, parent, fixed } = options;
+  const { title, path, parameters = [], unlisted = [], groupBy, parent, fixed, tabs } = options;
   const visited = await visit("read", path, props);
   try {
     const view = await openView(visited, [...parameters, ...unlisted]);
@@ -48,6 +50,7 @@ export async function viewPage(
             />
           )}
         </PageHeader>
+        {tabs?.(view)}
         {!fixed && <FilterChips view={view} parameters={parameters} />}
         {!fixed && <RetentionNotice view={view} />}
         {await render(view)}

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { type OwnPrice, ownPriceSchema, priceKeySchema } from "@/lib/pricing/own-price";
-import type { CostFigures } from "@/lib/queries/cost";
+import { BILLING_PARTS, COST_SORTS, type CostFigures, type SpendFigures, TOKEN_SUMS } from "@/lib/queries/cost";
 import type { TruncationFigures } from "@/lib/queries/truncation";
 import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
 import { SETTINGS } from "@/lib/records/declarations";
 import { OUTCOMES } from "@/lib/records/outcome";
 import { SERVICE_TIERS } from "@/lib/records/types";
 import { each, flag, number, type Operations, text, time, whole } from "./operation";
-import { READ_QUERY } from "./read-query";
+import { READ_QUERY, readQueryWith } from "./read-query";
 
 function breakdown(figures: z.ZodObject): z.ZodType {
   const timed = figures.extend({ series: z.array(figures.extend({ start: time })).optional() });
@@ -28,11 +28,16 @@ export const spend = z.object({
   cost_usd: number.nullable().describe("0 with no turns, and null when none is priced."),
 });
 
-const cost = spend.extend({
-  ...each(spend, "free", "paid", "refunded", "unlabelled", "free_retries"),
-  paid_broken: spend.extend({ users: whole.nullable(), charged: number.nullable() }),
+export const spendFigures = spend.extend({
+  ...each(whole.nullable().describe("Null when no turn gives its input, or its output."), ...TOKEN_SUMS),
+  ...each(spend, ...BILLING_PARTS, "free_retries"),
   cost_per_free_turn_usd: number.nullable(),
+  cost_per_free_turn_partial: flag.describe("The cost per free turn is a lower bound."),
   undiscounted_turns: whole.describe("Batch and flex turns that are counted at the standard rates."),
+}) satisfies z.ZodType<SpendFigures>;
+
+const cost = spendFigures.extend({
+  paid_broken: spend.extend({ users: whole.nullable(), charged: number.nullable() }),
 }) satisfies z.ZodType<CostFigures>;
 
 const declaration = z.object({
@@ -93,8 +98,11 @@ export const AUDIT_OPERATIONS: Operations = {
   "GET /api/v1/cost": {
     summary: "What turns cost, by billing",
     needs: "read_service",
-    query: READ_QUERY,
-    answer: breakdown(cost),
+    query: readQueryWith({
+      sort: z.enum(COST_SORTS).describe("The order of the rows, and so which the limit keeps; turns by default."),
+      format: z.enum(["json", "csv"]).describe("A CSV has every row, unless a limit is given."),
+    }),
+    answer: { "application/json": breakdown(cost), "text/csv": text },
   },
   "GET /api/v1/windows": {
     summary: "Declared windows against those used",

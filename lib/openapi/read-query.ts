@@ -11,7 +11,7 @@ export const READ_QUERY = optionals({
   to: text.describe("Exclusive. By default the range has no end."),
   tz: text.describe("The zone of buckets, and of times that name none. UTC by default."),
   group_by: text.describe("Names of filters, with commas between; model by default."),
-  interval: text.describe("Adds a series with buckets of this length, such as 15m, 1h or 1d."),
+  interval: text.describe("Adds a series with buckets of this length, such as 15m, 1h, 1d or 1mo."),
   limit,
   ...each(
     z.array(text).describe("Repeat it for or. An empty value selects turns without one. tag.NAME works alike."),

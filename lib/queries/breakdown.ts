@@ -37,7 +37,7 @@ export interface Position {
 export function splitOf(data: Dataset, { selection, groupBy, limit, interval, tz, now }: ReadParameters): Split {
   if (interval === undefined) return { groupBy, limit };
   const span = closedSpan(data, selection, now);
-  if ((span.to - span.from) / interval > MOST_BUCKETS) {
+  if (interval !== "1mo" && (span.to - span.from) / interval > MOST_BUCKETS) {
     throw badParameter("interval", `gives over ${MOST_BUCKETS} buckets in this range; choose a longer one`);
   }
   return { groupBy, limit, buckets: bucketStarts(span, interval, tz) };
@@ -70,16 +70,17 @@ export interface Summed<Name extends string> {
 /**
  * Sums `measures` over `cells`, a subquery with the group columns, `bucket` and `turns`.
  * One pass gives the largest groups, their series, and a total that covers the groups left off.
- * `badness` is what `worstFirst` ranks by.
+ * Groups are ranked by the sums of `order`, then by their turns, and cut in that same order.
  */
 export async function sumCells<Name extends string>(
   data: Dataset,
   cells: Sql,
   measures: Record<Name, Sql>,
   split: Split,
-  badness: readonly Sql[] = [],
+  order: readonly Sql[] = [],
 ): Promise<Summed<Name>> {
-  const ranks = [...(split.worstFirst ? badness : []), sql`turns`].map((rank) => sql`sum(${rank}) DESC`);
+  // Rounded, so that the noise in sums of dollars does not break a tie one way now and the other way next time.
+  const ranks = [...order, sql`turns`].map((rank) => sql`round(sum(${rank}), 9) DESC`);
   const names = Object.keys(measures) as Name[];
   const mostRows = Math.floor(MOST_POINTS / (split.buckets?.length || 1));
   const answer = await data.engine.query<{ key: string[]; sums: SumsByBucket }>(sql`
@@ -87,10 +88,12 @@ export async function sumCells<Name extends string>(
       sumMap([bucket], ${joined(names.map((name) => sql`[toFloat64(${measures[name]})]`))}) AS sums
     FROM ${cells} GROUP BY key WITH TOTALS ORDER BY ${joined(ranks)}, key LIMIT ${Math.min(split.limit, mostRows + 1)}`);
   if (answer.data.length > mostRows) {
-    throw badParameter(
-      "interval",
-      `gives over ${MOST_POINTS} points for these rows; choose a longer one or a lower limit`,
-    );
+    throw split.buckets
+      ? badParameter(
+          "interval",
+          `gives over ${MOST_POINTS} points for these rows; choose a longer one or a lower limit`,
+        )
+      : badParameter("group_by", `gives over ${MOST_POINTS} rows; add a filter or a limit`);
   }
 
   return {

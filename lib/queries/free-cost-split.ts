@@ -4,7 +4,7 @@ import { rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, identifier, sql } from "@/lib/store/sql";
 import { type Breakdown, groupsAnd, type Split, type Sums, sumCells } from "./breakdown";
 import type { Dataset, Selection } from "./dataset";
-import { DOLLARS, dayOf, IS_PRICEABLE, IS_REJECTED, PRICED_BY, PRICED_SUMS, priced } from "./priced";
+import { DOLLARS, dayOf, IS_PRICED, IS_REJECTED, LOWERS_COST_PER_TURN, PRICED_BY, PRICED_SUMS, priced } from "./priced";
 
 const TOKENS = {
   input: sql`input_sum - cache_read_sum - cache_write_sum`,
@@ -24,22 +24,26 @@ const KINDS = Object.keys(TOKENS) as Kind[];
 /**
  * The free turns that have a cost. All but `retry_dollars` is of first attempts: `counted` of them give token counts,
  * `KIND_tokens` sums those, and `KIND_listed` is what the `KIND_rated` tokens that have a rate cost at it.
+ * `understated` counts the turns that make the cost per turn a lower bound.
  */
 export type FreeUsage = Sums<
-  "firsts" | "first_dollars" | "retry_dollars" | "counted" | `${Kind}_${"tokens" | "rated" | "listed"}`
+  "firsts" | "first_dollars" | "retry_dollars" | "counted" | "understated" | `${Kind}_${"tokens" | "rated" | "listed"}`
 >;
 
+const IS_FIRST = sql`NOT retry AND ${IS_PRICED}`;
+
 /** A rejected request used none of the tokens that it names. */
-const IS_RUN_FIRST = sql`NOT retry AND NOT ${IS_REJECTED}`;
+const IS_RUN_FIRST = sql`${IS_FIRST} AND NOT ${IS_REJECTED}`;
 
 /** The columns of `TOTALS` that `USAGE_SUMS` adds up. */
 export const USAGE_COLUMNS = ["with_input_tokens", "with_output_tokens", ...PRICED_SUMS];
 
 export const USAGE_SUMS = {
-  firsts: sql`sumIf(turns, NOT retry)`,
+  firsts: sql`sumIf(turns, ${IS_FIRST})`,
+  understated: sql`sumIf(turns, ${LOWERS_COST_PER_TURN})`,
   first_dollars: sql`sumIf(${DOLLARS}, NOT retry)`,
   retry_dollars: sql`sumIf(${DOLLARS}, retry)`,
-  counted: sql`sumIf(if(${IS_REJECTED}, turns, greatest(with_input_tokens, with_output_tokens)), NOT retry)`,
+  counted: sql`sumIf(if(${IS_REJECTED}, turns, greatest(with_input_tokens, with_output_tokens)), ${IS_FIRST})`,
   ...Object.fromEntries(
     KINDS.flatMap((kind) => [
       [`${kind}_tokens`, sql`sumIf(${TOKENS[kind]}, ${IS_RUN_FIRST})`],
@@ -61,8 +65,9 @@ export async function freeUsage(
     SELECT ${keys}, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, USAGE_COLUMNS))}
     FROM ${rowsOf(data, TOTALS, scope, ["retry", ...PRICED_BY, ...USAGE_COLUMNS], split)} GROUP BY ${keys}, day)`;
   const cells = sql`(
-    SELECT ${groupsAnd(split, "retry")}, toInt64(0) AS bucket, sum(turns) AS turns, ${aliased(USAGE_SUMS)}
-    FROM ${priced(data, selection, alike)} WHERE ${IS_PRICEABLE} GROUP BY ${groupsAnd(split, "retry")})`;
+    SELECT ${groupsAnd(split, "retry")}, toInt64(0) AS bucket, sumIf(turns, ${IS_PRICED}) AS turns, ${aliased(USAGE_SUMS)}
+    FROM ${priced(data, selection, alike)} GROUP BY ${groupsAnd(split, "retry")}
+    HAVING firsts + retry_dollars + understated > 0)`;
   const measures = Object.fromEntries(Object.keys(USAGE_SUMS).map((name) => [name, identifier(name)]));
   return (await sumCells(data, cells, measures, split)).present((sums) => sums as FreeUsage);
 }

@@ -4,6 +4,7 @@ import { OUTCOMES } from "@/lib/records/outcome";
 import { normalPurpose } from "@/lib/records/purpose";
 import { fold, matcherOf } from "@/lib/records/spelling";
 import { billingOf, describeValue } from "@/lib/records/values";
+import type { Interval } from "@/lib/time/buckets";
 import { parseTimestamp } from "@/lib/time/timestamp";
 import { DAY, MINUTE, NO_END, parseDuration } from "@/lib/time/units";
 import { fromWallClock, zoneParameter } from "@/lib/time/zones";
@@ -20,7 +21,7 @@ export interface ReadParameters {
   now: number;
   selection: Selection;
   groupBy: Dimension[];
-  interval: number | undefined;
+  interval: Interval | undefined;
   tz: string;
   limit: number;
 }
@@ -54,6 +55,17 @@ export function single(query: URLSearchParams, name: string): string | undefined
   const values = query.getAll(name);
   if (values.length > 1) throw badParameter(name, "may be given only once");
   return values[0] || undefined;
+}
+
+export function oneOf<const Choice extends string>(
+  query: URLSearchParams,
+  name: string,
+  choices: readonly Choice[],
+): Choice | undefined {
+  const text = single(query, name);
+  const choice = choices.find((known) => known === text);
+  if (text === undefined || choice) return choice;
+  throw expectation(name, `one of ${choices.join(", ")}`, text);
 }
 
 export function wholeNumber(query: URLSearchParams, name: string, least: number, most: number): number | undefined {
@@ -106,14 +118,14 @@ function groupByOf(query: URLSearchParams): Dimension[] {
   return [...new Set(names)].map((name) => dimensionParameter("group_by", name));
 }
 
-function intervalOf(query: URLSearchParams): number | undefined {
+function intervalOf(query: URLSearchParams): Interval | undefined {
   const text = single(query, "interval");
-  if (text === undefined) return undefined;
+  if (text === undefined || text === "1mo") return text;
   const interval = parseDuration(text);
   if (interval && interval % (interval > DAY ? DAY : MINUTE) === 0 && interval <= 366 * DAY) return interval;
   throw expectation(
     "interval",
-    "whole minutes or hours up to a day, or whole days up to 366d, such as 15m, 1h or 1d",
+    "whole minutes or hours up to a day, whole days up to 366d, or a month, such as 15m, 1h, 1d or 1mo",
     text,
   );
 }

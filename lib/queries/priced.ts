@@ -49,8 +49,14 @@ export const IS_PARTIAL = sql`(${NEEDS_RATES} AND ${MEETS_RATE} AND (basis >= pa
 /** It ran on a cheaper tier whose rates are not known, so its cost is that of the standard tier. */
 export const IS_UNDISCOUNTED = sql`(${NEEDS_RATES} AND lacks_discount AND ${MEETS_RATE})`;
 
-/** Its model has a price, or it gives its own cost. Only such turns make up a cost per turn. */
+/** Its model has a price, or it gives its own cost. */
 export const IS_PRICEABLE = sql`(has_price OR ${IS_REPORTED} OR hasAny(extra_rated, extra_names))`;
+
+/** Only such turns make up a cost per turn. A model with no price is left out whole, with the requests it rejected for $0. */
+export const IS_PRICED = sql`(${IS_PRICEABLE} AND NOT ${IS_UNPRICED})`;
+
+/** It makes a cost per turn a lower bound. An unpriced retry does, since the turn that it repeats is still counted. */
+export const LOWERS_COST_PER_TURN = sql`(${IS_PARTIAL} OR (retry AND ${IS_UNPRICED}))`;
 
 /** `itemise` as a sum over columns. A surcharge is what one of a count adds, in dollars, beyond the rate of its whole. */
 const AT_RATES = sql`((input_sum - cache_read_sum - cache_write_sum) * input_rate + cache_read_sum * cache_read_rate

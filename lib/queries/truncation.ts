@@ -75,5 +75,5 @@ export async function truncation(
     SELECT ${keys}, ${bucketOf(split)} AS bucket, sum(turns) AS turns, sum(with_text_length) AS with_text_length
     FROM ${rows} GROUP BY ${keys}, bucket)`;
   const faults = sql`turns * (judged AND outcome IN ${FAULTS})`;
-  return (await sumCells(data, cells, MEASURES, split, [faults])).present(figuresOf);
+  return (await sumCells(data, cells, MEASURES, split, split.worstFirst ? [faults] : [])).present(figuresOf);
 }

@@ -34,6 +34,7 @@ export const RECORD_COLUMNS = {
     list: TYPES.label,
     ...columnsFor(TURN_FIELDS, SHOWN_FIELDS),
     cost_source: sql`Nullable(String)`,
+    cost_partial: TYPES.flag,
     fate: TYPES.label,
     request: sql`UInt64`,
   },

@@ -11,9 +11,14 @@ export function isFloor({ cost_usd, unpriced_turns, partial_turns }: Priced): bo
   return cost_usd !== null && unpriced_turns + partial_turns > 0;
 }
 
+/** "$1.20", or "at least $1.20" for a lower bound. */
+export function floorText(amount: number | null, isLowerBound: boolean): string {
+  return `${isLowerBound ? "at least " : ""}${dollars(amount)}`;
+}
+
 /** "$1.20", "at least $1.20" or "unpriced". */
 export function costText(spend: Priced): string {
-  return spend.cost_usd === null ? "unpriced" : `${isFloor(spend) ? "at least " : ""}${dollars(spend.cost_usd)}`;
+  return spend.cost_usd === null ? "unpriced" : floorText(spend.cost_usd, isFloor(spend));
 }
 
 /** "2 turns unpriced, 1 turn priced in part", or "" if all are priced in full. */

@@ -23,6 +23,13 @@ export function dayAndMonth(time: Time, zone: string): string {
   return `${Number(wall.slice(8, 10))} ${MONTHS[Number(wall.slice(5, 7)) - 1]}`;
 }
 
+const MONTH_AND_YEAR = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
+
+/** March 2026 */
+export function monthName(time: Time, zone: string): string {
+  return MONTH_AND_YEAR.format(toWallClock(new Date(time).getTime(), zone));
+}
+
 /** 1 Mar 14:05, with the year where it is more than half a year away. */
 export function shortTime(time: Time, zone: string): string {
   const far = Math.abs(Date.now() - new Date(time).getTime()) > 180 * DAY;

@@ -109,9 +109,18 @@ function paidBroken(turns) {
 export function naiveCost(turns) {
   const billed = (billing) => turns.filter((turn) => turn.billing === billing);
   const free = spendOn(billed("free"));
-  const firsts = billed("free").filter((turn) => turn.attempt === 1 && turn.priceable).length;
+  const firsts = billed("free").filter((turn) => turn.attempt === 1 && turn.priceable && turn.dollars !== null).length;
+  const tokens = (name, whole = name) => {
+    const known = turns.filter((turn) => turn[whole] !== undefined);
+    return turns.length > 0 && known.length === 0 ? null : sum(known, (turn) => turn[name] ?? 0);
+  };
   return {
     ...spendOn(turns),
+    input_tokens: tokens("input_tokens"),
+    cache_read_tokens: tokens("cache_read_tokens", "input_tokens"),
+    cache_write_tokens: tokens("cache_write_tokens", "input_tokens"),
+    output_tokens: tokens("output_tokens"),
+    reasoning_tokens: tokens("reasoning_tokens", "output_tokens"),
     free,
     paid: spendOn(billed("paid")),
     refunded: spendOn(billed("refunded")),
@@ -119,6 +128,8 @@ export function naiveCost(turns) {
     free_retries: spendOn(billed("free").filter((turn) => turn.attempt > 1)),
     paid_broken: paidBroken(billed("paid").filter((turn) => turn.fate === "undelivered")),
     cost_per_free_turn_usd: free.cost_usd === null ? null : ratio(free.cost_usd, firsts),
+    cost_per_free_turn_partial:
+      firsts > 0 && billed("free").some((turn) => turn.partial || (turn.attempt > 1 && turn.dollars === null)),
     undiscounted_turns: turns.filter((turn) => turn.undiscounted).length,
   };
 }

@@ -1,5 +1,6 @@
-import { type FreeCostSplit, type FreeUsage, perFreeTurn, splitFreeCost } from "@/lib/queries/free-cost-split";
+import { type FreeUsage, perFreeTurn, splitFreeCost } from "@/lib/queries/free-cost-split";
 import { counted, dollars, listed, percent, UNKNOWN } from "@/lib/text/figures";
+import { floorText } from "@/lib/text/spend";
 import type { Figures } from "../figures";
 import type { Period } from "../period";
 import { FEWEST_TURNS } from "../proportions";
@@ -13,15 +14,19 @@ const PARTS = ["tokens", "retries", "price"] as const;
 const amount = (change: number | null | undefined): string =>
   change === null || change === undefined ? UNKNOWN : signed(change, dollars);
 
-function sentenceOf(split: FreeCostSplit | undefined, fewest: number): string {
-  if (!split || fewest < FEWEST_TURNS) return "Too few free turns to tell how their cost changed.";
+const perTurnText = (usage: FreeUsage): string => floorText(perFreeTurn(usage), usage.understated > 0);
+
+function sentenceOf(was: FreeUsage, is: FreeUsage): string {
+  const split = splitFreeCost(was, is);
+  if (!split || Math.min(was.firsts, is.firsts) < FEWEST_TURNS)
+    return "Too few free turns to tell how their cost changed.";
   const { before, after } = split;
-  if (dollars(before) === dollars(after)) return `The cost per free turn stayed at ${dollars(after)}.`;
+  if (dollars(before) === dollars(after)) return `The cost per free turn stayed at ${perTurnText(is)}.`;
   const relative = before > 0 ? ` (${signed(after / before - 1, percent)})` : "";
   const causes = PARTS.filter((part) => split[part]).map((part) => `${amount(split[part])} from ${part}`);
   const why =
     split.tokens === null ? ". Without token counts, tokens and price cannot be told apart" : `: ${listed(causes)}`;
-  return `The cost per free turn ${after > before ? "rose" : "fell"} from ${dollars(before)} to ${dollars(after)}${relative}${why}.`;
+  return `The cost per free turn ${after > before ? "rose" : "fell"} from ${perTurnText(was)} to ${perTurnText(is)}${relative}${why}.`;
 }
 
 function rowOf(
@@ -36,7 +41,7 @@ function rowOf(
   const cell = (period: Period, usage: FreeUsage | undefined): Cell =>
     usage?.firsts
       ? {
-          text: dollars(perFreeTurn(usage)),
+          text: perTurnText(usage),
           detail: counted(usage.firsts, "turn"),
           href: linkTo("/cost", figures, period, scope),
         }
@@ -54,7 +59,7 @@ function rowOf(
 export function freeCostBlocks(figures: Figures, fix: Fix): Block[] {
   const [was, is] = [fix.before.free, fix.after.free];
   const models = [...new Set([...was.rows, ...is.rows].map(({ group }) => group.model ?? ""))];
-  if (models.length === 0) return [];
+  if (was.total.firsts + is.total.firsts === 0) return [];
   const rows = models.map((model) =>
     rowOf(figures, fix, model, { model }, ({ free }) => free.rows.find(({ group }) => group.model === model)),
   );
@@ -62,7 +67,7 @@ export function freeCostBlocks(figures: Figures, fix: Fix): Block[] {
   return [
     {
       type: "paragraph",
-      text: sentenceOf(splitFreeCost(was.total, is.total), Math.min(was.total.firsts, is.total.firsts)),
+      text: sentenceOf(was.total, is.total),
     },
     {
       type: "table",

@@ -5,10 +5,9 @@ import { rowsOf, type Scope } from "@/lib/store/rollups/rows";
 import { aliased, columns, identifier, joined, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
 import { USAGE_COLUMNS, USAGE_SUMS } from "../free-cost-split";
-import { DOLLARS, dayOf, IS_PRICEABLE, IS_UNPRICED, LACKS_COUNTS, PRICED_BY, priced } from "../priced";
+import { DOLLARS, dayOf, IS_PRICED, IS_UNPRICED, LACKS_COUNTS, PRICED_BY, priced } from "../priced";
 import { hull } from "./spans";
 
-const IS_PRICED = sql`${IS_PRICEABLE} AND NOT ${IS_UNPRICED}`;
 const IS_FREE = sql`billing = 'free' AND ${IS_PRICED}`;
 
 /** A call that failed or was cancelled often has no counts to log. */
@@ -89,5 +88,5 @@ export async function readSpend<Name extends string>(
 
 /** What the split of a change in cost needs, by model and billing. */
 export function readUsage(data: Dataset, scope: Scope, starts: readonly number[]): Promise<RouteCells<string>[]> {
-  return readSpend(data, { scope, starts, figures: USAGE_SUMS, by: ["model", "billing"], only: IS_PRICEABLE });
+  return readSpend(data, { scope, starts, figures: USAGE_SUMS, by: ["model", "billing"], only: IS_PRICED });
 }

@@ -27,8 +27,8 @@ interface StoredTurn {
 export async function* listedTurns(engine: Engine, list: string): AsyncGenerator<object[]> {
   for (let after: Cursor | undefined; ;) {
     const { data: turns } = await engine.query<StoredTurn>(sql`
-      SELECT ${EPOCH_MS} AS at, ${columns(LISTED_FIELDS.slice(1))}, cost_usd, cost_source, fate FROM frozen_turns
-      WHERE ${allOf([sql`list = ${list}`, after && past(after)])} ORDER BY ts, service, id LIMIT ${TURNS_PER_PAGE}`);
+      SELECT ${EPOCH_MS} AS at, ${columns(LISTED_FIELDS.slice(1))}, cost_usd, cost_source, cost_partial, fate
+      FROM frozen_turns WHERE ${allOf([sql`list = ${list}`, after && past(after)])} ORDER BY ts, service, id LIMIT ${TURNS_PER_PAGE}`);
     yield turns.map((turn) => {
       const { at, cost_usd, cost_source } = turn;
       return Object.assign(turn, {

@@ -24,7 +24,7 @@ export async function writeTurnList(data: Dataset, selection: Selection, list: s
   const broken = sql`(
     SELECT ${columns(stored)}, ${aliased(Object.fromEntries(derived))}, ${dayOf(EPOCH_MS)} AS day
     FROM turns FINAL WHERE ${allOf([during(selection), IS_TURN, IS_BROKEN, matching(selection.filters)])})`;
-  const copied = columns([...stored.slice(1), "cost_usd", "cost_source", "fate", "request"]);
+  const copied = columns([...stored.slice(1), "cost_usd", "cost_source", "cost_partial", "fate", "request"]);
   await data.engine.run(sql`
     INSERT INTO frozen_turns (list, ts, ${copied})
     SELECT ${list}, fromUnixTimestamp64Milli(ts, 'UTC'), ${copied} FROM (
