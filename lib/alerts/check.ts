@@ -95,7 +95,7 @@ async function compare(app: App, now: number): Promise<void> {
       const filters = toFilters(filterOf(channel));
       const key = JSON.stringify(filters);
       const selection = { from: watchedFrom(now), to: NO_END, filters };
-      const problems = byFilters.get(key) ?? (await selectProblems(settings, data, episodes, selection, now));
+      const problems = byFilters.get(key) ?? (await selectProblems(app, data, episodes, selection, now));
       byFilters.set(key, problems);
       const alerts = (rows.get(channel.id) ?? []).map(toOpenAlert);
       const plan = planAlerts(filterOf(channel), alerts, {

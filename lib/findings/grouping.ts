@@ -1,9 +1,8 @@
-import type { Dataset } from "@/lib/queries/dataset";
 import { PLACE_FIELDS } from "@/lib/queries/findings/series";
 import { isPlaceField } from "@/lib/queries/findings/turn-sets";
-import { entriesOf, type Filters } from "@/lib/records/dimensions";
+import { entriesOf } from "@/lib/records/dimensions";
 import { type Episode, startTime } from "./episodes/episode";
-import { addUp, type Pieces, type Tally } from "./in-range";
+import { addUp, type CountInRange, type Pieces, type Tally } from "./in-range";
 import { KINDS, severityRank } from "./kinds";
 import { groupsOf } from "./rates";
 import { writeProblemTitle } from "./titles";
@@ -117,8 +116,8 @@ function toPieces(members: Members): Pieces {
   return { pieces: members, areApart: faults.size === 1 };
 }
 
-/** Makes problems of gathered findings, worst first. `among` are the reader's filters that cut across places. */
-export async function describeProblems(data: Dataset, among: Filters, all: readonly Gathered[]): Promise<Problem[]> {
+/** Makes problems of gathered findings, worst first. */
+export async function describeProblems(count: CountInRange, all: readonly Gathered[]): Promise<Problem[]> {
   const problems = all.map(({ members: unsorted, whole }) => {
     const members = unsorted.toSorted(headFirst) as [Member, ...Member[]];
     return {
@@ -128,7 +127,7 @@ export async function describeProblems(data: Dataset, among: Filters, all: reado
     };
   });
   const lists = problems.flatMap(({ members, places }) => [members, ...places]);
-  const tallies = await addUp(data, among, lists.map(toPieces));
+  const tallies = await addUp(count, lists.map(toPieces));
   const impacts = new Map<Members, Impact | undefined>(lists.map((list, index) => [list, tallies[index]?.impact]));
   const total = (members: Members): Impact => impacts.get(members) ?? members[0].impact;
   return problems

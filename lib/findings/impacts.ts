@@ -1,5 +1,4 @@
-import type { Dataset } from "@/lib/queries/dataset";
-import { countGroups, NO_TURNS, type TurnCount } from "@/lib/queries/findings/impact";
+import { type Group, NO_TURNS, type TurnCount } from "@/lib/queries/findings/impact";
 import type { KeyedPlace } from "@/lib/queries/findings/series";
 import { isPlaceField, type NamedTurn, type TurnSet } from "@/lib/queries/findings/turn-sets";
 import { spendOf, tidy } from "@/lib/queries/priced";
@@ -59,15 +58,13 @@ function countEvents(all: readonly Counted[]): TurnCount {
 
 /** The turns, users and dollars of each group, with no turn or user counted twice in one. */
 export async function countTogether(
-  data: Dataset,
-  filters: Filters,
   groups: readonly (readonly Counted[])[],
-  mostRawRows: number,
+  countSets: (groups: readonly Group[]) => Promise<TurnCount[]>,
 ): Promise<TurnCount[]> {
   const setGroups = groups.map((group) => group.flatMap(toTurnSets));
   const isListed = (sets: readonly TurnSet[]): boolean => sets.every(({ rule }) => rule.among === "listed");
   const queried = setGroups.map((sets) => (isListed(sets) ? [] : sets));
-  const counts = await countGroups(data, filters, queried, mostRawRows);
+  const counts = await countSets(queried);
   return setGroups.map((sets, index) => {
     if (sets.length === 0) return countEvents(groups[index] ?? []);
     return isListed(sets) ? countListed(sets) : (counts[index] ?? NO_TURNS);

@@ -1,5 +1,5 @@
-import type { Dataset, Selection } from "@/lib/queries/dataset";
-import { NO_TURNS } from "@/lib/queries/findings/impact";
+import type { Selection } from "@/lib/queries/dataset";
+import { type Group, NO_TURNS, type TurnCount } from "@/lib/queries/findings/impact";
 import { intersection } from "@/lib/queries/findings/spans";
 import { entriesOf, type Filters } from "@/lib/records/dimensions";
 import type { Where } from "./detection";
@@ -7,8 +7,8 @@ import { type Episode, listParts, type Part } from "./episodes/episode";
 import { type Counted, clipImpact, combineImpacts, countTogether, filterPlaces } from "./impacts";
 import type { Impact } from "./types";
 
-/** Someone is waiting for a read, so it goes through no more raw rows than this for one count. */
-const MOST_RAW_ROWS = 200_000;
+/** Counts groups of a reader's turns. With `arePieces`, they are not made of others that were counted already. */
+export type CountInRange = (groups: readonly Group[], arePieces: boolean) => Promise<TurnCount[]>;
 
 /** What a range holds of one part of an episode. */
 export interface Clip extends Counted {
@@ -67,11 +67,11 @@ export interface Pieces {
   areApart: boolean;
 }
 
-/** Adds up each list of pieces, with each turn and user once. `among` are the filters that cut across places. */
-export async function addUp(data: Dataset, among: Filters, wholes: readonly Pieces[]): Promise<Tally[]> {
+/** Adds up each list of pieces, with each turn and user once. */
+export async function addUp(count: CountInRange, wholes: readonly Pieces[]): Promise<Tally[]> {
   const clips = wholes.map(({ pieces }) => pieces.flatMap((piece) => piece.clips));
   const asked = wholes.map(({ pieces }, index) => (pieces.length > 1 ? (clips[index] ?? []) : []));
-  const counts = await countTogether(data, among, asked, MOST_RAW_ROWS);
+  const counts = await countTogether(asked, (groups) => count(groups, false));
   return wholes.map(({ pieces, areApart }, index) => {
     const impacts = pieces.map(({ impact }) => impact);
     const only = impacts.length === 1 ? impacts[0] : undefined;
@@ -81,25 +81,21 @@ export async function addUp(data: Dataset, among: Filters, wholes: readonly Piec
 
 /** A range chooses episodes and clips their counts. One that has turns, but none in the range, is left out. */
 export async function episodesInRange(
-  data: Dataset,
+  count: CountInRange,
   all: readonly Episode[],
   selection: Selection,
-  among: Filters,
 ): Promise<EpisodeInRange[]> {
   const chosen = all.filter((episode) => isSelected(episode, selection));
   const clips = chosen.map((episode) => clipEpisode(episode, selection));
   const cut = clips.flat().filter(({ isWhole }) => !isWhole);
   const counts = await countTogether(
-    data,
-    among,
     cut.map((clip) => [clip]),
-    MOST_RAW_ROWS,
+    (groups) => count(groups, true),
   );
   const recounted = new Map(cut.map((clip, index) => [clip, clipImpact(clip.part, counts[index] ?? NO_TURNS)]));
   const tally = (clip: Clip): Tally => ({ clips: [clip], impact: recounted.get(clip) ?? clip.part.impact });
   const tallies = await addUp(
-    data,
-    among,
+    count,
     clips.map((own) => ({ pieces: own.map(tally), areApart: true })),
   );
   return chosen.flatMap((episode, index) => {

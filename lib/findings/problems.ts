@@ -1,4 +1,6 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
+import { countGroups } from "@/lib/queries/findings/impact";
+import { MOST_RAW_ROWS } from "@/lib/queries/findings/kept/chunks";
 import type { Settings } from "@/lib/settings/settings";
 import { actionsSince, toTarget } from "./actions";
 import { groupByProblem } from "./episode-groups";
@@ -7,7 +9,7 @@ import type { Episodes } from "./episodes/episodes";
 import { type Circumstances, describeEpisode, describeFinding } from "./finding";
 import { cutsAcrossPlaces, pickAcrossPlaces, writeFilters } from "./finding-turns";
 import { describeProblems, type Member } from "./grouping";
-import { addUp, type EpisodeInRange, episodesInRange, isAt } from "./in-range";
+import { addUp, type CountInRange, type EpisodeInRange, episodesInRange, isAt } from "./in-range";
 import { groupsOf } from "./rates";
 import { matchResponses } from "./responses";
 import type { Problem } from "./types";
@@ -24,14 +26,24 @@ export function withoutOutcome(selection: Selection): Selection {
   return { ...selection, filters };
 }
 
+/** Stored episodes have their turns in memory. Those found on demand are counted by the engine. */
+function chooseCounter(episodes: Episodes, data: Dataset, all: readonly Episode[], range: Selection): CountInRange {
+  const among = pickAcrossPlaces(range.filters);
+  if (cutsAcrossPlaces(among)) return (groups) => countGroups(data, among, groups, MOST_RAW_ROWS);
+  return async (groups, arePieces) =>
+    groups.some((sets) => sets.length > 0)
+      ? (await episodes.counterFor(all))(groups, { range, readsLatest: arePieces })
+      : [];
+}
+
 async function gatherFindings(
-  data: Dataset,
+  count: CountInRange,
   inRange: readonly EpisodeInRange[],
   circumstances: Circumstances,
 ): Promise<Member[]> {
   const byFinding = groupsOf(inRange, ({ episode }) => episode.findingId);
   const wholes = byFinding.map((pieces) => ({ pieces, areApart: true }));
-  const tallies = await addUp(data, pickAcrossPlaces(circumstances.filters), wholes);
+  const tallies = await addUp(count, wholes);
   return byFinding.map((own, index) => {
     const tally = tallies[index] ?? own[0];
     return {
@@ -45,7 +57,7 @@ async function gatherFindings(
 
 /** The problems that these episodes make up in a selection. A finding goes with its latest episode there. */
 export async function selectProblems(
-  settings: Settings,
+  { settings, episodes }: FindingStores,
   data: Dataset,
   all: readonly Episode[],
   selection: Selection,
@@ -54,16 +66,16 @@ export async function selectProblems(
   const { outcome } = selection.filters;
   const turns = withoutOutcome(selection);
   const { filters } = turns;
-  const among = pickAcrossPlaces(filters);
+  const count = chooseCounter(episodes, data, all, turns);
   const wanted = all.filter(
     ({ narrowedTo }) => !outcome || narrowedTo?.outcome?.some((name) => outcome.includes(name)),
   );
-  const inRange = await episodesInRange(data, wanted, turns, among);
+  const inRange = await episodesInRange(count, wanted, turns);
   if (inRange.length === 0) return [];
 
   const since = inRange.reduce((time, { episode }) => Math.min(time, episode.firstSeen), now);
   const responses = matchResponses(all, await actionsSince(settings, since), now);
-  const members = await gatherFindings(data, inRange, { filters, responses, now });
+  const members = await gatherFindings(count, inRange, { filters, responses, now });
   const byLatest = new Map(members.map((member) => [member.latest, member]));
   const nameMute = (episode: Episode): string | undefined => {
     const mute = responses.mute(episode);
@@ -73,7 +85,7 @@ export async function selectProblems(
     const own = group.flatMap((episode) => byLatest.get(episode) ?? []);
     return own.length > 0 ? { members: own, whole: group.filter((episode) => isAt(episode, filters)) } : [];
   });
-  return describeProblems(data, among, gathered);
+  return describeProblems(count, gathered);
 }
 
 async function readEpisodes(episodes: Episodes, selection: Selection, now: number): Promise<readonly Episode[]> {
@@ -94,7 +106,7 @@ export async function readProblems(
   now: number = Date.now(),
 ): Promise<Problem[]> {
   const all = await readEpisodes(episodes, withoutOutcome(selection), now);
-  const problems = await selectProblems(settings, data, all, selection, now);
+  const problems = await selectProblems({ settings, episodes }, data, all, selection, now);
   for (const { findings } of problems) {
     const targets = findings.map(toTarget);
     for (const [index, target] of targets.entries()) {

@@ -40,7 +40,7 @@ function isWithin(place: Filters, filters: Filters): boolean {
 
 /** As the selection shows it. If that is not at all, or only an episode that is over, as it last stood. */
 async function findAmongEpisodes(
-  { settings }: FindingStores,
+  stores: FindingStores,
   data: Dataset,
   all: readonly Episode[],
   selection: Selection,
@@ -49,7 +49,7 @@ async function findAmongEpisodes(
   const latest = all.findLast(({ findingId }) => findingId === id);
   if (!latest) return undefined;
   const locateIn = async (range: Selection): Promise<Located | undefined> =>
-    locate(await selectProblems(settings, data, all, range, Date.now()), id);
+    locate(await selectProblems(stores, data, all, range, Date.now()), id);
   const shown = await locateIn(selection);
   const isCurrent = shown && (shown.finding.state !== "resolved" || latest.resolvedAt !== null);
   const found = isCurrent

@@ -26,12 +26,15 @@ let whole: Map<string, Finding>;
 const read = async (range, filters = {}) => readProblems(app, data, { ...range, filters }, SPAN.to);
 const findingsIn = (problems): Finding[] => problems.flatMap(({ findings }) => findings);
 
-/** The turns that a finding's link leads to. */
+const lists = new Map();
+
+/** The turns that a finding's link leads to. A range that does not cut it has the same list as any other. */
 async function follow({ turn_search, scope }: Finding, range) {
   const selection = { ...range, filters: scope };
   const query = new URLSearchParams(Object.entries(turn_search).map(([name, [value]]) => [name, value]));
   const sets = await readFindingTurns(app, query, selection);
-  return { sets, turns: (await listTurns(data, selection, { sets }, HIGHEST_LIMIT)).turns };
+  const list = () => listTurns(data, selection, { sets }, HIGHEST_LIMIT);
+  return { sets, turns: (await lists.getOrInsertComputed(JSON.stringify([sets, scope]), list)).turns };
 }
 
 function tally(turns) {
@@ -68,7 +71,7 @@ test.each(Object.entries(RANGES))(
   async (_, range) => {
     const problems = await read(range);
     expect(problems.length).toBeGreaterThan(10);
-    for (const { findings, impact, title } of problems) {
+    const check = async ({ findings, impact, title }) => {
       const together = new Map();
       for (const finding of findings.filter(({ turn_search }) => turn_search)) {
         const { turns } = await follow(finding, range);
@@ -76,7 +79,8 @@ test.each(Object.entries(RANGES))(
         for (const turn of turns) together.set(`${turn.service} ${turn.ts} ${turn.id}`, turn);
       }
       if (findings.every(({ turn_search }) => turn_search)) expectImpact(impact, [...together.values()], title);
-    }
+    };
+    await Promise.all(problems.map(check));
   },
   120_000,
 );
@@ -122,7 +126,7 @@ test("what is different is about a finding's own turns", async () => {
   const ofEachKind = new Map(
     findingsIn(await read(range)).flatMap((each) => (each.turn_search ? [[each.kind, each]] : [])),
   );
-  for (const finding of ofEachKind.values()) {
+  const check = async (finding) => {
     const { sets } = await follow(finding, range);
     const peers = peersOf({ ...range, filters: finding.place });
     const { bad_turns, rest_turns } = await explain(data, peers, { outcomes: [], judgedOnly: false, turns: sets }, 5);
@@ -130,5 +134,6 @@ test("what is different is about a finding's own turns", async () => {
     expect
       .soft([bad_turns, Math.min(HIGHEST_LIMIT, bad_turns + rest_turns)], finding.title)
       .toEqual([finding.turns, turns.length]);
-  }
+  };
+  await Promise.all(ofEachKind.values().map(check));
 }, 60_000);

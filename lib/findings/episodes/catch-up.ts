@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { staleNodes } from "@/lib/store/rollups/builder";
 import { HOUR, MINUTE, SECOND } from "@/lib/time/units";
 import { CLOCK_DETECTORS, DETECTOR_NAMES, type DetectorName } from "../evaluation/detectors";
@@ -43,11 +44,14 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
   const failed = runs.filter(({ error }) => error !== null).map(({ detector }) => detector);
   const isRenewed = ({ detector }: { detector: DetectorName }): boolean =>
     detectors.includes(detector) && !failed.includes(detector);
+  const [old, renewed] = [stored?.episodes ?? [], episodes.filter(isRenewed)];
+  // The clock alone seldom changes anything, and readers keep what they worked out for as long as the list is the same.
+  const isSame = stored?.inputs === inputs && isDeepStrictEqual(old.filter(isRenewed), renewed);
   const week: StoredWeek = {
     start,
     inputs,
     evaluatedAt: given.now,
-    episodes: [...(stored?.episodes ?? []).filter((episode) => !isRenewed(episode)), ...episodes.filter(isRenewed)],
+    episodes: isSame ? old : [...old.filter((episode) => !isRenewed(episode)), ...renewed],
     runs: [...(stored?.runs ?? []).filter(({ detector }) => !detectors.includes(detector)), ...runs],
   };
   await work.weeks.save(week);

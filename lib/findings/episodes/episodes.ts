@@ -1,13 +1,16 @@
 import type { Selection } from "@/lib/queries/dataset";
+import { type GroupCounter, KeptTurns } from "@/lib/queries/findings/kept/kept-turns";
+import { listPrices } from "@/lib/settings/prices";
 import type { Settings } from "@/lib/settings/settings";
 import { GroupCommit } from "@/lib/store/group-commit";
 import type { Store } from "@/lib/store/store";
 import { DETECTOR_NAMES } from "../evaluation/detectors";
 import type { DetectorRun } from "../evaluation/evaluate";
 import { longEpisodes, WEEK, type WeekEvaluator } from "../evaluation/week";
+import { toTurnSets } from "../impacts";
 import { ReadersMemory } from "../memory";
 import { catchUp } from "./catch-up";
-import type { Episode } from "./episode";
+import { type Episode, listParts } from "./episode";
 import { readInputs, weeksToJudge } from "./inputs";
 import { joinWeeks } from "./join";
 import { Rounds } from "./rounds";
@@ -39,6 +42,8 @@ export class Episodes {
   /** One at a time. Whoever asks meanwhile shares the next, which starts after they asked. */
   readonly #queue = new GroupCommit<Request>((requests) => this.#catchUp(requests), MOST_WAITING);
   #joined: { weeks: readonly StoredWeek[]; episodes: readonly Episode[] } = { weeks: [], episodes: [] };
+  readonly #kept: KeptTurns;
+  readonly #counters = new WeakMap<readonly Episode[], Promise<GroupCounter>>();
 
   constructor(
     private readonly store: Store,
@@ -46,6 +51,7 @@ export class Episodes {
     private readonly evaluateWeek: WeekEvaluator,
   ) {
     this.#weeks = new StoredWeeks(settings);
+    this.#kept = new KeptTurns(async () => ({ ...(await store.snapshot()), prices: await listPrices(settings) }));
   }
 
   /** Resolves once what is stored covers every record that was acknowledged before the call. `now` stands in for the clock. */
@@ -74,7 +80,7 @@ export class Episodes {
   async read(): Promise<Stored> {
     const weeks = await this.#weeks.read();
     const before = this.#joined.weeks;
-    if (weeks.length !== before.length || weeks.some((week, index) => week !== before[index])) {
+    if (weeks.length !== before.length || weeks.some((week, index) => week.episodes !== before[index]?.episodes)) {
       this.#joined = { weeks, episodes: joinWeeks(weeks) };
     }
     const latestFirst = weeks.toReversed().flatMap((week) => week.runs);
@@ -83,6 +89,16 @@ export class Episodes {
       return own.find(({ error }) => error !== null) ?? own[0] ?? [];
     });
     return { episodes: this.#joined.episodes, asOf: weeks.at(-1)?.evaluatedAt ?? null, runs };
+  }
+
+  /** Counts the turns of episodes that `read` gave. Any change to the records gives a new list, and so a new counter. */
+  counterFor(all: readonly Episode[]): Promise<GroupCounter> {
+    return this.#counters.getOrInsertComputed(all, () => {
+      const parts = all.flatMap((episode) => listParts(episode).map((part) => ({ ...part, where: episode.where })));
+      const counter = this.#kept.counterFor(parts.flatMap(toTurnSets));
+      counter.catch(() => this.#counters.delete(all));
+      return counter;
+    });
   }
 
   /** For filters that cut across places: the same detectors on only those turns. Nothing is stored. */

@@ -39,18 +39,14 @@ export class StoredWeeks {
   /** One row holds a whole week, so a crash leaves either its old episodes or its new ones. */
   async save(week: StoredWeek): Promise<void> {
     const start = new Date(week.start);
-    const row = {
-      inputs: week.inputs,
-      evaluatedAt: new Date(week.evaluatedAt),
-      episodes: JSON.stringify(week.episodes),
-      runs: JSON.stringify(week.runs),
-    };
-    await this.settings.evaluatedWeek.upsert({
-      where: { start },
-      create: { start, ...row },
-      update: row,
-      select: { start: true },
-    });
+    const { evaluatedWeek } = this.settings;
+    const { inputs } = week;
+    const run = { evaluatedAt: new Date(week.evaluatedAt), runs: JSON.stringify(week.runs) };
+    const isSame = this.#known.get(week.start)?.episodes === week.episodes;
+    if (!isSame || (await evaluatedWeek.updateMany({ where: { start, inputs }, data: run })).count === 0) {
+      const row = { ...run, inputs, episodes: JSON.stringify(week.episodes) };
+      await evaluatedWeek.upsert({ where: { start }, create: { start, ...row }, update: row, select: { start: true } });
+    }
     this.#known.set(week.start, week);
   }
 

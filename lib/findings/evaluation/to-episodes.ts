@@ -1,4 +1,4 @@
-import { NO_TURNS } from "@/lib/queries/findings/impact";
+import { countGroups, NO_TURNS } from "@/lib/queries/findings/impact";
 import { placedMarkers } from "@/lib/queries/findings/placed-markers";
 import { hull } from "@/lib/queries/findings/spans";
 import { modelsIn } from "@/lib/queries/rate-rows";
@@ -58,10 +58,8 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
     return { ...each, places, limits, turnCount, span: spanDetection(each, turnCount) };
   });
   const counts = await countTogether(
-    data,
-    timeline.filters,
     placed.map((each) => [each]),
-    MOST_RAW_ROWS,
+    (groups) => countGroups(data, timeline.filters, groups, MOST_RAW_ROWS),
   );
   const servedBy = Map.groupBy(modelsIn(data, timeline), ({ model }) => model);
 

@@ -1,13 +1,10 @@
-import { hash } from "node:crypto";
-import { LRUCache } from "lru-cache";
 import type { Filters } from "@/lib/records/dimensions";
-import type { Engine } from "@/lib/store/engine";
 import { overlaps, type SpanNode } from "@/lib/store/span-tree";
 import { sql } from "@/lib/store/sql";
-import { DAY, NO_END, type Span } from "@/lib/time/units";
+import { NO_END, type Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
 import { DOLLARS, IS_PARTIAL, IS_UNPRICED } from "../priced";
-import { hull, intersection, union } from "./spans";
+import { intersection, union } from "./spans";
 import { dropContained, FAULT_ROWS, RAW_ROWS, rowsInGroups, type Source, TOTAL_ROWS, type TurnSet } from "./turn-sets";
 
 export interface TurnCount {
@@ -26,54 +23,28 @@ export interface TurnCount {
 export const NO_TURNS: TurnCount = { turns: 0, users: 0, dollars: 0, unpriced: 0, partial: 0, provider: "" };
 
 /** Sets whose turns are counted together, each turn and user once. */
-type Group = readonly TurnSet[];
+export type Group = readonly TurnSet[];
 
-const MOST_COUNTS_KEPT = 50_000;
-const kept = new WeakMap<Engine, LRUCache<string, TurnCount>>();
-
-/** Changes with all that the count rests on. */
-function fingerprintGroup({ days }: Dataset, group: Group, shared: string): string {
-  const { from, to } = hull(group.map(({ span }) => span));
-  // A retry can come at any later time.
-  const awaitsRetries = group.some(({ rule }) => rule.among === "faults" && rule.undelivered);
-  const read = awaitsRetries ? { from: from - DAY, to: NO_END } : { from, to };
-  const records = days.filter((day) => overlaps(day, read)).map(({ fingerprint }) => fingerprint);
-  const sets = group.map(({ places, ...set }) => [set, places.map(({ key }) => key)]);
-  return hash("sha256", JSON.stringify([shared, records, sets]), "base64url");
-}
-
-/** One pass counts all the groups that have not been counted on these very records before. */
+/** One pass counts all the groups. */
 async function countIn(
   data: Dataset,
   source: Source,
   filters: Filters,
   groups: readonly Group[],
 ): Promise<TurnCount[]> {
-  const known = kept.get(data.engine) ?? new LRUCache({ max: MOST_COUNTS_KEPT });
-  kept.set(data.engine, known);
-  const shared = hash("sha256", JSON.stringify([filters, data.prices, source === TOTAL_ROWS]));
-  const keys = groups.map((group) => (group.length > 0 ? fingerprintGroup(data, group, shared) : ""));
-  const counts = new Map(keys.map((key) => [key, key ? known.get(key) : NO_TURNS]));
-  const missing = [...new Map(keys.flatMap((key, index) => (counts.get(key) ? [] : [[key, groups[index] ?? []]])))];
-
-  if (missing.length > 0) {
-    const asked = missing.map(([, group]) => group);
-    const answer = await data.engine.query<TurnCount & { set_group: number }>(sql`
-      SELECT set_group, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
-        sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial,
-        topKWeighted(1, 10)(toString(provider), turns)[1] AS provider
-      FROM ${rowsInGroups(data, asked, source.rows(data, asked.flat(), filters))} GROUP BY set_group`);
-    const found = new Map(answer.data.map(({ set_group, ...count }) => [set_group, count]));
-    for (const [index, [key]] of missing.entries()) {
-      counts.set(key, found.get(index) ?? NO_TURNS);
-      known.set(key, counts.get(key));
-    }
-  }
-  return keys.map((key) => counts.get(key) ?? NO_TURNS);
+  const sets = groups.flat();
+  if (sets.length === 0) return groups.map(() => NO_TURNS);
+  const answer = await data.engine.query<TurnCount & { set_group: number }>(sql`
+    SELECT set_group, sum(turns) AS turns, uniqExactIf(user_hash, user_hash != 0) AS users,
+      sum(${DOLLARS}) AS dollars, sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial,
+      topKWeighted(1, 10)(toString(provider), turns)[1] AS provider
+    FROM ${rowsInGroups(data, groups, source.rows(data, sets, filters))} GROUP BY set_group`);
+  const found = new Map(answer.data.map(({ set_group, ...count }) => [set_group, count]));
+  return groups.map((_, index) => found.get(index) ?? NO_TURNS);
 }
 
 /** From when on a group's time holds about `most` stored rows, or 0 if all of it holds fewer. */
-function earliestAffordable({ days }: Dataset, group: Group, most: number): number {
+export function earliestAffordable(days: readonly SpanNode[], group: Group, most: number): number {
   let rows = 0;
   function walkBack(nodes: readonly SpanNode[], span: Span): number {
     for (const node of nodes.filter((each) => overlaps(each, span)).reverse()) {
@@ -118,7 +89,7 @@ export async function countGroups(
 ): Promise<TurnCount[]> {
   const plans = groups.map(dropContained).map((group) => {
     const isFaults = group.every(FAULT_ROWS.answers);
-    const since = isFaults ? NO_END : earliestAffordable(data, group, mostRawRows);
+    const since = isFaults ? NO_END : earliestAffordable(data.days, group, mostRawRows);
     const [older, latest] = [within(group, { from: 0, to: since }), within(group, { from: since, to: NO_END })];
     return { older, latest, onlyLatest: !isFaults && older.length > 0 };
   });

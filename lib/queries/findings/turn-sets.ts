@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { type Dimension, entriesOf, type Filters, filtersCovering } from "@/lib/records/dimensions";
 import { matching } from "@/lib/store/filters";
 import { TOTALS } from "@/lib/store/rollups/definitions";
@@ -104,6 +105,38 @@ function ruleFor(set: TurnSet): Sql {
   return sql`toBool(${allOf([...conditionsFor(set), matching(set.filters)])})`;
 }
 
+/** Later records can change which turns it holds. */
+export function awaitsRetries({ rule }: TurnSet): boolean {
+  return rule.among === "faults" && rule.undelivered === true;
+}
+
+const ruleNames = new WeakMap<TurnRule, Map<string, string>>();
+
+/** The same for sets that ask the same of a turn, wherever and whenever they do. */
+export function nameRule(set: TurnSet): string {
+  return ruleNames
+    .getOrInsertComputed(set.rule, () => new Map())
+    .getOrInsertComputed(JSON.stringify([set.filters, set.limits]), () =>
+      hash("sha256", textOf(ruleFor(set)), "base64url").slice(0, 12),
+    );
+}
+
+/** The distinct rules by name. Each one's number is its position, from 1. */
+export function listRules(sets: readonly TurnSet[]): Map<string, TurnSet> {
+  return new Map(sets.map((set) => [nameRule(set), set]));
+}
+
+/** When a set applies in each of its places. */
+export function spansByPlace({ rule, places, span }: TurnSet): { place: number; spans: Span[] }[] {
+  const excepted = Map.groupBy(rule.except ?? [], ({ place }) => place);
+  return places.map(({ key }) => ({ place: key, spans: without(span, excepted.get(key) ?? []) }));
+}
+
+/** The times at which any of the sets starts or stops applying. */
+export function listEdges(sets: readonly TurnSet[]): number[] {
+  return sets.flatMap(({ span, rule }) => [span, ...(rule.except ?? [])]).flatMap(({ from, to }) => [from, to]);
+}
+
 /** Whether one set in the same places is sure to hold every turn of another. */
 function contains(outer: TurnSet, inner: TurnSet): boolean {
   const isBare = Object.keys(outer.rule).length === 1;
@@ -146,7 +179,8 @@ function keepsFilters({ keys }: Rollup, { filters }: TurnSet): boolean {
 /** Rows with the columns that rules ask for, among turns that pass `filters`. */
 export interface Source {
   answers(set: TurnSet): boolean;
-  rows(data: Dataset, sets: readonly TurnSet[], filters: Filters): Sql;
+  /** No row stands for turns on both sides of a set's edge, or of one of `cuts`. */
+  rows(data: Dataset, sets: readonly TurnSet[], filters: Filters, cuts?: readonly number[]): Sql;
 }
 
 const spansIn = (sets: readonly TurnSet[]): Span[] => union(sets.map(({ span }) => span));
@@ -164,10 +198,8 @@ export const TOTAL_ROWS: Source = {
     set.rule.among === "turns" &&
     Object.keys(set.rule).every((name) => IN_TOTALS.includes(name)) &&
     keepsFilters(TOTALS, set),
-  rows(data, sets, filters) {
-    const buckets = sets
-      .flatMap(({ span, rule }) => [span, ...(rule.except ?? [])])
-      .flatMap(({ from, to }) => [from, to]);
+  rows(data, sets, filters, cuts = []) {
+    const buckets = [...listEdges(sets), ...cuts];
     const rows = rowsOf(data, TOTALS, { spans: spansIn(sets), filters }, namesIn(TOTALS), { buckets });
     return sql`(SELECT *, ${PLACE_HASH} AS place, at AS time, 0 AS user_hash, 'turn' AS type FROM ${rows})`;
   },
@@ -197,15 +229,13 @@ const WANTED_COLUMNS =
   "set_group UInt32, wanted_place UInt64, sinces Array(Int64), befores Array(Int64), rules Array(UInt32)";
 
 /** A line for each group and place, with the times at which each rule applies there. */
-function describeGroup(sets: readonly TurnSet[], group: number, numberRule: (set: TurnSet) => number): string[] {
+function describeGroup(sets: readonly TurnSet[], group: number, numbers: ReadonlyMap<string, number>): string[] {
   const byPlace = new Map<number, [since: number, before: number, rule: number][]>();
   for (const set of sets) {
-    const rule = numberRule(set);
-    const excepted = Map.groupBy(set.rule.except ?? [], ({ place }) => place);
-    for (const { key } of set.places) {
-      const cells = byPlace.get(key) ?? [];
-      for (const { from, to } of without(set.span, excepted.get(key) ?? [])) cells.push([from, to, rule]);
-      byPlace.set(key, cells);
+    const rule = numbers.get(nameRule(set)) ?? 0;
+    for (const { place, spans } of spansByPlace(set)) {
+      const cells = byPlace.getOrInsert(place, []);
+      for (const { from, to } of spans) cells.push([from, to, rule]);
     }
   }
   return [...byPlace].map(
@@ -218,21 +248,16 @@ function describeGroup(sets: readonly TurnSet[], group: number, numberRule: (set
  * Some set must have a place.
  */
 export function rowsInGroups(data: Dataset, groups: readonly (readonly TurnSet[])[], rows: Sql): Sql {
-  const rules = new Map<string, { rule: Sql; number: number }>();
-  function numberRule(set: TurnSet): number {
-    const rule = ruleFor(set);
-    const known = rules.get(textOf(rule)) ?? { rule, number: rules.size + 1 };
-    rules.set(textOf(rule), known);
-    return known.number;
-  }
-  const lines = groups.flatMap((sets, group) => describeGroup(sets, group, numberRule));
-
   const sets = groups.flat();
-  const needsRetries = sets.some(({ rule }) => rule.among === "faults" && rule.undelivered);
+  const rules = listRules(sets);
+  const numbers = new Map(rules.keys().map((name, index) => [name, index + 1]));
+  const lines = groups.flatMap((own, group) => describeGroup(own, group, numbers));
+
+  const needsRetries = sets.some(awaitsRetries);
   const dated = sql`(SELECT *, ${dayOf(sql`time`)} AS day FROM ${needsRetries ? withRetries(data, rows) : rows})`;
   return sql`(
     SELECT * FROM (
-      SELECT *, [${joined([...rules.values()].map(({ rule }) => rule))}] AS met
+      SELECT *, [${joined([...rules.values()].map(ruleFor))}] AS met
       FROM ${priced(data, hull(spansIn(sets)), dated)}) AS candidates
     JOIN format(JSONCompactEachRow, ${WANTED_COLUMNS}, ${lines.join("")}) AS wanted ON place = wanted_place
     WHERE arrayExists((since, before, rule) -> time >= since AND time < before AND met[rule], sinces, befores, rules))`;

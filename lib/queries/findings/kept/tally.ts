@@ -1,0 +1,67 @@
+import { overlaps } from "@/lib/store/span-tree";
+import type { Span } from "@/lib/time/units";
+import { NO_TURNS, type TurnCount } from "../impact";
+import { LINE, type Lines } from "./lines";
+
+/** The times at which a rule applies in one place. */
+export interface AppliedRule {
+  name: string;
+  spans: readonly Span[];
+}
+
+/** Counts distinct hashes other than 0. A `Set` would box each one, and takes several times as long. */
+class DistinctHashes {
+  size = 0;
+  #slots = new Float64Array(64);
+
+  add(hash: number): void {
+    const slots = this.#slots;
+    const mask = slots.length - 1;
+    let slot = hash & mask;
+    while (slots[slot] !== hash && slots[slot] !== 0) slot = (slot + 1) & mask;
+    if (slots[slot] === hash) return;
+    slots[slot] = hash;
+    if (2 * ++this.size < slots.length) return;
+    this.#slots = new Float64Array(4 * slots.length);
+    this.size = 0;
+    for (const known of slots) this.add(known);
+  }
+}
+
+/** Adds up lines, with each user once. */
+export class Tally {
+  readonly #users = new DistinctHashes();
+  readonly #sums = { turns: 0, dollars: 0, unpriced: 0, partial: 0 };
+
+  /** Takes each line that meets any of the rules at its time. The lines lie within `chunk`. */
+  add({ figures, meeting }: Lines, rules: readonly AppliedRule[], chunk: Span): void {
+    const isTaken = rules.length > 1 ? new Uint8Array(figures.length) : undefined;
+    let [turns, dollars, unpriced, partial] = [0, 0, 0, 0];
+    for (const { name, spans } of rules) {
+      const starts = meeting.get(name);
+      if (!starts) continue;
+      for (const span of spans) {
+        if (!overlaps(span, chunk)) continue;
+        for (let index = 0; index < starts.length; index++) {
+          const start = starts[index] ?? 0;
+          const time = figures[start + LINE.time] ?? 0;
+          if (time < span.from || time >= span.to || isTaken?.[start]) continue;
+          if (isTaken) isTaken[start] = 1;
+          this.#users.add(figures[start + LINE.user] ?? 0);
+          turns += figures[start + LINE.turns] ?? 0;
+          dollars += figures[start + LINE.dollars] ?? 0;
+          unpriced += figures[start + LINE.unpriced] ?? 0;
+          partial += figures[start + LINE.partial] ?? 0;
+        }
+      }
+    }
+    this.#sums.turns += turns;
+    this.#sums.dollars += dollars;
+    this.#sums.unpriced += unpriced;
+    this.#sums.partial += partial;
+  }
+
+  get count(): TurnCount {
+    return { ...NO_TURNS, ...this.#sums, users: this.#users.size };
+  }
+}
