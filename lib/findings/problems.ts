@@ -62,13 +62,14 @@ export async function selectProblems(
   all: readonly Episode[],
   selection: Selection,
   now: number,
+  isWanted: (episode: Episode) => boolean = () => true,
 ): Promise<Problem[]> {
   const { outcome } = selection.filters;
   const turns = withoutOutcome(selection);
   const { filters } = turns;
   const count = chooseCounter(episodes, data, all, turns);
   const wanted = all.filter(
-    ({ narrowedTo }) => !outcome || narrowedTo?.outcome?.some((name) => outcome.includes(name)),
+    (episode) => isWanted(episode) && (!outcome || episode.narrowedTo?.outcome?.some((name) => outcome.includes(name))),
   );
   const inRange = await episodesInRange(count, wanted, turns);
   if (inRange.length === 0) return [];
