@@ -1,27 +1,33 @@
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
+import { Pending } from "@/components/ui/card";
+import { ChoiceLinks } from "@/components/ui/choice-links";
 import { Code } from "@/components/ui/code";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Verdict } from "@/components/ui/verdict";
 import { groupName } from "@/components/view/group-columns";
+import { monthRanges } from "@/components/view/month-ranges";
 import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
-import type { Breakdown } from "@/lib/queries/breakdown";
-import { type CostFigures, cost } from "@/lib/queries/cost";
+import { type Breakdown, share } from "@/lib/queries/breakdown";
+import { COST_SORTS, type CostFigures, cost, type SpendFigures, spend } from "@/lib/queries/cost";
+import { oneOf } from "@/lib/queries/parameters";
 import { count, counted, percent } from "@/lib/text/figures";
-import { costText } from "@/lib/text/spend";
+import { costText, isFloor } from "@/lib/text/spend";
 import { Amount } from "./amount";
-import { Billing } from "./billing";
+import { Billing, BillingStats } from "./billing";
+import { CostTabs } from "./cost-tabs";
 import { FreeTurns } from "./free-turns";
+import { FreeUsers } from "./free-users";
 import { Unpriced } from "./unpriced";
 import { perFreeTurnText, retriesShare } from "./wording";
 
-function CostVerdict({
-  figures: { total, rows },
-  period,
-}: {
-  figures: Breakdown<CostFigures>;
+interface VerdictProps {
+  total: CostFigures;
+  byFreeCost: Breakdown<SpendFigures>["rows"];
   period: string;
-}): ReactNode {
+}
+
+function CostVerdict({ total, byFreeCost, period }: VerdictProps): ReactNode {
   const { free, paid_broken } = total;
   const broken =
     paid_broken.turns > 0 && `Users paid for ${counted(paid_broken.turns, "broken reply", "broken replies")}.`;
@@ -47,29 +53,31 @@ function CostVerdict({
       </Verdict>
     );
   }
-  const [dearest] = rows.toSorted((a, b) => (b.free.cost_usd ?? 0) - (a.free.cost_usd ?? 0));
+  const [dearest] = byFreeCost;
+  const inAll = free.turns < total.turns && `All turns ${total.cost_usd === null ? "are" : "cost"} ${costText(total)}.`;
   const most =
-    rows.length > 1 &&
     dearest?.free.cost_usd &&
+    dearest.free.turns < free.turns &&
     `The most went on ${groupName(dearest.group)}: ${costText(dearest.free)}.`;
   const each = total.cost_per_free_turn_usd === null ? "" : `, or ${perFreeTurnText(total)} each`;
   return (
-    <Verdict tone={broken ? "warning" : "info"} detail={[most, broken].filter(Boolean).join(" ")}>
+    <Verdict tone={broken ? "warning" : "info"} detail={[most, inAll, broken].filter(Boolean).join(" ")}>
       {free.turns === 0 ? `No turn was free ${period}.` : `Free turns cost ${costText(free)} ${period}${each}.`}
     </Verdict>
   );
 }
 
 function FreeStats({ view, total }: { view: View; total: CostFigures }): ReactNode {
-  const { free, free_retries, turns, unpriced_turns, partial_turns } = total;
-  const whole = turns - unpriced_turns - partial_turns;
+  const { free, free_retries } = total;
+  const { turns } = free;
+  const whole = turns - free.unpriced_turns - free.partial_turns;
   const freeTurns = view.link("/turns", { billing: "free" });
   return (
     <Stats>
       <Stat
-        label="Free turns"
-        value={<Amount>{costText(free)}</Amount>}
-        detail={counted(free.turns, "turn")}
+        label={isFloor(total) ? "Share of priced spend" : "Share of all spend"}
+        value={percent(free.cost_usd === null ? null : share(free.cost_usd, total.cost_usd ?? 0))}
+        detail={`for ${percent(turns / total.turns)} of turns`}
         href={freeTurns}
       />
       <Stat
@@ -87,27 +95,53 @@ function FreeStats({ view, total }: { view: View; total: CostFigures }): ReactNo
       <Stat
         label="Priced in full"
         value={percent(whole / turns)}
-        detail={`${count(whole)} of ${counted(turns, "turn")}`}
+        detail={`${count(whole)} of ${counted(turns, "free turn")}`}
         href={whole < turns && "#unpriced"}
       />
     </Stats>
   );
 }
 
+export function spendTabs(view: View): ReactNode {
+  const months = monthRanges(view.query, view.now, view.tz).map((month) => ({
+    ...month,
+    href: view.here(month.range),
+  }));
+  return (
+    <CostTabs query={view.query} current="/cost">
+      <div className="pb-1.5">
+        <ChoiceLinks label="Months" choices={months} />
+      </div>
+    </CostTabs>
+  );
+}
+
 export async function costView(view: View): Promise<ReactNode> {
-  const [figures, axis] = await Promise.all([cost(view.data, view.selection, view.split), view.axis()]);
-  const { total } = figures;
+  const { data, selection, split } = view;
+  const sort = oneOf(view.query, "sort", COST_SORTS) ?? "cost";
+  // Each table is read in its own order, or the limit would cut rows that belong at its top.
+  const [all, byFreeCost, axis] = await Promise.all([
+    cost(data, selection, { groupBy: split.groupBy, limit: split.limit, sort }),
+    spend(data, selection, { ...split, sort: "free_cost" }),
+    view.axis(),
+  ]);
+  const { total } = all;
   if (total.turns === 0) return <NoTurns view={view} />;
   return (
     <>
-      <CostVerdict figures={figures} period={view.period} />
+      <CostVerdict total={total} byFreeCost={byFreeCost.rows} period={view.period} />
+      <BillingStats view={view} total={total} />
+      <Billing view={view} figures={all} sort={sort} series={byFreeCost.total.series ?? []} axis={axis} />
       {total.free.turns > 0 && (
         <>
+          <h2 className="mt-2 -mb-1 font-semibold">What free turns cost</h2>
           <FreeStats view={view} total={total} />
-          <FreeTurns view={view} figures={figures} axis={axis} />
+          <FreeTurns view={view} figures={byFreeCost} axis={axis} />
+          <Suspense fallback={<Pending />}>
+            <FreeUsers view={view} />
+          </Suspense>
         </>
       )}
-      <Billing view={view} figures={figures} />
       <Unpriced view={view} total={total} />
     </>
   );

@@ -8,7 +8,7 @@ import { QuietLink } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
 import type { Changes } from "@/components/view/address";
 import { CountLink } from "@/components/view/count-link";
-import { groupColumns, groupKey, groupName } from "@/components/view/group-columns";
+import { groupColumns, groupKey, groupName, MoreRows } from "@/components/view/group-columns";
 import { groupFilters, type View } from "@/components/view/view";
 import type { Breakdown, Timed } from "@/lib/queries/breakdown";
 import type { SpendFigures } from "@/lib/queries/cost";
@@ -79,6 +79,7 @@ export function FreeTurns({ view, figures, axis }: { view: View; figures: Figure
       ),
     },
   ];
+  const listed = figures.rows.reduce((turns, row) => turns + row.free.turns, 0);
   return (
     <Card
       title={`Free turns by ${view.groupBy.join(" and ")}`}
@@ -98,6 +99,7 @@ export function FreeTurns({ view, figures, axis }: { view: View; figures: Figure
         rows={figures.rows.filter((row) => row.free.turns > 0)}
         keyOf={groupKey}
       />
+      <MoreRows view={view} more={listed < figures.total.free.turns} />
     </Card>
   );
 }

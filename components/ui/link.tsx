@@ -2,7 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 
-type LinkProps = Omit<ComponentProps<"a">, "href"> & { href: string };
+type LinkProps = Omit<ComponentProps<"a">, "href"> & { href: string; scroll?: boolean };
 
 /** Never prefetched, since every page runs queries. */
 export function PlainLink(props: LinkProps): ReactNode {

@@ -6,6 +6,7 @@ import { Choice, Popover } from "@/components/ui/popover";
 import { duration, wallClock } from "@/lib/text/times";
 import { iso, MINUTE, parseDuration, type Span } from "@/lib/time/units";
 import { fromWallClock } from "@/lib/time/zones";
+import { monthRanges } from "./month-ranges";
 import type { Address } from "./use-address";
 
 const PRESETS = ["15m", "1h", "6h", "24h", "7d", "30d", "90d"];
@@ -22,7 +23,7 @@ export function RangePicker({ period, ...props }: RangeProps & { period: string 
   const label = (
     <>
       <CalendarClock size={14} className="shrink-0" />
-      <span className="truncate first-letter:uppercase">{period.replace(/^(in the|from) /, "")}</span>
+      <span className="truncate first-letter:uppercase">{period.replace(/^(in the|in|from) /, "")}</span>
       <span className="font-normal text-muted">{props.tz.split("/").at(-1)?.replaceAll("_", " ")}</span>
     </>
   );
@@ -41,6 +42,18 @@ export function RangePicker({ period, ...props }: RangeProps & { period: string 
                 }}
               >
                 Last {duration(parseDuration(preset) ?? 0).replace(/^1 /, "")}
+              </Choice>
+            ))}
+            {monthRanges(query, Date.now(), props.tz).map((month) => (
+              <Choice
+                key={month.label}
+                chosen={month.isChosen}
+                onChoose={() => {
+                  change(month.range);
+                  close();
+                }}
+              >
+                {month.label}
               </Choice>
             ))}
           </div>

@@ -5,8 +5,9 @@ import { markers } from "@/lib/queries/markers";
 import { type ReadParameters, readParameters } from "@/lib/queries/parameters";
 import type { Dimension } from "@/lib/records/dimensions";
 import { datasetOf } from "@/lib/server/app";
-import { duration, shortTime } from "@/lib/text/times";
+import { duration, monthName, shortTime } from "@/lib/text/times";
 import { chartInterval } from "@/lib/time/chart-interval";
+import { monthAround } from "@/lib/time/months";
 import { NO_END, type Span } from "@/lib/time/units";
 import { type Changes, DISPLAY_PARAMETERS, hrefOf, sharedPart } from "./address";
 import type { Visit } from "./visit";
@@ -36,7 +37,10 @@ export function groupFilters(group: Group): Changes {
 }
 
 function periodOf({ selection: { from, to }, now, tz }: ReadParameters, query: URLSearchParams): string {
+  const month = monthAround(from, tz);
+  if (from === month.from && to === month.to) return `in ${monthName(from, tz)}`;
   if (to !== NO_END) return `from ${shortTime(from, tz)} to ${shortTime(to, tz)}`;
+  if (from === monthAround(now, tz).from) return "this month";
   const relative = (query.get("from") || "now").startsWith("now");
   return relative ? `in the last ${duration(now - from).replace(/^1 /, "")}` : `since ${shortTime(from, tz)}`;
 }
