@@ -1,5 +1,5 @@
 import type { TurnPiece } from "@/lib/records/pieces";
-import { isTurn, type StoredRecord } from "@/lib/records/types";
+import { type BillingRecord, isTurn, type StoredRecord } from "@/lib/records/types";
 import type { Store } from "@/lib/store/store";
 import type { Arrival } from "./entry-reader";
 
@@ -7,6 +7,7 @@ import type { Arrival } from "./entry-reader";
 export class Batch {
   readonly #turns = { timed: [] as StoredRecord[], untimed: [] as StoredRecord[] };
   readonly #events = { timed: [] as StoredRecord[], untimed: [] as StoredRecord[] };
+  readonly #billing = { timed: [] as BillingRecord[], untimed: [] as BillingRecord[] };
   readonly #pieces: TurnPiece[] = [];
   readonly #withOurIds: StoredRecord[] = [];
   readonly #totals: StoredRecord[] = [];
@@ -14,7 +15,8 @@ export class Batch {
 
   add({ record, untimed, piece, idIsOurs }: Arrival): void {
     const table = isTurn(record) ? this.#turns : this.#events;
-    if (piece && record.type === "turn") this.#pieces.push({ turn: record, piece });
+    if (record.type === "billing") this.#billing[untimed ? "untimed" : "timed"].push(record);
+    else if (piece && record.type === "turn") this.#pieces.push({ turn: record, piece });
     else if (record.type === "daily_total") this.#totals.push(record);
     else (untimed ? table.untimed : table.timed).push(record);
     if (idIsOurs && !untimed) this.#withOurIds.push(record);
@@ -31,6 +33,9 @@ export class Batch {
     // Afterwards, so that the look-ups find a timed copy from this same batch.
     await Promise.all([store.turns.writeUntimed(this.#turns.untimed), store.events.writeUntimed(this.#events.untimed)]);
     await store.turns.writePieces(this.#pieces);
+    // Last, or the turns that came with them would each need a look-up.
+    await store.billing.write(this.#billing.timed);
+    await store.billing.writeUntimed(this.#billing.untimed);
     await store.dailyTotals.write(this.#totals);
   }
 }

@@ -6,6 +6,7 @@ import { findEssentialStructures, readNativeFields, withholdsCounts } from "@/li
 import { holdsTotals } from "@/lib/formats/totals";
 import { findSkippedCounts, findUnreadCounts, type UnreadCount } from "@/lib/formats/unread-counts";
 import { findWrittenLine } from "@/lib/formats/written-line";
+import { isRefundWithoutCounts, readTurnRefund } from "@/lib/records/billing/read-billing";
 import { type Draft, fillFrom } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
 import { type LoggedType, namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
@@ -139,8 +140,19 @@ export class EntryReader {
     if (record instanceof Rejection) return record;
     const { onlyService = record.service, defaults: query, defaultTags: queryTags } = this.context;
     if (record.service !== onlyService) return new Rejection("service", otherService(onlyService));
+    const untimed = !hasOwnTime && record.id !== "";
     const piece = reading?.piece;
-    if (record.id !== "") return { record, untimed: !hasOwnTime, piece, idIsOurs: !isNative };
+    const billing = record.type === "turn" && !piece ? readTurnRefund(record) : record;
+    if (billing?.type === "billing") return { record: billing, untimed, piece: undefined, idIsOurs: false };
+    if (record.id !== "") {
+      const addsToTurn = record.type === "turn" && isRefundWithoutCounts(record);
+      return {
+        record,
+        untimed,
+        piece: piece ?? (addsToTurn ? { sameTime: hasOwnTime } : undefined),
+        idIsOurs: !isNative,
+      };
+    }
     // Nothing here depends on a mapping but the time, and that not on how it was spelt.
     const surroundings = { query, queryTags, shipper: entry.envelope.fields, ts: record.ts, writtenTs: draft.ts };
     record.id = draft.ts === undefined ? this.#ids.unique() : this.#ids.fromLine(findWrittenLine(entry), surroundings);

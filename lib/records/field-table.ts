@@ -101,6 +101,10 @@ export const TURN_FIELDS = {
   /** Which lines were merged into it, for a call that is written as several. */
   pieces: { storage: "text", value: z.string(), hidden: true },
   matched_id: MATCHED_ID,
+  /** Its `billing` is its user's plan, since it came with none. */
+  by_plan: { ...FLAG, hidden: true },
+  /** As JSON, what it came with in the fields that its action's billing records have replaced. */
+  as_sent: { storage: "text", value: z.string(), hidden: true },
 } as const satisfies Record<string, FieldDefinition>;
 
 /** Of what happens around the turns. */
@@ -131,6 +135,27 @@ export const TOTAL_FIELDS = {
   byok_usd: { storage: "amount", value: z.number() },
   /** A digest of the columns by which its table splits a model's day. */
   layout: { storage: "label", value: z.string(), hidden: true },
+} as const satisfies Record<string, FieldDefinition>;
+
+/** Of what a billing system says about an action, or about a user's plan. */
+export const BILLING_FIELDS = {
+  ...IDENTITY,
+  type: { storage: "label", value: z.literal("billing"), always: true },
+  env: PLACE.env,
+  service: PLACE.service,
+  user: TURN_FIELDS.user,
+  request_id: TURN_FIELDS.request_id,
+  turn_id: TEXT,
+  billing: TURN_FIELDS.billing,
+  charged: TURN_FIELDS.charged,
+  /** Tells apart the records for one action and time. */
+  kind: { storage: "text", value: z.string(), always: true, hidden: true },
+  /** The stored turns show it. */
+  applied: { ...FLAG, hidden: true },
+  /** It names an action that is stored. */
+  matched: { ...FLAG, hidden: true },
+  /** As JSON, the `request_id` of each action that it found by `turn_id`. */
+  matched_requests: { storage: "text", value: z.string(), hidden: true },
 } as const satisfies Record<string, FieldDefinition>;
 
 export type ShownField = Exclude<keyof typeof TURN_FIELDS, NamesWith<typeof TURN_FIELDS, { hidden: true }>>;

@@ -23,6 +23,8 @@ export interface Piece {
   original?: boolean;
   /** Its other lines may be dated any time from this on, as when a fork replays its parent. */
   since?: number;
+  /** Its other lines have its very time. */
+  sameTime?: boolean;
 }
 
 export interface TurnPiece {
@@ -32,6 +34,7 @@ export interface TurnPiece {
 
 /** When the call's other lines can be dated. A span's short reach spares each export a search of the whole day. */
 export function reachOf({ turn, piece }: TurnPiece): Span {
+  if (piece.sameTime) return { from: turn.ts, to: turn.ts + 1 };
   const isTraced = piece.span !== undefined && turn.trace_id !== undefined;
   const from = turn.ts - (isTraced ? HOUR : DAY);
   if (piece.since !== undefined) return { from: Math.min(from, piece.since), to: NO_END };

@@ -1,6 +1,7 @@
 import type { ZodError } from "zod";
 import { parseTimestamp } from "@/lib/time/timestamp";
 import { DAY, iso } from "@/lib/time/units";
+import { buildBillingRecord, findBillingProblem } from "./billing/read-billing";
 import { buildTurn } from "./build-turn";
 import type { Draft, Field } from "./fields";
 import { visibleLength } from "./reply-text";
@@ -32,7 +33,9 @@ export const namedType = matcherOf(RECORD_TYPES);
 /** Which record a draft is, or null for an ordinary log line. */
 export function typeOf(draft: Draft): RecordType | null {
   const named = typeof draft.type === "string" ? namedType(draft.type) : null;
-  if (named) return named;
+  // A program may have a `type` of its own, and call a turn about an invoice "billing".
+  const isCall = named === "billing" && draft.model !== undefined && draft.stop_reason !== undefined;
+  if (named && !(isCall && (draft.billing ?? draft.charged) === undefined)) return named;
   if ((draft.stop_reason ?? draft.output_tokens ?? draft.text_length) !== undefined) return "turn";
   const callDetail = draft.context_window ?? draft.input_tokens ?? draft.cost_usd ?? (draft.error || undefined);
   return draft.model !== undefined && callDetail !== undefined ? "turn" : null;
@@ -45,6 +48,7 @@ export type LoggedType = Exclude<RecordType, "daily_total">;
 export function readRecord(draft: Draft, type: LoggedType, context: ReadContext): StoredRecord | Rejection {
   const ts = readTime(draft.ts, context);
   if (typeof ts !== "number") return ts;
+  if (type === "billing") return readBilling(draft, ts, context);
   return type === "turn" ? readTurn(draft, ts, context) : readOther(draft, type, ts);
 }
 
@@ -73,6 +77,18 @@ function readTurn(draft: Draft, ts: number, context: ReadContext): StoredRecord 
   return (turn.output_tokens ?? 0) > LARGEST_COUNT ? tooLargeWithParts("output_tokens") : turn;
 }
 
+function readBilling(draft: Draft, ts: number, context: ReadContext): StoredRecord | Rejection {
+  const checked = SCHEMAS.billing.safeParse(draft);
+  if (!checked.success) return firstIssue(checked.error);
+  const problem = findBillingProblem(checked.data);
+  if (problem) return new Rejection(...problem);
+  const record = buildBillingRecord(checked.data, ts);
+  if (record.charged !== checked.data.charged) {
+    context.warn("charged: was ignored in a plan. A charge needs the request_id or turn_id of its action");
+  }
+  return record;
+}
+
 function tooLargeWithParts(field: Field): Rejection {
   return new Rejection(field, `is over ${LARGEST_COUNT} once its parts are added`);
 }
@@ -85,7 +101,7 @@ const NEEDED: Partial<Record<RecordType, Field[]>> = {
   marker: ["title"],
 };
 
-function readOther(draft: Draft, type: Exclude<LoggedType, "turn">, ts: number): StoredRecord | Rejection {
+function readOther(draft: Draft, type: Exclude<LoggedType, "turn" | "billing">, ts: number): StoredRecord | Rejection {
   const needed = NEEDED[type];
   if (needed?.every((field) => draft[field] === undefined)) {
     return new Rejection(needed[0], `a ${type} record needs ${needed.join(" or ")}`);

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { checksOf } from "./field-kinds";
-import { EVENT_FIELDS, ORIGIN_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "./field-table";
+import { BILLING_FIELDS, EVENT_FIELDS, ORIGIN_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "./field-table";
 
 // `ts`, `text`, `error` and `tags` are read apart, since they are rewritten rather than checked.
 const origin = checksOf(ORIGIN_FIELDS);
 const turn = checksOf(TURN_FIELDS);
 const event = checksOf(EVENT_FIELDS);
+const billing = checksOf(BILLING_FIELDS);
 const total = checksOf(TOTAL_FIELDS);
 
 const { context_tokens, context_window, rejected_tokens } = turn;
@@ -19,13 +20,14 @@ export const SCHEMAS = {
   config: declaration,
   compaction: z.object({ ...origin, tokens_before, tokens_after }),
   marker: z.object({ ...origin, title }),
+  billing: z.compile(z.object(billing)),
   daily_total: z.object(total),
 };
 
 export type CheckedTurn = z.output<typeof SCHEMAS.turn>;
 
 /** Every checked field of every type, for values that are given before the type is known. */
-export const ANY_FIELDS = z.object({ ...turn, ...event, requests: total.requests });
+export const ANY_FIELDS = z.object({ ...turn, ...event, ...billing, requests: total.requests });
 
 /** The fields that hold numbers, and whether those can have a fraction. */
 export const NUMBER_KINDS: Partial<Record<string, "whole" | "fraction">> = Object.fromEntries(

@@ -1,7 +1,16 @@
 import type { RecordOf } from "./field-kinds";
-import type { EVENT_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "./field-table";
+import type { BILLING_FIELDS, EVENT_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "./field-table";
 
-export const RECORD_TYPES = ["turn", "startup", "config", "context", "compaction", "marker", "daily_total"] as const;
+export const RECORD_TYPES = [
+  "turn",
+  "startup",
+  "config",
+  "context",
+  "compaction",
+  "marker",
+  "billing",
+  "daily_total",
+] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
 
 export const BILLINGS = ["paid", "free", "refunded"] as const;
@@ -24,7 +33,10 @@ export type ServiceEvent = RecordOf<typeof EVENT_FIELDS>;
 /** What a provider says that one UTC day cost. It is never a turn. */
 export type DailyTotal = RecordOf<typeof TOTAL_FIELDS>;
 
-export type StoredRecord = Turn | ServiceEvent | DailyTotal;
+/** A refund or charge for an action, or a user's plan. */
+export type BillingRecord = RecordOf<typeof BILLING_FIELDS>;
+
+export type StoredRecord = Turn | ServiceEvent | BillingRecord | DailyTotal;
 
 export function isTurn(record: StoredRecord): record is Turn {
   return record.type === "turn" || record.type === "context";

@@ -65,7 +65,7 @@ function shown({ ts, id, ...record }: StoredRecord): JsonObject {
     outcome: null,
   };
   return Object.fromEntries(
-    Object.entries({ ...fields, ...reading, judged: null, layout: null, rejected: null }).filter(
+    Object.entries({ ...fields, ...reading, judged: null, kind: null, layout: null, rejected: null }).filter(
       ([, value]) => !isAbsent(value),
     ),
   );

@@ -1,8 +1,16 @@
+import { CREATE_BILLING_RECORDS } from "./billing/table";
 import type { Engine } from "./engine";
 import { CREATE_FORMAT_1_IDS, upgradeFormat1Rows } from "./format-1/upgrade";
 import type { Column } from "./native-block";
 import { type Columns, RECORD_COLUMNS } from "./record-columns";
-import { CREATE_DAILY_TOTALS, CREATE_EVENTS, CREATE_FROZEN_TURNS, CREATE_TURNS, DURABLE } from "./record-tables";
+import {
+  CREATE_DAILY_TOTALS,
+  CREATE_EVENTS,
+  CREATE_FROZEN_TURNS,
+  CREATE_TURNS,
+  DURABLE,
+  INDEX_REQUESTS,
+} from "./record-tables";
 import { identifier, joined, type Sql, sql } from "./sql";
 
 /** Append only. A crash can run a step twice, so each must be safe to repeat. A new field needs no step. */
@@ -12,6 +20,8 @@ const MIGRATIONS: readonly (Sql | ((engine: Engine) => Promise<void>))[] = [
   CREATE_FROZEN_TURNS,
   CREATE_FORMAT_1_IDS,
   upgradeFormat1Rows,
+  CREATE_BILLING_RECORDS,
+  INDEX_REQUESTS,
   CREATE_DAILY_TOTALS,
 ];
 

@@ -1,5 +1,5 @@
 import type { FieldDefinition, Storage } from "@/lib/records/field-kinds";
-import { EVENT_FIELDS, SHOWN_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "@/lib/records/field-table";
+import { BILLING_FIELDS, EVENT_FIELDS, SHOWN_FIELDS, TOTAL_FIELDS, TURN_FIELDS } from "@/lib/records/field-table";
 import { identifier, joined, type Sql, sql } from "./sql";
 
 /** A table's columns, each with its type and codec. */
@@ -30,6 +30,7 @@ export const RECORD_COLUMNS = {
   turns: { ...columnsFor(TURN_FIELDS), ...REVISION },
   events: { ...columnsFor(EVENT_FIELDS), ...REVISION },
   daily_totals: { ...columnsFor(TOTAL_FIELDS), ...REVISION },
+  billing_records: { ...columnsFor(BILLING_FIELDS), ...REVISION, written: REVISION.revision },
   frozen_turns: {
     list: TYPES.label,
     ...columnsFor(TURN_FIELDS, SHOWN_FIELDS),

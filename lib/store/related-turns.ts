@@ -1,3 +1,4 @@
+import { sentPayment } from "@/lib/records/billing/labels";
 import { isAbsent } from "@/lib/records/fields";
 import { reachOf, type TurnPiece } from "@/lib/records/pieces";
 import { REMAINDER } from "@/lib/records/spans/agent-totals";
@@ -25,6 +26,10 @@ function readRow({ at, revision, tags, extra_usage, rejected, ...row }: Record<s
   const said = {
     extra_usage: Object.keys(extra_usage as object).length > 0 ? extra_usage : undefined,
     rejected: rejected || undefined,
+    // Lines merge with what the turn itself said. Billing records label the result afresh.
+    ...sentPayment(row),
+    by_plan: undefined,
+    as_sent: undefined,
   };
   const present = Object.entries({ ...row, ...said }).filter(([, value]) => !isAbsent(value));
   return { ...Object.fromEntries(present), ts: at, tags: Object.entries(tags as object) } as unknown as Turn;

@@ -1,3 +1,5 @@
+import type { Turn } from "@/lib/records/types";
+import { BillingStore } from "./billing/billing";
 import type { Engine } from "./engine";
 import { Format1Resends } from "./format-1/resends";
 import { type Locks, ONLY_REPLICA } from "./locks";
@@ -14,6 +16,7 @@ export interface Store {
   turns: TableWriter;
   events: TableWriter;
   dailyTotals: TableWriter;
+  billing: BillingStore;
   format1Resends: Format1Resends;
   snapshot(): Promise<Snapshot>;
 }
@@ -30,13 +33,22 @@ export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Pr
   await engine.cluster?.distributeTables();
   const format1Resends = new Format1Resends(engine, locks);
   await format1Resends.loadLastTimes();
+  const billing = await BillingStore.open(engine, locks);
+  const takeSnapshot = snapshotTaker(engine);
   return {
     engine,
     locks,
-    turns: await TableWriter.open(engine, locks, "turns"),
+    turns: await TableWriter.open(
+      engine,
+      locks,
+      "turns",
+      (write) => (turns) => billing.writeTurns(turns as Turn[], write),
+    ),
     events: await TableWriter.open(engine, locks, "events"),
     dailyTotals: await TableWriter.open(engine, locks, "daily_totals"),
+    billing,
     format1Resends,
-    snapshot: snapshotTaker(engine),
+    // Records that cannot be applied, as on a full disk, must not stop every read. Pages say so, and a job logs why.
+    snapshot: () => billing.applyActions().then(takeSnapshot, takeSnapshot),
   };
 }

@@ -1,4 +1,5 @@
 import { Failure, messageOf } from "@/lib/failure";
+import { wasSentRefunded } from "@/lib/records/billing/labels";
 import { mergePieces, type TurnPiece } from "@/lib/records/pieces";
 import { remembered } from "@/lib/records/spelling";
 import type { StoredRecord } from "@/lib/records/types";
@@ -23,12 +24,15 @@ const columnReader = remembered(
     ) => unknown[],
 );
 
+type Write = (records: readonly StoredRecord[]) => Promise<void>;
+
 /** Durable, shared writes to one table of records. */
 export class TableWriter {
   /** How many records this process has been asked to write. */
   written = 0;
+  readonly #write: Write;
   readonly #timed = new GroupCommit<StoredRecord>((records) => this.#insert(records), MOST_WAITING_RECORDS);
-  readonly #untimed = this.#afterLookUp<StoredRecord>((records) => this.#adoptEarlierTimes(records));
+  readonly #untimed = this.#afterLookUp<StoredRecord>((records) => adoptEarlierTimes(this.engine, this.table, records));
   readonly #pieces = this.#afterLookUp<TurnPiece>(async (lines) =>
     mergePieces(await turnsRelatedTo(this.engine, lines).catch(unavailable), lines),
   );
@@ -38,17 +42,26 @@ export class TableWriter {
     private readonly locks: Locks,
     private readonly table: string,
     private readonly columns: readonly Column[],
-  ) {}
+    wrap: (write: Write) => Write,
+  ) {
+    this.#write = wrap((records) => this.#timed.add(records));
+  }
 
-  static async open(engine: Engine, locks: Locks, table: string): Promise<TableWriter> {
+  /** `wrap` adds a step that every record goes through on its way into the table. */
+  static async open(
+    engine: Engine,
+    locks: Locks,
+    table: string,
+    wrap = (write: Write): Write => write,
+  ): Promise<TableWriter> {
     const { data } = await engine.query<Column>(sql`DESCRIBE ${identifier(table)}`);
-    return new TableWriter(engine, locks, table, data);
+    return new TableWriter(engine, locks, table, data, wrap);
   }
 
   /** Resolves once the records are on disk. */
   write(records: readonly StoredRecord[]): Promise<void> {
     this.written += records.length;
-    return this.#timed.add(records);
+    return this.#write(records);
   }
 
   /** For records with an id but no time of their own. They queue apart, so only they wait for the look-up. */
@@ -74,29 +87,33 @@ export class TableWriter {
     const arrival = nextMicrosecond();
     const block = nativeBlock(this.columns, records.length, (name) =>
       name === "revision"
-        ? records.map((record) => ("billing" in record && record.billing === "refunded" ? arrival + REFUNDED : arrival))
+        ? records.map((record) => ("billing" in record && wasSentRefunded(record) ? arrival + REFUNDED : arrival))
         : columnReader(name)(records),
     );
     await this.engine.insert(this.table, block).catch(unavailable);
   }
+}
 
-  /** A resend must land on the key of its first copy, which includes that copy's time. */
-  async #adoptEarlierTimes(records: StoredRecord[]): Promise<StoredRecord[]> {
-    const { data } = await this.engine
-      .query<{ service: string; id: string; at: number }>(sql`
-        SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(this.table)}
+/** A resend must land on the key of its first copy, which includes that copy's time. */
+export async function adoptEarlierTimes<Item extends StoredRecord>(
+  engine: Engine,
+  table: string,
+  records: Item[],
+): Promise<Item[]> {
+  const { data } = await engine
+    .query<{ service: string; id: string; at: number }>(sql`
+        SELECT service, id, max(${EPOCH_MS}) AS at FROM ${identifier(table)}
         WHERE ${within(records.map(({ ts }) => ({ from: ts - DAY, to: ts + DAY + 1 })))} AND ${ofSameService(records)} AND id IN ${manyTexts(records.map((record) => record.id))}
         GROUP BY service, id`)
-      .catch(unavailable);
-    const times = new Map(data.map((row) => [keyOf(row), row.at]));
-    for (const record of records) {
-      const key = keyOf(record);
-      const earlier = times.get(key);
-      if (earlier !== undefined && Math.abs(earlier - record.ts) <= DAY) record.ts = earlier;
-      times.set(key, record.ts);
-    }
-    return records;
+    .catch(unavailable);
+  const times = new Map(data.map((row) => [keyOf(row), row.at]));
+  for (const record of records) {
+    const key = keyOf(record);
+    const earlier = times.get(key);
+    if (earlier !== undefined && Math.abs(earlier - record.ts) <= DAY) record.ts = earlier;
+    times.set(key, record.ts);
   }
+  return records;
 }
 
 function keyOf({ service, id }: { service: string; id: string }): string {

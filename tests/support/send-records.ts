@@ -8,4 +8,6 @@ export async function sendRecords(app, records: readonly unknown[]): Promise<voi
   }
   const report = await ingest(app.store, body(), new URLSearchParams());
   if (report.accepted !== records.length) throw new Error(`Not all were accepted: ${JSON.stringify(report)}`);
+  // A server does this in the background.
+  await app.store.billing.applyPlans();
 }

@@ -22,7 +22,8 @@ export function isSpent({ type, trace_id, pieces }: Turn): boolean {
   return (type as string) === MERGED && (trace_id === undefined || pieces === "[]");
 }
 
-export const rowKey = ({ ts, service, id }: Turn): string => `${ts}\0${service}\0${id}`.toWellFormed();
+export const rowKey = ({ ts, service, id }: Pick<Turn, "ts" | "service" | "id">): string =>
+  `${ts}\0${service}\0${id}`.toWellFormed();
 
 /** It keeps what the look-up goes by, which must find it wherever it finds the row that it replaces. */
 function blankOut({ ts, service, id, trace_id, purpose, billing }: Turn): Turn {

@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { Random } from "@/lib/demo/random";
+import { DAY, HOUR } from "@/lib/time/units";
+import { post, turnsOf } from "../ingest/posting";
+import { openTestApp } from "../support/app";
+import { naiveBilling } from "../support/naive-billing";
+
+const app = await openTestApp();
+const START = Date.UTC(2026, 2, 1);
+const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 4) }, (_, seed) => seed);
+
+/** Few ids, users and envs over a week, so that ids are reused and records compete. */
+function historyOf(random: Random, service: string) {
+  const maybe = (odds, choices) => (random.chance(odds) ? random.pick(choices) : undefined);
+  const time = (index) => START + random.between(0, 6) * DAY + random.between(0, 5) * 4 * HOUR + index;
+  const [users, envs] = [
+    ["ann", "李", "o'hara"],
+    ["prod", "staging"],
+  ];
+  const requests = Array.from({ length: 12 }, (_, index) => `r${index}`);
+  const turns = Array.from({ length: 120 }, (_, index) => ({
+    service,
+    id: `t${index % 100}`,
+    ts: time(index),
+    model: "gpt-4o",
+    stop_reason: "stop",
+    input_tokens: 10,
+    output_tokens: index,
+    env: maybe(0.9, envs),
+    user: maybe(0.8, users),
+    request_id: maybe(0.85, requests),
+    billing: maybe(0.4, ["paid", "paid", "free", "refunded"]),
+    charged: maybe(0.4, [0, 0.1, 10]),
+  }));
+  const records = Array.from({ length: 45 }, (_, index) => {
+    const origin = { type: "billing", service, ts: time(200 + index), env: maybe(0.4, envs) };
+    if (index % 3 === 0) return { ...origin, user: random.pick(users), billing: random.pick(["paid", "free"]) };
+    const target = random.chance(0.7) ? { request_id: random.pick(requests) } : { turn_id: random.pick(turns).id };
+    const billing = maybe(0.7, ["paid", "free", "refunded"]);
+    return { ...origin, ...target, user: maybe(0.3, users), billing, charged: maybe(billing ? 0.3 : 1, [0, 0.3, 7]) };
+  });
+  return { turns, records };
+}
+
+test.each(
+  SEEDS.flatMap((seed) => [
+    [seed, 1],
+    [seed, 4],
+  ]),
+)(
+  "turns and billing records give one result in any order and resent: seed %i, %i posts at once",
+  async (seed, atOnce) => {
+    const random = new Random("billing", seed, atOnce);
+    const service = `s${seed}-${atOnce}`;
+    const { turns, records } = historyOf(random, service);
+    const all = [...turns, ...records];
+    const lines = [...all, ...all.filter(() => random.chance(0.4))]
+      .map((line) => ({ line, place: random.fraction() }))
+      .sort((a, b) => a.place - b.place)
+      .map(({ line }) => line);
+
+    while (lines.length > 0) {
+      const posts = Array.from({ length: atOnce }, () => post(app, lines.splice(0, random.between(1, 30))));
+      const { billing } = app.store;
+      const work = [random.chance(0.5) && billing.applyActions(), random.chance(0.5) && billing.applyPlans()];
+      for (const { errors } of await Promise.all(posts)) expect(errors).toEqual([]);
+      await Promise.all(work);
+    }
+    await app.store.billing.applyPlans();
+
+    const money = (some) =>
+      some
+        .map(({ output_tokens, billing, charged }) => [output_tokens, billing ?? null, charged ?? null])
+        .sort(([a], [b]) => a - b);
+    expect(money(await turnsOf(app, service))).toEqual(money(naiveBilling(turns, records)));
+  },
+);
