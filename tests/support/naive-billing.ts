@@ -6,9 +6,11 @@ const fits = (wanted, found) => wanted === undefined || wanted === found;
 /** The turns of the action that `turn` is in, oldest first. */
 function actionOf(turn, turns) {
   if (turn.request_id === undefined) return [turn];
-  const sharing = turns
+  const all = turns
     .filter((other) => ["service", "env", "request_id"].every((field) => other[field] === turn[field]))
     .sort((a, b) => a.ts - b.ts || (a.id < b.id ? -1 : 1));
+  const pausesBefore = (some) => all.filter(({ ts }, index) => ts <= some.ts && ts - all[index - 1]?.ts > DAY).length;
+  const sharing = all.filter((other) => pausesBefore(other) === pausesBefore(turn));
   const userOf = (some) =>
     (sharing.slice(0, sharing.indexOf(some) + 1).findLast(({ user }) => user) ?? sharing.find(({ user }) => user))
       ?.user;

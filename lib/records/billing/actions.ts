@@ -48,13 +48,24 @@ function splitActions(turns: readonly ActionTurn[]): Action[] {
   return actions;
 }
 
+/** No action reaches across a pause of over 24 hours, so no turn takes its user from beyond one. */
+function splitAtPauses(turns: readonly ActionTurn[]): ActionTurn[][] {
+  const runs: ActionTurn[][] = [];
+  for (const turn of turns) {
+    const run = runs.at(-1);
+    if (run && turn.ts - (run.at(-1)?.ts ?? 0) <= DAY) run.push(turn);
+    else runs.push([turn]);
+  }
+  return runs;
+}
+
 function listActions(turns: readonly ActionTurn[]): Action[] {
   const inOrder = turns.toSorted((a, b) => a.ts - b.ts || (a.id < b.id ? -1 : 1));
   // A turn with no `request_id` is an action by itself.
   const groups = Map.groupBy(inOrder, (turn) =>
     turn.request_id ? keyOf(turn.service, turn.env, turn.request_id) : turn,
   );
-  return groups.values().flatMap(splitActions).toArray();
+  return groups.values().flatMap(splitAtPauses).flatMap(splitActions).toArray();
 }
 
 /** In each env that the record is for, the action nearest its time. Of two that are as near, the earlier. */
