@@ -47,7 +47,10 @@ function countNaively(group) {
   const turns = records.filter((turn) =>
     group.some(
       ({ span, places, holds }) =>
-        turn.ts >= span.from && turn.ts < span.to && places.some(({ place }) => place.route === turn.route) && holds(turn),
+        turn.ts >= span.from &&
+        turn.ts < span.to &&
+        places.some(({ place }) => place.route === turn.route) &&
+        holds(turn),
     ),
   );
   return {
@@ -110,7 +113,8 @@ test("past the raw rows that it may read, turns and dollars stay exact, and user
 test("a late turn is in the next counter's counts", async () => {
   const kept = new KeptTurns(() => datasetOf(app));
   const groups = sets.map((set) => [set]);
-  const countAll = async () => (await kept.counterFor(sets))(groups, { range: { from: 0, to: NO_END }, readsLatest: true });
+  const countAll = async () =>
+    (await kept.counterFor(sets))(groups, { range: { from: 0, to: NO_END }, readsLatest: true });
   await countAll();
   const late = Array.from({ length: 50 }, (_, index) => makeTurn(records.length + index));
   records.push(...late);

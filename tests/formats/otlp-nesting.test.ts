@@ -125,7 +125,7 @@ function writeTrace(works, trace) {
 /** Any order, cut into exports anywhere, with some sent again along the way. */
 const deliveries = fc.record({
   works: fc.array(work, { minLength: 1, maxLength: 2 }),
-  steps: fc.infiniteStream(fc.noBias(fc.record({ pick: fc.nat(999), ends: fc.boolean(), again: fc.nat(40) }))),
+  steps: fc.iterator(fc.noBias(fc.record({ pick: fc.nat(999), ends: fc.boolean(), again: fc.nat(40) }))),
 });
 
 function deliver({ works, steps }, trace) {

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { context, trace } from "@opentelemetry/api";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { BatchSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import { afterAll, expect, test, vi } from "vitest";
 import winston from "winston";
 import { CONFIGURATIONS } from "@/lib/sources/configurations";
@@ -65,11 +65,11 @@ function otelSender(Exporter, service: string) {
     exporter.export(spans, (result) =>
       result.error?.code === "ECONNREFUSED" ? exportUntilTaken(spans, done) : done(result),
     );
-  const processor = new BatchSpanProcessor(
-    { export: exportUntilTaken, shutdown: () => exporter.shutdown() },
-    { exportTimeoutMillis: 90_000 },
-  );
-  const tracer = new BasicTracerProvider({ spanProcessors: [processor] }).getTracer("test");
+  const processor = new BatchSpanProcessor({
+    exporter: { export: exportUntilTaken, shutdown: () => exporter.shutdown() },
+    exportTimeoutMillis: 90_000,
+  });
+  const tracer = new TracerProvider({ spanProcessors: [processor] }).getTracer("test");
   return (from: number, to: number) => {
     for (const { id, ts, output_tokens } of turns(from, to)) {
       const usage = {

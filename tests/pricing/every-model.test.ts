@@ -45,7 +45,7 @@ function usageOf(size) {
     reasoning_tokens: 410,
     extra_usage: {
       ...{ input_audio_tokens: 530, input_image_tokens: 370, input_video_tokens: 190 },
-      ...{ cache_audio_read_tokens: 110, cache_image_read_tokens: 70 },
+      ...{ cache_audio_read_tokens: 110, cache_image_read_tokens: 70, cache_video_read_tokens: 50 },
       ...{ output_audio_tokens: 230, output_image_tokens: 170, output_video_tokens: 130, output_citation_tokens: 310 },
       ...{ web_searches: 3, storage_searches: 5, input_text_messages: 7, input_characters: 1100 },
       ...{ audio_seconds: 61, input_audio_seconds: 61, input_document_pages: 13, input_annotated_document_pages: 2 },

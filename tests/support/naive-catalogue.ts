@@ -36,6 +36,7 @@ function usageOf(turn) {
     ...(output_tokens !== undefined && { output_tokens, output_reasoning_tokens: reasoning_tokens }),
     cache_audio_read_tokens: 0,
     cache_image_read_tokens: 0,
+    cache_video_read_tokens: 0,
     ...extra,
   };
 }

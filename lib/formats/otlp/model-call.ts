@@ -75,9 +75,9 @@ function countToolsOffered(attributes: JsonObject): number | undefined {
 function dropPlaceholders(fields: Draft, scope = ""): void {
   const isResponsesApi = textOf(fields.id)?.startsWith("resp_");
   const isStopped = fields.stop_reason === "stop";
-  // It misses the end of a stream that was cut, and still says "stop".
-  if (scope === "@opentelemetry/instrumentation-openai" && isResponsesApi && isStopped) {
-    if (fields.output_tokens === undefined) fields.stop_reason = undefined;
+  // Where it misses a stream's end, as when the app leaves, it says "error", and older releases "stop".
+  if (scope === "@opentelemetry/instrumentation-openai" && fields.output_tokens === undefined) {
+    if (fields.stop_reason === "error" || (isResponsesApi && isStopped)) fields.stop_reason = undefined;
   }
   // It writes tool calls and refusals as an empty text.
   if (scope === "@traceloop/instrumentation-openai" && isResponsesApi && !fields.tool_calls) {

@@ -34,12 +34,13 @@ function findKind(body: JsonObject): unknown {
 
 function findReason(metadata: JsonObject): string | undefined {
   const reasons = [
+    // For the Responses API, `finish_reason` is only the status, which is the same for a cut and a filtered reply.
+    objectOf(metadata.incomplete_details).reason,
     metadata.finish_reason,
     metadata.stop_reason,
     metadata.stopReason,
     metadata.finishReason,
     metadata.done_reason,
-    objectOf(metadata.incomplete_details).reason,
     metadata.normalized_finish_reason,
     metadata.status,
   ];

@@ -1,4 +1,3 @@
-import { hostname } from "node:os";
 import { type Client, load } from "../clients/client";
 import type { Channel, Place } from "../sender";
 
@@ -18,7 +17,8 @@ export function traced(client: Client, makeInstrumentations: () => unknown[] = (
       protobuf: makeStockSettings,
       JSON: (place) => ({ ...makeStockSettings(place), OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" }),
     },
-    expect: () => ({ instance: hostname() }),
+    // The SDK makes up a `service.instance.id` for each process.
+    expect: (_made, expect) => ({ instance: expect.stringMatching(/^[0-9a-f-]{36}$/) }),
     async start({ providerUrl }) {
       const sdk = new (load("@opentelemetry/sdk-node").NodeSDK)({ instrumentations: makeInstrumentations() });
       sdk.start();

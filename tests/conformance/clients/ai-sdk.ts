@@ -3,7 +3,8 @@ import { type Client, CONNECTION, load } from "./client";
 
 const PACKAGES = {
   5: { ai: "ai-v5", openai: "ai-v5-openai", anthropic: "ai-v5-anthropic" },
-  6: { ai: "ai", openai: "@ai-sdk/openai", anthropic: "@ai-sdk/anthropic" },
+  6: { ai: "ai-v6", openai: "ai-v6-openai", anthropic: "ai-v6-anthropic" },
+  7: { ai: "ai", openai: "@ai-sdk/openai", anthropic: "@ai-sdk/anthropic" },
 };
 type Version = keyof typeof PACKAGES;
 
@@ -16,7 +17,7 @@ function makeModel(version: Version, url: string, { api }: Call) {
 }
 
 /** It gives the result of `generateText`, or what `streamText` hands to `onFinish`. */
-export function makeAiSdkClient(version: Version, { telemetry = false } = {}): Client {
+export function makeAiSdkClient(version: Version, { telemetry = false, details = false } = {}): Client {
   return async (url, call, { signal, headers, onEvent }) => {
     const { generateText, streamText, jsonSchema } = load(PACKAGES[version].ai);
     const request = {
@@ -27,7 +28,12 @@ export function makeAiSdkClient(version: Version, { telemetry = false } = {}): C
       maxOutputTokens: CAP,
       maxRetries: CONNECTION.maxRetries,
       providerOptions: { openai: { serviceTier: call.reply?.tier } },
-      experimental_telemetry: { isEnabled: telemetry },
+      experimental_telemetry: {
+        isEnabled: telemetry,
+        ...(version >= 7 && {
+          integrations: [new (load("@ai-sdk/otel").OpenTelemetry)({ usage: details, providerMetadata: details })],
+        }),
+      },
       abortSignal: signal,
       headers,
     };

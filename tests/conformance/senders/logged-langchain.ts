@@ -8,9 +8,9 @@ export default {
   apis: APIS,
   channel: logged(callLangChain),
   gaps: [
-    { apis: ["chat"], kinds: ["refused"], says: { stop_reason: "stop" } },
+    { apis: ["chat"], streamed: true, kinds: ["refused"], says: { stop_reason: "stop" } },
     { apis: ["chat"], streamed: false, unknown: ["service_tier"] },
     { apis: ["chat", "messages"], unknown: ["tools_offered"] },
-    { apis: ["responses"], streamed: false, unknown: ["cache_write_tokens", "tools_offered"] },
+    { apis: ["responses"], streamed: false, unknown: ["tools_offered"] },
   ],
 } satisfies Sender;

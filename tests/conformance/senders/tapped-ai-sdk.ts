@@ -4,8 +4,8 @@ import { makeAiSdkClient } from "../clients/ai-sdk";
 import type { Sender } from "../sender";
 
 export default {
-  title: "`ai` 6 through the tap",
+  title: "`ai` 7 through the tap",
   apis: APIS,
-  channel: tapped(makeAiSdkClient(6)),
+  channel: tapped(makeAiSdkClient(7)),
   gaps: [],
 } satisfies Sender;

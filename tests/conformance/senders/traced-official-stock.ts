@@ -6,6 +6,5 @@ export default {
   ...withContent,
   title: "The same without content, its default",
   env: undefined,
-  // Its log events still name the tools, but Turnlog stores an event only for its content.
-  gaps: [...withContent.gaps, { unknown: CONTENT }],
+  gaps: [...withContent.gaps, { unknown: CONTENT }, { kinds: ["refused"], says: { stop_reason: "stop" } }],
 } satisfies Sender;

@@ -12,7 +12,7 @@ export default {
   ]),
   gaps: [
     { unknown: ["ttft_ms"] },
-    { apis: ["chat"], streamed: true, unknown: ["id", "model"] },
+    { apis: ["chat"], streamed: true, unknown: ["id"] },
     { apis: ["chat"], streamed: true, kinds: ["refused"], says: { stop_reason: "stop" } },
     { streamed: true, kinds: ["aborted"], unknown: ["stop_reason"] },
     { apis: ["responses"], streamed: true, kinds: ["aborted"], unknown: ["id", "model", ...CONTENT] },

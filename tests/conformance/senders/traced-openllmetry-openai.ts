@@ -1,14 +1,19 @@
 import { traced } from "../channels/traced";
 import { load } from "../clients/client";
-import { callOpenAi } from "../clients/openai";
+import { makeOpenAiClient } from "../clients/openai";
 import { CONTENT, COUNTS, DETAILS, FAILURES } from "../gaps";
 import { GEN_AI_REASONS } from "../reasons";
 import type { Sender } from "../sender";
 
 export default {
-  title: "OpenLLMetry for OpenAI",
+  title: "OpenLLMetry for OpenAI 6",
   apis: ["chat", "responses"],
-  channel: traced(callOpenAi, () => [new (load("@traceloop/instrumentation-openai").OpenAIInstrumentation)()]),
+  // It passes over version 7, and does not find version 6 under an alias by itself.
+  channel: traced(makeOpenAiClient("openai-v6"), () => {
+    const instrumentation = new (load("@traceloop/instrumentation-openai").OpenAIInstrumentation)();
+    instrumentation.manuallyInstrument(load("openai-v6").OpenAI);
+    return [instrumentation];
+  }),
   reasons: GEN_AI_REASONS,
   gaps: [
     { unknown: [...DETAILS, "service_tier", "ttft_ms"] },
