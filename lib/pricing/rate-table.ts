@@ -4,7 +4,7 @@ import { DAY, NO_END, type Span } from "@/lib/time/units";
 import { ascending, type CatalogueEntry, findInCatalogue, type ModelRef, TIME_OF_DAY_STEPS } from "./catalogue";
 import { type OwnPrice, ownPricesFor } from "./own-price";
 import { standardOwnRates, tierOwnRates } from "./own-rates";
-import { type Rates, ratesFromUnits } from "./rates";
+import { type Rates, REQUESTS, ratesFromUnits } from "./rates";
 
 /** A model's rates on one tier over some days, times of day and prompt sizes. Its rows cover every turn exactly once. */
 export interface RateRow {
@@ -43,8 +43,8 @@ function listCatalogueRows(entry: CatalogueEntry, tier: ServiceTier | undefined)
     between(entry.variesByTimeOfDay ? TIME_OF_DAY_STEPS : [0], DAY).flatMap((timeOfDay) =>
       between(entry.sizeSteps, UNPRICED.size.to).map((size) => {
         const listed = entry.ratesAt(days.from + timeOfDay.from, size.from, tier);
-        // The catalogue lists a free model with no prices at all.
-        const byTokens = "input_tokens" in listed || Object.keys(listed).length === 0;
+        // The catalogue lists no rate for tokens that are free: all of a free model's, or where only a request costs.
+        const byTokens = "input_tokens" in listed || Object.keys(listed).every((unit) => unit === REQUESTS);
         return { days, timeOfDay, size, rates: ratesFromUnits(listed), catalogue, byTokens, unlistedTier, hasMinimum };
       }),
     ),

@@ -16,16 +16,16 @@ test.each([
   expect(PREFERENCES_INPUT.parse({ env: text }).env).toEqual(names);
 });
 
-test("a filter that is shown in a form and saved again is the same filter", () => {
+test("a filter that is shown in a form and saved again is the same filter", async () => {
   const property = fc.property(fc.array(anyText), (given) => {
     const { env } = PREFERENCES_INPUT.parse({ env: given });
     expect(PREFERENCES_INPUT.parse({ env: writeNames(env) }).env).toEqual(env);
   });
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
-test("any text is read as names", () => {
-  fc.assert(
+test("any text is read as names", async () => {
+  await fc.assert(
     fc.property(anyText, (text) => readNames(text).every((name) => typeof name === "string")),
     { seed: 3, numRuns: 1000 },
   );

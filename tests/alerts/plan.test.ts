@@ -163,7 +163,7 @@ test("a missing episode ends its alert only once it has been looked for, and a n
   expect(see([found("b", { severity: "info" })], { prices: [{ model: "m" }] }).said).toEqual(["prices b"]);
 });
 
-test("whatever happens, nothing is said twice, nothing muted or old is raised, and nothing live is missed", () => {
+test("whatever happens, nothing is said twice, nothing muted or old is raised, and nothing live is missed", async () => {
   const state = fc.record({
     cause: fc.constantFrom("one", "two"),
     env: fc.constantFrom("prod", "staging"),
@@ -195,5 +195,5 @@ test("whatever happens, nothing is said twice, nothing muted or old is raised, a
     // An alert fires again only after a mute.
     for (const story of stories.values()) expect(story).toMatch(/^f+w?f*r?$/);
   });
-  fc.assert(property, { seed: 5, numRuns: 300 });
+  await fc.assert(property, { seed: 5, numRuns: 300 });
 });

@@ -130,7 +130,7 @@ const logText = fc
   .map((parts) => `x${parts.join("")}`);
 const ACTIVE = /[<>\u202e]|@[^\s\u200b]|:\/\/|\w\.[a-z]{2}|\]\(/i;
 
-test("log text is never a mention or a link, and never takes a message past its limits", () => {
+test("log text is never a mention or a link, and never takes a message past its limits", async () => {
   const property = fc.property(logText, fc.nat(12), (text, others) => {
     const place = { service: [text], route: [text], model: [text], env: [text] };
     const notice = noticeWith({}, { title: text, advice: text, place });
@@ -173,7 +173,7 @@ test("log text is never a mention or a link, and never takes a message past its 
       expect(part.isWellFormed()).toBe(true);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 300 });
+  await fc.assert(property, { seed: 7, numRuns: 300 });
 });
 
 test.each([

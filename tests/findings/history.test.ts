@@ -121,11 +121,11 @@ test("a steady fault rarely looks resolved or split, and steady health rarely lo
   expect(runs.flatMap((random) => history(drawn(random, 96, 50, 0.001)))).toEqual([]);
 });
 
-test("episodes are in order, apart and never empty, and only the last is open", () => {
+test("episodes are in order, apart and never empty, and only the last is open", async () => {
   const bucket = fc
     .tuple(fc.nat(30), fc.nat(300))
     .chain(([bad, good]) => fc.constantFrom<[number, number]>([0, 0], [0, good], [bad, bad + good]));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(bucket, { minLength: 1, maxLength: 40 }), (buckets) => {
       const episodes = history(buckets);
       for (const [index, [first, last, reopened, resolved]] of episodes.entries()) {

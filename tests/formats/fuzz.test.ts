@@ -117,7 +117,7 @@ test.each(Object.keys(SEEDS))("%s with any values swapped in is read without a c
     { from: "model", equals: "x", to: "tag.a" },
   ];
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.tuple(fc.nat(), awkward), { minLength: 1, maxLength: 3 }), async (changes) => {
+    fc.property(fc.array(fc.tuple(fc.nat(), awkward), { minLength: 1, maxLength: 3 }), async (changes) => {
       const line = structuredClone(SEEDS[name]);
       const places = placesIn(line);
       for (const [where, value] of changes) {
@@ -142,7 +142,7 @@ test.each([
 ])("%s with any text spliced in is read without a crash or a bad record", async (_name, seed) => {
   const piece = fc.oneof(fc.constantFrom(...'"\\{}[],;:=\n\r\t \0.'), fc.string({ unit: "binary", maxLength: 3 }));
   await fc.assert(
-    fc.asyncProperty(edits(piece), async (changes) => {
+    fc.property(edits(piece), async (changes) => {
       let text = seed;
       for (const [at, cut, added] of changes)
         text = text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut);
@@ -167,7 +167,7 @@ test.each([
   ["zstd", ZSTD_SAMPLE.bytes],
 ])("damaged %s is read as far as it goes, or refused with a reason", async (encoding, seed) => {
   await fc.assert(
-    fc.asyncProperty(damaged(seed), async (bytes) => {
+    fc.property(damaged(seed), async (bytes) => {
       async function* body() {
         yield bytes;
       }
@@ -181,9 +181,9 @@ test.each([
   );
 });
 
-test("damaged protobuf that still decodes is read without a crash", () => {
+test("damaged protobuf that still decodes is read without a crash", async () => {
   let decoded = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(damaged(otlp.asProtobuf("traces", spans)), (bytes) => {
       let body: object;
       try {

@@ -111,7 +111,7 @@ test.each([
 ])("any export of %s gives the same turns in protobuf and in JSON", async (signal, outer, scoped, inner, item) => {
   let [runs, turns] = [0, 0];
   await fc.assert(
-    fc.asyncProperty(resource, fc.array(item, { minLength: 8, maxLength: 24 }), async (attributes, items) => {
+    fc.property(resource, fc.array(item, { minLength: 8, maxLength: 24 }), async (attributes, items) => {
       const body = { [outer]: [{ resource: { attributes }, [scoped]: [{ scope: { name: "s" }, [inner]: items }] }] };
       const service = `${signal}-${runs++}`;
       const [fromJson, fromProtobuf] = await Promise.all([json, binary].map((to) => storedBy(to, body, service)));

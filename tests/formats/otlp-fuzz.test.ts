@@ -35,8 +35,8 @@ const shape = fc.constantFrom(
   { hrTime: [] },
 );
 
-test("a span with any values under the names that are read gives fields or a reason", () => {
-  fc.assert(
+test("a span with any values under the names that are read gives fields or a reason", async () => {
+  await fc.assert(
     fc.property(shape, fc.constantFrom(...LABELS), attributes, odd, (span, label, attributes, other) => {
       const events = [{ name: "gen_ai.choice", attributes: { message: other } }, other];
       const line = { ...span, attributes: { ...attributes, ...label }, events, status: other, resource: other };

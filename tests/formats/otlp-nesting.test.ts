@@ -125,7 +125,9 @@ function writeTrace(works, trace) {
 /** Any order, cut into exports anywhere, with some sent again along the way. */
 const deliveries = fc.record({
   works: fc.array(work, { minLength: 1, maxLength: 2 }),
-  steps: fc.iterator(fc.noBias(fc.record({ pick: fc.nat(999), ends: fc.boolean(), again: fc.nat(40) }))),
+  steps: fc.iterator(fc.noBias(fc.record({ pick: fc.nat(999), ends: fc.boolean(), again: fc.nat(40) })), {
+    minLength: Infinity,
+  }),
 });
 
 function deliver({ works, steps }, trace) {
@@ -154,7 +156,7 @@ async function piecesIn(body) {
 describe("each call of a trace counts once, in any order and any batches", () => {
   test("by the rules of merging", async () => {
     await fc.assert(
-      fc.asyncProperty(deliveries, async (delivery) => {
+      fc.property(deliveries, async (delivery) => {
         const { exports, expected } = deliver(delivery, 1);
         const rows = new Map();
         const live = () => structuredClone([...rows.values()]).filter((row) => !isSpent(row));
@@ -167,9 +169,8 @@ describe("each call of a trace counts once, in any order and any batches", () =>
   });
 
   test("in the built server, where what was merged away is in no figure", async () => {
-    const drawn = fc
-      .sample(deliveries, { seed: 22, numRuns: 12 })
-      .map((delivery, index) => deliver(delivery, index + 1));
+    const sample = await fc.sample(deliveries, { seed: 22, numRuns: 12 });
+    const drawn = sample.map((delivery, index) => deliver(delivery, index + 1));
     await Promise.all(
       drawn.map(async ({ exports }) => {
         for (const body of exports) await postExport(server, body, "drawn");
@@ -258,9 +259,9 @@ test("a traced line with no time of its own counts once, however long after its 
 
 describe("an agent's span", () => {
   test("that alone has usage counts in cost, at the base rate, and in no rate or prompt size", async () => {
-    const more = { "gen_ai.request.model": "gemini-2.5-pro", "gen_ai.response.finish_reasons": ["length"] };
+    const more = { "gen_ai.request.model": "claude-sonnet-4-5", "gen_ai.response.finish_reasons": ["length"] };
     expect(await turnsAfter([[agent(1_000_000, 10_000, more), { id: 1 }]], [0, 0])).toMatchObject([
-      { purpose: "remainder", stop_reason: null, judged: false, input_tokens: 1_000_000, cost_usd: 1.35 },
+      { purpose: "remainder", stop_reason: null, judged: false, input_tokens: 1_000_000, cost_usd: 3.15 },
     ]);
     const { rows } = await server.read("windows", { service: `s${traceIds}` });
     expect(rows.flatMap((row) => [row.peak_context, row.largest_accepted]).filter(Boolean)).toEqual([]);

@@ -104,11 +104,11 @@ describe("logfmt", () => {
     });
   });
 
-  test("reads back whatever was written", () => {
+  test("reads back whatever was written", async () => {
     const pairs = fc.dictionary(fc.stringMatching(/^[a-z][a-z_.]{0,8}$/), fc.string({ unit: "grapheme" }), {
       minKeys: 2,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(pairs, (written) => {
         const text = Object.entries(written).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
         expect({ ...parseLogfmt(text.join(" ")) }).toEqual({ ...written });

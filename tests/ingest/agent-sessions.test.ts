@@ -192,7 +192,7 @@ describe("Claude Code", () => {
       .subarray(transcript)
       .chain((some) => fc.shuffledSubarray([...all, ...some], { minLength: all.length + some.length }));
     await fc.assert(
-      fc.asyncProperty(orders.chain(batchings), async (batches) => {
+      fc.property(orders.chain(batchings), async (batches) => {
         expect(await totalsIn(await send(batches))).toEqual(TWO_RUNS);
       }),
       { seed: 3, numRuns: 8 },
@@ -397,7 +397,7 @@ describe("Codex", () => {
 
   test("also in any batches, with resends", async () => {
     await fc.assert(
-      fc.asyncProperty(batchings(rollout), async (batches) => {
+      fc.property(batchings(rollout), async (batches) => {
         expect(inputsOf(await turnsIn(await send([...batches, rollout], { file: "one" })))).toEqual(EXPECTED);
       }),
       { seed: 4, numRuns: 8 },
@@ -416,7 +416,7 @@ describe("Codex", () => {
       [...inherited, 7000],
     );
     await fc.assert(
-      fc.asyncProperty(fc.shuffledSubarray([rollout, fork, second, spawned], { minLength: 4 }), async (files) => {
+      fc.property(fc.shuffledSubarray([rollout, fork, second, spawned], { minLength: 4 }), async (files) => {
         const turns = await turnsAfter(...files);
         expect(inputsOf(turns)).toEqual([1000, 2000, 3000, 4000, 5000, 6000, 7000, 9000]);
         const own = [6000, 7000].map((input) => turns.find(({ input_tokens }) => input_tokens === input));

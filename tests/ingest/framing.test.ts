@@ -70,7 +70,7 @@ test.each(Object.keys(FRAMINGS))(
       tags: fc.constant({ a: [{}] }),
     });
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(record, { minLength: 1, maxLength: 25 }),
         fc.constantFrom(...COMPRESSIONS),
         fc.integer({ min: 1, max: 300 }),

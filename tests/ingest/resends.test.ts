@@ -108,7 +108,7 @@ describe("a call written as several lines", () => {
 
   test("Claude Code's lines merge, each once, in any batches", async () => {
     await fc.assert(
-      fc.asyncProperty(batchings(transcript), async (batches) => {
+      fc.property(batchings(transcript), async (batches) => {
         expect(await turnsAfter(...batches)).toMatchObject([
           {
             id: "a",
@@ -147,7 +147,7 @@ describe("a call written as several lines", () => {
 
   test("Codex's repeats count once and keep their model, in any batches", async () => {
     await fc.assert(
-      fc.asyncProperty(batchings(rollout), async (batches) => {
+      fc.property(batchings(rollout), async (batches) => {
         expect(await turnsAfter(...batches)).toMatchObject([
           { ts: iso(T0 + 1), model: "a", session: "s1" },
           { ts: iso(T0 + 5), model: "b", session: "s1" },

@@ -57,7 +57,7 @@ describe("fields", () => {
       context_limit: 6,
     });
     await fc.assert(
-      fc.asyncProperty(fc.shuffledSubarray(pairs, { minLength: pairs.length }), async (shuffled) => {
+      fc.property(fc.shuffledSubarray(pairs, { minLength: pairs.length }), async (shuffled) => {
         expect(await recordOf(Object.fromEntries(shuffled))).toMatchObject({
           model: "m",
           stop_reason: "length",
@@ -143,8 +143,8 @@ describe("fields", () => {
 });
 
 describe("times", () => {
-  test("every way to write an instant gives the same millisecond", () => {
-    fc.assert(
+  test("every way to write an instant gives the same millisecond", async () => {
+    await fc.assert(
       fc.property(fc.integer({ min: Date.UTC(2020, 0), max: Date.UTC(2040, 0) }), (ts) => {
         const offset = iso(ts + 5.75 * 3_600_000).replace("Z", "+05:45");
         const forms = [
@@ -182,8 +182,8 @@ describe("errors", () => {
     ["400 - {'error': {'code': 'x', 'message': \"Bad 'max_tokens' here\"}}", "400 - Bad [quoted] here"],
   ])("%s is masked", async (error, masked) => expect((await recordOf(turn({ error }))).error).toBe(masked));
 
-  test("a masked error is short, and holds no quoted text", () => {
-    fc.assert(
+  test("a masked error is short, and holds no quoted text", async () => {
+    await fc.assert(
       fc.property(
         fc.stringMatching(/^[a-z ]{0,400}$/),
         fc.string({ unit: "grapheme", maxLength: 50 }),

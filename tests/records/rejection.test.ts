@@ -114,12 +114,12 @@ test.each([
   [false, "Connection aborted by the remote host"],
 ])("a client's own cancel is %s for %j", (expected, error) => expect(isAbort(error)).toBe(expected));
 
-test("an error of any shape is read, and a rate limit is never an overflow", () => {
+test("an error of any shape is read, and a rate limit is never an overflow", async () => {
   const keys = fc.constantFrom("error", "message", "code", "status", "metadata", "$metadata", "name", "type");
   const { error } = fc.letrec((tie) => ({
     error: fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.dictionary(keys, tie("error"), { maxKeys: 3 })),
   }));
-  fc.assert(
+  await fc.assert(
     fc.property(error, (inner) => {
       expect(["string", "undefined"]).toContain(typeof errorMessageOf(inner));
       const limited = { code: "rate_limit_exceeded", message: "prompt is too long", error: inner };

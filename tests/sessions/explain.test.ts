@@ -18,7 +18,7 @@ const app = await openTestApp();
 test("every value's counts equal a count of the turns themselves", async () => {
   const { data, turns } = await fillWorld(app, 1);
   const contrasts = fc.record({ outcomes: fc.subarray([...OUTCOMES], { minLength: 1 }), judgedOnly: fc.boolean() });
-  const property = fc.asyncProperty(anySelection, contrasts, async (selection, contrast) => {
+  const property = fc.property(anySelection, contrasts, async (selection, contrast) => {
     const compared = selected(turns, selection).filter((turn) => turn.judged || !contrast.judgedOnly);
     const tally = (some: typeof turns) => {
       const bad = some.filter((turn) => contrast.outcomes.includes(turn.outcome)).length;

@@ -57,7 +57,7 @@ async function read(id: string, query: string, from = data) {
 
 test("the list holds the top sessions, with the figures of their selected turns", async () => {
   const [orders, limits] = [fc.constantFrom(...SESSION_ORDERS), fc.integer({ min: 1, max: 70 })];
-  const property = fc.asyncProperty(anySelection, orders, limits, async (selection, order, limit) => {
+  const property = fc.property(anySelection, orders, limits, async (selection, order, limit) => {
     const all = sessionsIn(selected(turns, selection));
     const answer = await listSessions(data, selection, order, limit);
     expect(answer.total).toEqual({
@@ -78,7 +78,7 @@ test("the list holds the top sessions, with the figures of their selected turns"
 
 test("any stretch of a session has its calls in order, with the cost so far and the figures of the whole", async () => {
   const [sessions, limits] = [fc.constantFrom(...sessionsIn(turns)), fc.integer({ min: 1, max: 50 })];
-  const property = fc.asyncProperty(sessions, fc.nat(30), limits, async (session, offset, limit) => {
+  const property = fc.property(sessions, fc.nat(30), limits, async (session, offset, limit) => {
     const ordered = session.toSorted((a, b) => a.ts - b.ts);
     const calls = ordered.map(({ id, outcome }, index) => {
       return { id, outcome, number: index + 1, running_cost_usd: about(totalCost(ordered.slice(0, index + 1))) };
@@ -103,7 +103,7 @@ test("each route and version has its mean sizes, its calls per action and the ve
     const values = some.flatMap((turn) => turn[field] ?? []);
     return values.length === 0 ? null : about(sum(values) / values.length);
   };
-  const property = fc.asyncProperty(anySelection, fc.integer({ min: 1, max: 40 }), async (selection, limit) => {
+  const property = fc.property(anySelection, fc.integer({ min: 1, max: 40 }), async (selection, limit) => {
     const routes = grouped(selected(turns, selection), (turn) => `${turn.service}/${turn.route}`);
     const expected = routes.flatMap((route) => {
       const versions = grouped(route, (turn) => `${turn.version}`).sort((a, b) => firstTime(a) - firstTime(b));

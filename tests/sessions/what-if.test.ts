@@ -44,7 +44,7 @@ test("any cap's effect equals a replay of the turns one by one", async () => {
   const anyCaps = fc.uniqueArray(fc.oneof(fc.integer({ min: 1, max: 200 }), fc.constantFrom(100, 120, 150)), {
     minLength: 1,
   });
-  const property = fc.asyncProperty(anySelection, anyCaps, async (selection, caps) => {
+  const property = fc.property(anySelection, anyCaps, async (selection, caps) => {
     const judged = selected(turns, selection).filter((turn) => turn.judged);
     const measured = judged.filter((turn) => turn.output_tokens !== undefined);
     expect(await whatIf(data, selection, caps)).toEqual({

@@ -29,7 +29,7 @@ describe("a path", () => {
   test("finds a value under any nesting of objects, lists and JSON text", async () => {
     const step = fc.record({ key: fc.constantFrom("a", "b.c", "0", "message", "log"), asText: fc.boolean() });
     await fc.assert(
-      fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 6 }), async (steps) => {
+      fc.property(fc.array(step, { minLength: 1, maxLength: 6 }), async (steps) => {
         const nest = (inside, { key, asText }) => ({ [key]: asText ? JSON.stringify(inside) : inside });
         const line = { ts, llm: "m", ...steps.reduceRight(nest, { n: 7 }) };
         const rules = rulesFrom({ llm: "model", [`${steps.map(({ key }) => key).join(".")}.n`]: "output_tokens" });

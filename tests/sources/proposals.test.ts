@@ -130,7 +130,7 @@ test("what a user or a model wrote is never proposed for a stored field", async 
     fc.tuple(fc.constantFrom(...names.slice(0, 6)), fc.oneof(inside, inside.map(JSON.stringify))),
   );
   await fc.assert(
-    fc.asyncProperty(fc.array(written), async (pairs) => {
+    fc.property(fc.array(written), async (pairs) => {
       const line = { ...Object.fromEntries(pairs), tok_in: 1, tok_out: 2 };
       expect(await proposedFor(line)).toEqual({ tok_in: "input_tokens", tok_out: "output_tokens" });
     }),

@@ -74,7 +74,7 @@ test("the search ends, and names few paths, whatever the line holds", async () =
   const deep = Array.from({ length: 500 }).reduce((inside) => ({ a: inside }), { tokens_in: 5 });
   expect(await unreadIn({ ...turn, deep })).toEqual([]);
   await fc.assert(
-    fc.asyncProperty(fc.jsonValue(), fc.boolean(), async (value, asText) => {
+    fc.property(fc.jsonValue(), fc.boolean(), async (value, asText) => {
       const line = { ...turn, other: asText ? JSON.stringify(value) : value, tok_in: 5 };
       expect(await unreadIn(line)).toContain("tok_in");
     }),

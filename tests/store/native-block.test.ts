@@ -49,8 +49,8 @@ async function expectRoundTrip(service, drawn): Promise<void> {
   expect(data).toEqual(rows.map(shown));
 }
 
-test.each([1, 2, 127, 128, 400])("the engine reads back %i rows of every column type", (numRuns) =>
-  expectRoundTrip(`rows-${numRuns}`, fc.sample(anyRow, { seed: numRuns, numRuns })),
+test.each([1, 2, 127, 128, 400])("the engine reads back %i rows of every column type", async (numRuns) =>
+  expectRoundTrip(`rows-${numRuns}`, await fc.sample(anyRow, { seed: numRuns, numRuns })),
 );
 
 test("a block in which nothing optional is given", () =>

@@ -27,7 +27,7 @@ test("any text comes back from the engine as it went in", async () => {
     "a",
   ];
   const unit = fc.oneof(fc.constantFrom(...awkward), fc.string({ unit: "binary", maxLength: 2 }));
-  const texts = fc.sample(fc.string({ unit }), { seed: 1, numRuns: 3000 });
+  const texts = await fc.sample(fc.string({ unit }), { seed: 1, numRuns: 3000 });
   expect(await resultOf(texts)).toEqual(texts.map((text) => text.toWellFormed()));
   expect(await resultOf(manyTexts(texts))).toEqual(texts.map((text) => text.toWellFormed()));
 });

@@ -26,11 +26,11 @@ const KEYS = [
 ];
 const damage = fc.dictionary(fc.constantFrom(...KEYS), fc.jsonValue({ maxDepth: 3 }), { maxKeys: 3 });
 
-test("damaged events in any order never throw", () => {
+test("damaged events in any order never throw", async () => {
   const event = fc
     .tuple(fc.constantFrom(...realEvents), damage)
     .map(([real, changes]) => ({ ...structuredClone(real), ...changes }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...APIS), fc.array(event), (api, events) => {
       const reply = STREAMED_REPLIES[api]();
       for (const each of events) reply.take(each);
@@ -40,8 +40,8 @@ test("damaged events in any order never throw", () => {
   );
 });
 
-test("any request body is measured", () => {
-  fc.assert(
+test("any request body is measured", async () => {
+  await fc.assert(
     fc.property(
       fc.oneof(
         damage.map((value) => JSON.stringify(value)),
@@ -57,11 +57,11 @@ test("any request body is measured", () => {
   );
 });
 
-test("no path leads to another host", () => {
+test("no path leads to another host", async () => {
   const target = fc
     .tuple(fc.constantFrom("/", "//", "http://", "/\\", "@", ""), fc.oneof(fc.domain(), fc.string()))
     .map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(
       target,
       (path) => upstreamAddress(new URL("https://api.example.com/v1"), path).origin === "https://api.example.com",

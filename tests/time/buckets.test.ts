@@ -35,7 +35,7 @@ function starts(from, to, interval, zone) {
   );
 }
 
-test("buckets ascend and cover the span with none to spare", () => {
+test("buckets ascend and cover the span with none to spare", async () => {
   const intervals = fc.constantFrom(7 * MINUTE, 15 * MINUTE, HOUR, 90 * MINUTE, 2 * HOUR, 5 * HOUR, DAY, 7 * DAY);
   const covers = fc.property(
     times,
@@ -51,10 +51,10 @@ test("buckets ascend and cover the span with none to spare", () => {
       expect(Math.max(...widths)).toBeLessThanOrEqual(interval + HOUR);
     },
   );
-  fc.assert(covers, { seed: 1, numRuns: 1500 });
+  await fc.assert(covers, { seed: 1, numRuns: 1500 });
 });
 
-test("a daily bucket is one date on the zone's calendar", () => {
+test("a daily bucket is one date on the zone's calendar", async () => {
   const isDate = fc.property(times, zones, (from, zone) => {
     const days = bucketStarts({ from, to: from + 4 * DAY }, DAY, zone);
     for (const [index, start] of days.entries()) {
@@ -62,7 +62,7 @@ test("a daily bucket is one date on the zone's calendar", () => {
       if (index > 0) expect(dateAt(start - 1, zone)).toBe(dateAt(days[index - 1], zone));
     }
   });
-  fc.assert(isDate, { seed: 1, numRuns: 300 });
+  await fc.assert(isDate, { seed: 1, numRuns: 300 });
 });
 
 test("the hour that is lived twice gets two buckets, and longer buckets follow the clock", () => {
@@ -88,14 +88,14 @@ test("hours start on the local hour, and weeks on Monday", () => {
   expect(starts("2026-06-03T00:00Z", "2026-06-09T00:00Z", 7 * DAY, "UTC")).toEqual(["06-01T00:00", "06-08T00:00"]);
 });
 
-test("wall clocks agree with the system's, both ways", () => {
+test("wall clocks agree with the system's, both ways", async () => {
   const agrees = fc.property(times, zones, (time, zone) => {
     const wall = toWallClock(time, zone);
     expect(iso(wall).slice(0, 19).replace("T", " ")).toBe(clockAt(time, zone));
     expect(toWallClock(fromWallClock(wall, zone), zone)).toBe(wall);
     expect(fromWallClock(wall, zone)).toBeLessThanOrEqual(time);
   });
-  fc.assert(agrees, { seed: 1, numRuns: 1000 });
+  await fc.assert(agrees, { seed: 1, numRuns: 1000 });
   expect(iso(fromWallClock(Date.parse("2026-03-08T02:30Z"), "America/New_York"))).toBe("2026-03-08T07:30:00.000Z");
 });
 
