@@ -79,6 +79,7 @@ sinks:
       path: ${target.file}
       path_key: file
       db: turnlog.db
+      read_from_head: on
       buffer_max_size: 4M
       skip_long_lines: on
   outputs:
@@ -105,6 +106,7 @@ sinks:
   path ${target.file}
   path_key file
   pos_file turnlog.pos
+  read_from_head true
   <parse>
     @type none
   </parse>
@@ -125,7 +127,7 @@ sinks:
     name: "Logstash",
     isTested: false,
     note: "Without json_batch, Logstash posts one line at a time.",
-    write: (target) => `input { file { path => "${target.file}" } }
+    write: (target) => `input { file { path => "${target.file}" start_position => "beginning" } }
 output {
   http {
     url => "${urlOf(target)}"
@@ -140,14 +142,15 @@ output {
     id: "syslog-ng",
     name: "syslog-ng",
     isTested: true,
-    note: "It needs the http module (syslog-ng-mod-http on Debian). Without log-msg-size it splits lines over 64 kB.",
+    note: "It needs the http module (syslog-ng-mod-http on Debian). Without log-msg-size it splits lines over 64 kB. It drops a batch that a proxy finds too large, which it would otherwise resend for ever.",
     write: (target) => `source turns {
   file("${target.file}" flags(no-parse) follow-freq(1) log-msg-size(4194304) log-iw-size(10000));
 };
 destination turnlog {
   http(url("${urlOf(target)}") method("POST")
        headers("Authorization: Bearer ${target.key}")
-       body("\${MESSAGE}") batch-lines(500) batch-timeout(500) time-reopen(1) timeout(30));
+       body("\${MESSAGE}") batch-lines(500) batch-bytes(500000) batch-timeout(500)
+       time-reopen(1) timeout(30) response-action(413 => drop));
 };
 log { source(turns); destination(turnlog); flags(flow-control); };`,
   },

@@ -15,6 +15,8 @@ import { ago, shortTime } from "@/lib/text/times";
 
 export const metadata: Metadata = { title: "Keys" };
 
+const SHIPPERS_DROP = " Most shippers drop what is refused, so give them a new key first, or those turns are lost.";
+
 const COLUMNS: Column<KeyListing>[] = [
   { header: "Name", cell: ({ name }) => <Name>{name}</Name> },
   { header: "Role", cell: ({ role, service }) => (service ? `${role}, only ${service}` : role) },
@@ -28,14 +30,14 @@ const COLUMNS: Column<KeyListing>[] = [
   {
     header: "Action",
     numeric: true,
-    cell: ({ id, name }) => (
+    cell: ({ id, name, role }) => (
       <ApiForm
         method="DELETE"
         path={`keys/${id}`}
         submit="Revoke"
         variant="danger"
         className=""
-        confirm={`Revoke ${name}? Whatever uses it will be refused.`}
+        confirm={`Revoke ${name}? Whatever uses it will be refused.${role === "ingest" || role === "admin" ? SHIPPERS_DROP : ""}`}
       />
     ),
   },
