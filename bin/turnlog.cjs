@@ -3,7 +3,7 @@
 // thread; with a larger young generation, a batch is written before it has to be copied.
 
 // Each running query holds a libuv thread. The pool is sized at first use, which loading an ES module already is.
-process.env.UV_THREADPOOL_SIZE ??= "16";
+process.env.UV_THREADPOOL_SIZE ??= "24";
 // The engine's allocator would otherwise sit on what a large query freed.
 process.env.JE_MALLOC_CONF ??= "dirty_decay_ms:500";
 // On a large machine V8 would let its heap grow fourfold between collections.

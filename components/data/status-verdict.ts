@@ -1,5 +1,6 @@
 import { describeTrouble } from "@/components/findings/job-trouble";
 import type { Tone } from "@/components/ui/tone";
+import { adviseOnDamage, isLoss, summarizeDamage } from "@/lib/data/damage-words";
 import { type Status, usableBytes } from "@/lib/data/status";
 import type { Lag } from "@/lib/queries/ingest-lag";
 import { bytes, counted } from "@/lib/text/figures";
@@ -35,7 +36,9 @@ export function roomInWords(days: number): string {
   return days > 365 ? "over a year" : counted(days, "day");
 }
 
-export function statusVerdict({ disk, growth, ingest_lag: lag, findings }: Status): StatusVerdict {
+export function statusVerdict({ disk, growth, ingest_lag: lag, findings, damage }: Status): StatusVerdict {
+  const ofDamage = { title: summarizeDamage(damage), detail: adviseOnDamage(damage) };
+  if (damage.some(isLoss)) return { tone: "critical", ...ofDamage };
   const free = usableBytes(disk.volumes);
   const days = growth?.days_until_full ?? Number.POSITIVE_INFINITY;
   const advice =
@@ -57,6 +60,7 @@ export function statusVerdict({ disk, growth, ingest_lag: lag, findings }: Statu
     const title = `At this rate the disk is full in ${roomInWords(days)}.`;
     return { tone: days < FILLS_AT_ONCE_DAYS ? "critical" : "warning", title, detail: advice };
   }
+  if (damage.length > 0) return { tone: "warning", ...ofDamage };
 
   const room = `Turnlog takes ${bytes(disk.used_bytes)}, and ${bytes(free)} is free.`;
   const [slowest] = lag.services;

@@ -6,6 +6,7 @@ import { Verdict } from "@/components/ui/verdict";
 import { type Status, usableBytes } from "@/lib/data/status";
 import { bytes, counted, UNKNOWN } from "@/lib/text/figures";
 import { ago, duration } from "@/lib/text/times";
+import { DamageCard } from "./damage-card";
 import { DetectorsCard } from "./detectors-card";
 import { DiskCard, GrowthCard } from "./disk-cards";
 import { LagCard } from "./lag-card";
@@ -84,6 +85,7 @@ export function StatusView({ status, now }: { status: Status; now: number }): Re
       <Verdict tone={tone} detail={detail}>
         {title}
       </Verdict>
+      <DamageCard damage={status.damage} />
       <Figures status={status} />
       <DetectorsCard job={status.findings} now={now} />
       <GrowthCard status={status} now={now} />

@@ -3,7 +3,15 @@ import type { Channel, Delivery, Prisma } from "@/lib/settings/generated/client"
 import type { Settings } from "@/lib/settings/settings";
 import { DAY, iso } from "@/lib/time/units";
 import type { ChannelType } from "./channel-types";
-import { type AlertEvent, type AlertSeverity, type Ending, type Notice, noticeOf, type Worsening } from "./notice";
+import {
+  type AlertEvent,
+  type AlertSeverity,
+  DAMAGE_KIND,
+  type Ending,
+  type Notice,
+  noticeOf,
+  type Worsening,
+} from "./notice";
 
 export const DELIVERY_STATUSES = ["pending", "delivered", "failed", "cancelled"] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
@@ -66,6 +74,16 @@ export function deliveryListing(row: Delivery, restsUntil?: Date | null): Delive
     next_attempt_at: row.status === "pending" ? iso(Math.max(Number(row.dueAt), Number(restsUntil ?? 0))) : null,
     delivered_at: row.deliveredAt?.toISOString() ?? null,
   };
+}
+
+/** The alerts about damage that a channel has been sent, and that have not resolved. They have no row among the alerts. */
+export async function openDamageNotices(settings: Settings, channelId: string): Promise<Notice[]> {
+  const rows = await settings.delivery.findMany({
+    where: { channelId, alertId: { startsWith: DAMAGE_KIND } },
+    orderBy: { id: "asc" },
+  });
+  const latest = new Map(rows.map((row) => [row.alertId, noticeOf(row)]));
+  return [...latest.values()].filter(({ event }) => event !== "resolved");
 }
 
 export interface DeliverySearch {

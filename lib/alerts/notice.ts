@@ -20,7 +20,7 @@ export type Ending = (typeof ENDINGS)[number];
 export type ToldFinding = Pick<
   Finding,
   "id" | "severity" | "scope" | "place" | "title" | "advice" | "turns" | "first_seen" | "last_seen"
-> & { kind: Kind | typeof TEST_KIND; impact?: Impact };
+> & { kind: Kind | typeof TEST_KIND | typeof DAMAGE_KIND; impact?: Impact };
 
 /** The whole of a problem, or of as much of it as the channel may see. */
 export interface ToldProblem {
@@ -63,6 +63,9 @@ export interface Notice {
 
 /** The kind of the made-up finding that the test button sends. */
 export const TEST_KIND = "test";
+
+/** The kind of an alert about Turnlog's own damaged files. Such an alert's id begins with it. */
+export const DAMAGE_KIND = "store_damaged";
 
 export function noticeOf(row: { notice: string }): Notice {
   return JSON.parse(row.notice);

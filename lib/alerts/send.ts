@@ -3,6 +3,7 @@ import { healthOf } from "@/lib/metrics/health";
 import type { App } from "@/lib/server/app";
 import type { Channel, Delivery, Prisma } from "@/lib/settings/generated/client";
 import { DAY, MINUTE, SECOND } from "@/lib/time/units";
+import { openDamageNotices } from "./deliveries";
 import { type Notice, noticeOf } from "./notice";
 import { type Attempt, post, TIMEOUT } from "./post";
 import { serviceOf } from "./services/list";
@@ -89,8 +90,10 @@ async function remind(app: App, channel: Channel): Promise<void> {
   const untried = await settings.delivery.findMany({
     where: { channelId: channel.id, status: "pending", attempts: 0 },
   });
-  const told = open.filter(({ id }) => !untried.some(({ alertId }) => alertId === id));
-  const request = told.length > 0 && serviceOf(channel).reminder?.(told.map(noticeOf), Date.now());
+  const told = [...open.map(noticeOf), ...(await openDamageNotices(settings, channel.id))].filter(
+    (notice) => !untried.some(({ alertId }) => alertId === notice.alertId),
+  );
+  const request = told.length > 0 && serviceOf(channel).reminder?.(told, Date.now());
   const made = request && (await postAndRecord(app, channel, [request]));
   if (made && made.result !== "delivered") log.warn({ channel: channel.name, result: made.text }, "A reminder failed");
 }
@@ -134,8 +137,10 @@ export async function channelsWithWork({ settings }: App): Promise<Channel[]> {
   });
   if (free.length === 0) return [];
   const due = await settings.delivery.groupBy({ by: ["channelId"], where: { status: "pending", dueAt: { lte: now } } });
-  return free.filter(
-    (channel) =>
-      due.some(({ channelId }) => channelId === channel.id) || (channel.alerts.length > 0 && isReminderDue(channel)),
-  );
+  const hasWork = await Array.fromAsync(free, async (channel) => {
+    if (due.some(({ channelId }) => channelId === channel.id)) return true;
+    if (!isReminderDue(channel)) return false;
+    return channel.alerts.length > 0 || (await openDamageNotices(settings, channel.id)).length > 0;
+  });
+  return free.filter((_, index) => hasWork[index]);
 }

@@ -2,7 +2,7 @@ import type { Filters } from "@/lib/records/dimensions";
 import { counted, dollars, listed } from "@/lib/text/figures";
 import { duration, shortTime } from "@/lib/text/times";
 import type { ChannelFilter } from "./channels";
-import { type Ending, type Notice, TEST_KIND, type ToldProblem } from "./notice";
+import { DAMAGE_KIND, type Ending, type Notice, TEST_KIND, type ToldProblem } from "./notice";
 
 // With these, a message in any script fits the 20 KB that Feishu takes, which is the least of all.
 const MOST_PLACES = 5;
@@ -86,6 +86,7 @@ const CHANGES: Record<Exclude<Ending, "recovered">, string> = {
 
 function describeEnding({ reason, at, opened }: Notice): string {
   const since = `${duration(Date.parse(at) - Date.parse(opened.at))} after the alert`;
+  if (opened.kind === DAMAGE_KIND) return `The damaged files were moved away, ${since}. That brings back no record.`;
   const change = Object.entries(CHANGES).find(([name]) => name === reason)?.[1];
   return change
     ? `This is no longer found since ${change}, ${since}. It was not seen to recover.`

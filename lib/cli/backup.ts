@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { type FileHandle, open, rename } from "node:fs/promises";
 import { dirname } from "node:path";
-import { verifyBackup } from "@/lib/data/backup/header";
+import { verifyBackup, warnOfDamage } from "@/lib/data/backup/header";
 import { messageOf } from "@/lib/failure";
 import { bytes } from "@/lib/text/figures";
 import { Client } from "./client";
@@ -40,9 +40,10 @@ export async function backup(file: string, force: boolean): Promise<void> {
 
   const size = await save(await client.get("/api/v1/backup"), target);
   await target.close();
-  await verifyBackup(partial);
+  const header = await verifyBackup(partial);
   await rename(partial, file);
   const folder = await open(dirname(file));
   await folder.sync().finally(() => folder.close());
   process.stdout.write(`Saved and checked ${file} (${bytes(size)}).\n`);
+  process.stderr.write(warnOfDamage(header));
 }

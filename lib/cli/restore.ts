@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { readableHeader } from "@/lib/data/backup/header";
+import { readableHeader, warnOfDamage } from "@/lib/data/backup/header";
 import { type Restored, restoreBackup } from "@/lib/data/backup/restore";
 import { readConfig } from "@/lib/server/config";
 import { createLog } from "@/lib/server/log";
@@ -8,8 +8,10 @@ import { count, counted, percent } from "@/lib/text/figures";
 import { showStatus } from "./status-line";
 
 export async function check(file: string): Promise<void> {
-  const { release, started_at } = await readableHeader(file);
+  const header = await readableHeader(file);
+  const { release, started_at } = header;
   process.stdout.write(`${file} is whole. Turnlog ${release} wrote it at ${started_at}.\n`);
+  process.stderr.write(warnOfDamage(header));
 }
 
 function summaryOf({ header, records, settings, retentionDays }: Restored): string[] {
@@ -36,6 +38,7 @@ export async function restore(file: string, root: string): Promise<void> {
       showStatus(`Restoring: ${percent(loaded / statSync(file).size)}`);
     }).finally(() => showStatus(""));
     process.stdout.write(`${summaryOf(restored).join("\n")}\n`);
+    process.stderr.write(warnOfDamage(restored.header));
   } finally {
     await closeApp(app);
   }

@@ -3,9 +3,12 @@ import { type DayUse, type Disk, disksOf, sizeByDay, sizeByTable, type TableUse 
 import { type IngestLag, ingestLag } from "@/lib/queries/ingest-lag";
 import type { App } from "@/lib/server/app";
 import { settingsBytes } from "@/lib/server/settings-bytes";
+import type { Damage } from "@/lib/store/damage";
 import { staleNodes } from "@/lib/store/rollups/builder";
 import { HOUR, MINUTE } from "@/lib/time/units";
 import { version } from "@/package.json";
+import { readDamage } from "./damage";
+import { describeDamage } from "./damage-words";
 import { type Growth, growthOf } from "./growth";
 import { timeOf } from "./milestones";
 import { type Retention, readRetention } from "./retention";
@@ -23,6 +26,9 @@ export interface Status {
   ingest_lag: IngestLag & { period_ms: number };
   /** Finished hours that are read from raw rows for now: slower, and just as exact. */
   hours_to_roll_up: number;
+  /** Files that were set aside, and in words what they cost and what to do. */
+  damage: Damage[];
+  damage_notice: string | null;
   findings: JobStatus;
   retention: Retention;
   last_backup: string | null;
@@ -35,17 +41,20 @@ export function usableBytes(volumes: readonly Disk[]): number {
 
 export async function readStatus(app: App, now: number): Promise<Status> {
   const { store, settings, config } = app;
-  const [tables, days, volumes, lag, snapshot, settings_bytes, retention, backup, findings] = await Promise.all([
-    sizeByTable(store.engine),
-    sizeByDay(store.engine),
-    disksOf(store.engine),
-    ingestLag(store.engine, now - LAG_PERIOD),
-    store.snapshot(),
-    settingsBytes(config, settings),
-    readRetention(settings, now),
-    timeOf(settings, "backup"),
-    readJobStatus(app, now),
-  ]);
+  const [tables, days, volumes, lag, snapshot, settings_bytes, retention, backup, findings, damage] = await Promise.all(
+    [
+      sizeByTable(store.engine),
+      sizeByDay(store.engine),
+      disksOf(store.engine),
+      ingestLag(store.engine, now - LAG_PERIOD),
+      store.snapshot(),
+      settingsBytes(config, settings),
+      readRetention(settings, now),
+      timeOf(settings, "backup"),
+      readJobStatus(app, now),
+      readDamage(app),
+    ],
+  );
   const used_bytes = tables.reduce((sum, { bytes }) => sum + bytes, settings_bytes);
   return {
     release: version,
@@ -58,6 +67,8 @@ export async function readStatus(app: App, now: number): Promise<Status> {
     growth: growthOf({ days, tables, freeBytes: usableBytes(volumes) }, retention.days, now),
     ingest_lag: { period_ms: LAG_PERIOD, ...lag },
     hours_to_roll_up: staleNodes(snapshot, HOUR, now).length,
+    damage,
+    damage_notice: damage.length > 0 ? describeDamage(damage) : null,
     findings,
     retention,
     last_backup: backup?.toISOString() ?? null,

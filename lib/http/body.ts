@@ -1,15 +1,44 @@
 import type { z } from "zod";
 import { badParameter, Failure } from "@/lib/failure";
+import { countRefusals } from "@/lib/ingest/limits";
+import { SECOND } from "@/lib/time/units";
 
 const LARGEST_TEXT = 2 ** 20;
+
+/** Seconds of silence after which an upload is dropped: any upload, and a large one whose memory another post needs. */
+const LONGEST_SILENCE = 60;
+const LONGEST_SILENCE_IN_THE_WAY = 2;
 
 /** A body's chunks. Stopping early leaves the connection open, so that the sender still gets its answer. */
 export async function* chunksOf(request: Request): AsyncGenerator<Uint8Array> {
   if (!request.body) return;
   const reader = request.body.getReader();
+  let size = 0;
+  // Counted in ticks and not by the clock, so that a busy server does not blame the sender.
+  let silence: { seconds: number; refusals: number } | undefined;
+  let hasStalled = false;
+  const watch = setInterval(() => {
+    if (!silence) return;
+    const mayBeLarge = size > LARGEST_TEXT || request.headers.has("content-encoding");
+    const isInTheWay = mayBeLarge && countRefusals() > silence.refusals;
+    hasStalled = ++silence.seconds > (isInTheWay ? LONGEST_SILENCE_IN_THE_WAY : LONGEST_SILENCE);
+    // This fails the read that is waiting.
+    if (hasStalled) reader.releaseLock();
+  }, SECOND).unref();
   try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+    while (true) {
+      silence = { seconds: 0, refusals: countRefusals() };
+      const { done, value } = await reader.read();
+      silence = undefined;
+      if (done) return;
+      size += value.length;
+      yield value;
+    }
+  } catch (error) {
+    // Not 408, which OTLP's senders do not retry.
+    throw hasStalled ? new Failure(503, "The body stopped arriving. Send it again.") : error;
   } finally {
+    clearInterval(watch);
     reader.releaseLock();
     request.body.pipeTo(new WritableStream()).catch(() => undefined);
   }

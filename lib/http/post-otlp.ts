@@ -11,6 +11,7 @@ import type { IngestReport } from "@/lib/ingest/report";
 import { countedIngest } from "@/lib/metrics/ingest-counts";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
 import { sourcesOf } from "@/lib/sources/for-ingest";
+import { inLane } from "@/lib/store/lanes";
 import { bodyOf } from "./post-records";
 import { failureOf, headersFor, type OpenCall } from "./route";
 
@@ -76,7 +77,7 @@ export async function postOtlp(signal: Signal, call: OpenCall<unknown>): Promise
   const isJson = !/protobuf|octet-stream/i.test(request.headers.get("content-type") ?? "");
   try {
     const caller = await authorize(app, request, "ingest");
-    const report = await countedIngest(app, () => ingestExport(signal, isJson, call, caller));
+    const report = await countedIngest(app, () => inLane("ingest", () => ingestExport(signal, isJson, call, caller)));
     const { rejected } = report;
     const errorMessage = problemsOf(report);
     if (isJson)

@@ -3,6 +3,7 @@ import type { Caller, Permission } from "@/lib/auth/roles";
 import { Failure, isFailure } from "@/lib/failure";
 import { type App, currentApp } from "@/lib/server/app";
 import { recordChange } from "@/lib/settings/changes";
+import { isOvertaken } from "@/lib/store/rollups/guarded-reads";
 
 export interface OpenCall<Params> {
   app: App;
@@ -39,13 +40,16 @@ export function openRoute<Params>(answer: (call: OpenCall<Params>) => Promise<ob
   return async (request, context) => {
     const app = currentApp();
     try {
-      const result = await answer({
-        app,
-        request,
-        query: new URL(request.url).searchParams,
-        params: await context.params,
+      const params = await context.params;
+      const ask = (): Promise<object> => answer({ app, request, query: new URL(request.url).searchParams, params });
+      const result = await ask().catch((error: unknown) => {
+        if (request.method === "GET" && isOvertaken(error)) return ask();
+        throw error;
       });
-      return result instanceof Response ? result : Response.json(result, { headers: { "cache-control": "no-store" } });
+      if (!(result instanceof Response)) return Response.json(result, { headers: { "cache-control": "no-store" } });
+      // Next neither reads nor cancels the body, which would keep its place among the downloads.
+      if (request.method === "HEAD") await result.body?.cancel();
+      return result;
     } catch (error) {
       const failure = failureOf(app, error);
       return Response.json(

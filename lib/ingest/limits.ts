@@ -27,6 +27,12 @@ export function documentTooLarge(): Failure {
 }
 
 let heldByAll = 0;
+let refusals = 0;
+
+/** How often a post has been refused for want of this memory. */
+export function countRefusals(): number {
+  return refusals;
+}
 
 /** One request's share of the memory for unfinished lines and documents. */
 export class HeldBytes {
@@ -39,6 +45,7 @@ export class HeldBytes {
     if (bytes > LARGEST_DOCUMENT) throw documentTooLarge();
     // Ordinary lines are let through, so that a few huge documents cannot shut everyone out.
     if (grew && bytes > MIB && heldByAll > MOST_HELD) {
+      refusals++;
       throw new Failure(503, "Too many large documents are being read at once. Send again.");
     }
   }

@@ -3,6 +3,7 @@ import { currentProblems } from "@/lib/alerts/current-problems";
 import { type App, datasetOf } from "@/lib/server/app";
 import { DAY, MINUTE, NO_END, parseDuration } from "@/lib/time/units";
 import { auditFamilies } from "./audits";
+import { damageFamilies } from "./damage";
 import { findingsJobFamilies } from "./findings-job";
 import { gaugeText } from "./gauges";
 import { healthOf } from "./health";
@@ -26,6 +27,7 @@ export async function scrape(app: App, length: number): Promise<Response> {
     auditFamilies(data, { from: now - length, to: NO_END, filters: {} }, now),
     currentProblems(app, data, now).then(problemFamilies),
     upkeepFamilies(app, data, now),
+    damageFamilies(app),
     findingsJobFamilies(app.episodes),
   ]);
   const { registry } = healthOf(app);

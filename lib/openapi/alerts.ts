@@ -4,7 +4,7 @@ import { CHANNEL_TYPES } from "@/lib/alerts/channel-types";
 import type { ChannelListing } from "@/lib/alerts/channels";
 import { DELIVERY_STATUSES, type DeliveryListing } from "@/lib/alerts/deliveries";
 import { DELIVERY_SEARCH } from "@/lib/alerts/delivery-search";
-import { ALERT_SEVERITIES, ENDINGS, TEST_KIND, WORSENINGS } from "@/lib/alerts/notice";
+import { ALERT_SEVERITIES, DAMAGE_KIND, ENDINGS, TEST_KIND, WORSENINGS } from "@/lib/alerts/notice";
 import { SCRAPE_PARAMETERS } from "@/lib/metrics/scrape";
 import { finding } from "./findings";
 import { each, flag, idOnly, type Operations, text, time, whole } from "./operation";
@@ -37,7 +37,7 @@ const delivery = z.object({
       first_seen: true,
       last_seen: true,
     })
-    .extend({ kind: finding.shape.kind.or(z.literal(TEST_KIND)), impact: finding.shape.impact.optional() }),
+    .extend({ kind: finding.shape.kind.or(z.enum([TEST_KIND, DAMAGE_KIND])), impact: finding.shape.impact.optional() }),
   status: z.enum(DELIVERY_STATUSES),
   result: text.nullable(),
   created_at: time,

@@ -49,6 +49,14 @@ const status = z.object({
     .nullable(),
   ingest_lag: z.object({ period_ms: whole, total: lag.nullable(), services: z.array(lag.extend({ service: text })) }),
   hours_to_roll_up: whole,
+  damage: z.array(
+    z.object({
+      ...each(text, "file", "table"),
+      shard: whole.nullable(),
+      lost: z.array(z.object({ day: text.nullable(), records: whole.nullable() })),
+    }),
+  ),
+  damage_notice: text.nullable(),
   findings: z.object({
     evaluated_at: time.nullable(),
     ...each(z.boolean(), "behind", "stuck"),

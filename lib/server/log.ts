@@ -1,5 +1,6 @@
 import { format, stripVTControlCharacters } from "node:util";
 import { type Logger, pino } from "pino";
+import { isClientLeft } from "@/lib/store/lanes";
 
 /** One JSON object per line, on standard output. */
 export function createLog(): Logger {
@@ -10,7 +11,8 @@ export function createLog(): Logger {
 export function routeConsoleTo(log: Logger): void {
   const at =
     (level: "debug" | "warn" | "error") =>
-    (...parts: unknown[]): void =>
-      log[level](stripVTControlCharacters(format(...parts)).trim());
+    (...parts: unknown[]): void => {
+      if (!parts.some(isClientLeft)) log[level](stripVTControlCharacters(format(...parts)).trim());
+    };
   Object.assign(console, { log: at("debug"), warn: at("warn"), error: at("error") });
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "@/lib/failure";
 import { openSqliteSettings, type Settings } from "@/lib/settings/settings";
+import { damagedFolder } from "@/lib/store/damage";
 import type { Engine } from "@/lib/store/engine";
 import { withJournal } from "@/lib/store/journal";
 import { ONLY_REPLICA } from "@/lib/store/locks";
@@ -35,7 +36,7 @@ async function openSettings(config: Config): Promise<Settings> {
 async function openEngine({ clickhouseUrl, clickhouseCluster, dataDir }: Config): Promise<Engine> {
   if (!clickhouseUrl) {
     const { openEmbeddedEngine } = await import("@/lib/store/embedded-engine");
-    return withJournal(openEmbeddedEngine(join(dataDir, "records")), join(dataDir, "journal"));
+    return withJournal(openEmbeddedEngine(join(dataDir, "records")), join(dataDir, "journal"), damagedFolder(dataDir));
   }
   return (await import("@/lib/store/servers/server-engine")).openServerEngine(clickhouseUrl, clickhouseCluster);
 }

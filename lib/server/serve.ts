@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { join } from "node:path";
 import next from "next";
+import { logDamage } from "@/lib/data/damage";
 import { refuseHalfRestored } from "@/lib/data/milestones";
 import { SECOND } from "@/lib/time/units";
 import { type App, shareApp } from "./app";
@@ -9,6 +10,7 @@ import { startJobs } from "./jobs";
 import { listenOn, stopSignal } from "./listen";
 import { createLog, routeConsoleTo } from "./log";
 import { closeApp, openApp } from "./open-app";
+import { queueReads } from "./read-queue";
 import { setHeaders } from "./request-headers";
 
 /** Serves until SIGTERM or SIGINT, then drains, closes the stores and exits. */
@@ -18,10 +20,11 @@ export async function serve(config: Config, dev = false): Promise<App> {
   const app = await openApp(config, log, join(config.root, "dist", "findings-worker.js"));
   await refuseHalfRestored(app.settings);
   shareApp(app);
+  await logDamage(app);
 
   const pages = next({ dev, dir: config.root, hostname: config.host, port: config.port });
   await pages.prepare();
-  const handle = pages.getRequestHandler();
+  const handle = queueReads(pages.getRequestHandler());
   // Longer than shippers and proxies keep an idle connection, so that it is never closed under their next request.
   const server = createServer({ keepAliveTimeout: 125 * SECOND }, (request, response) => {
     setHeaders(request, response, config);

@@ -1,35 +1,14 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type ChdbResult, drainPending, Session } from "chdb";
 import { type Answer, ENGINE_SETTINGS, type Engine } from "./engine";
+import { openLanePools, runInLane } from "./lane-pools";
+import { currentScope, type Scope } from "./lanes";
+import { SessionPool } from "./session-pool";
 import { identifier, joined, type Sql, sql, textOf } from "./sql";
 
-/** More at once would only add to the peak memory, since the cores are the limit. */
-const READ_SESSIONS = 4;
 const WRITE_SESSIONS = 2;
-const BACKGROUND_SESSIONS = 2;
-
-/** A session runs one statement at a time, and a second would block a libuv thread, so callers wait here. */
-class SessionPool {
-  readonly #idle: Session[];
-  readonly #waiting: ((session: Session) => void)[] = [];
-
-  constructor(readonly sessions: readonly Session[]) {
-    this.#idle = [...sessions];
-  }
-
-  async use<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    const session = this.#idle.pop() ?? (await new Promise<Session>((resolve) => this.#waiting.push(resolve)));
-    try {
-      return await work(session);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next(session);
-      else this.#idle.push(session);
-    }
-  }
-}
 
 /** Not `JSON`: with totals and no rows, the engine writes the parts of that in the wrong order. */
 const ANSWER_FORMAT = "JSONEachRowWithProgress";
@@ -39,8 +18,22 @@ function answerOf<Row>(text: string): Answer<Row> {
   return { data: lines.flatMap(({ row }) => row ?? []), totals: lines.find((line) => line.totals)?.totals };
 }
 
-function openSession(folder: string): Session {
-  const session = new Session(folder, { connectionArgs: ["--mark_cache_size=67108864"] });
+/** However many parts are damaged, they are set aside and the engine starts. Only a file can say so. */
+const CONFIG = `<clickhouse><merge_tree>
+  <max_suspicious_broken_parts>${Number.MAX_SAFE_INTEGER}</max_suspicious_broken_parts>
+  <max_suspicious_broken_parts_bytes>${Number.MAX_SAFE_INTEGER}</max_suspicious_broken_parts_bytes>
+</merge_tree></clickhouse>
+`;
+
+/** It is written only when it must be, since the engine has to start on a full disk too. */
+function writeConfig(folder: string): string {
+  const file = join(folder, "engine.xml");
+  if (!existsSync(file) || readFileSync(file, "utf8") !== CONFIG) writeFileSync(file, CONFIG);
+  return file;
+}
+
+function openSession(folder: string, config: string): Session {
+  const session = new Session(folder, { connectionArgs: ["--mark_cache_size=67108864", `--config-file=${config}`] });
   const settings = Object.entries(ENGINE_SETTINGS).map(([name, value]) => sql`${identifier(name)} = ${value}`);
   session.query(textOf(sql`SET ${joined(settings)}`));
   return session;
@@ -50,22 +43,23 @@ function openSession(folder: string): Session {
 export function openEmbeddedEngine(folder: string): Engine {
   if (/[*?{]/.test(folder)) throw new Error(`ClickHouse would read the *, ? or { in ${folder} as a wildcard`);
   mkdirSync(folder, { recursive: true });
-  const poolOf = (length: number): SessionPool => new SessionPool(Array.from({ length }, () => openSession(folder)));
-  const readers = poolOf(READ_SESSIONS);
-  const writers = poolOf(WRITE_SESSIONS);
-  const background = poolOf(BACKGROUND_SESSIONS);
-  const execute = (statement: Sql, format = ANSWER_FORMAT, pool = readers): Promise<ChdbResult> =>
-    pool.use((session) => session.queryAsync(textOf(statement), { format }));
+  const config = writeConfig(folder);
+  const open = (): Session => openSession(folder, config);
+  const lanes = openLanePools(open);
+  const writers = new SessionPool(Array.from({ length: WRITE_SESSIONS }, open));
+  const sessions = [writers, ...Object.values(lanes)].flatMap((pool) => pool.sessions);
+  const execute = (statement: Sql, format: string, scope: Scope): Promise<ChdbResult> =>
+    runInLane(lanes, scope, statement, (session, text) => session.queryAsync(text, { format }));
 
   return {
     query: async <Row>(statement: Sql, lane?: "background") =>
-      answerOf<Row>((await execute(statement, ANSWER_FORMAT, lane && background)).text()),
-    run: async (statement) => void (await execute(statement)),
-    parquet: async (select) => (await execute(select, "Parquet")).bytes(),
+      answerOf<Row>((await execute(statement, ANSWER_FORMAT, lane ? { lane } : currentScope())).text()),
+    run: async (statement) => void (await execute(statement, ANSWER_FORMAT, { lane: currentScope().lane })),
+    parquet: async (select) => (await execute(select, "Parquet", currentScope())).bytes(),
     insert: (table, block, format = "Native") =>
-      writers.use(async (session) => {
+      (currentScope().lane === "history" ? lanes.history : writers).use(async (session) => {
         // The binding takes only text formats from memory, and parsing those costs ten times as much.
-        const file = join(folder, `insert-${writers.sessions.indexOf(session)}.block`);
+        const file = join(folder, `insert-${sessions.indexOf(session)}.block`);
         try {
           await writeFile(file, block);
           const insert = sql`INSERT INTO ${identifier(table)} FROM INFILE ${file} FORMAT ${identifier(format)}`;
@@ -77,7 +71,7 @@ export function openEmbeddedEngine(folder: string): Engine {
       }),
     async close() {
       await drainPending();
-      for (const session of [readers, writers, background].flatMap((pool) => pool.sessions)) session.close();
+      for (const session of sessions) session.close();
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { DayCounts } from "./day-counts";
 import type { Sql } from "./sql";
 
 export interface Answer<Row> {
@@ -8,14 +9,14 @@ export interface Answer<Row> {
 
 /** All that Turnlog asks of ClickHouse. */
 export interface Engine {
-  /** A read in the `background` lane never takes a session that a request could use. */
+  /** Like every statement, it runs in the lane of `currentScope`, unless it names one. */
   query<Row>(statement: Sql, lane?: "background"): Promise<Answer<Row>>;
   /** Runs a statement that answers nothing. */
   run(statement: Sql): Promise<void>;
   /** The whole answer as one Parquet file. */
   parquet(select: Sql): Promise<Uint8Array>;
-  /** Resolves once the block, by default in ClickHouse's Native format, is on disk. */
-  insert(table: string, block: Uint8Array, format?: "Native" | "Parquet"): Promise<void>;
+  /** Resolves once the block, by default in ClickHouse's Native format, is on disk. `days` are those of its rows. */
+  insert(table: string, block: Uint8Array, format?: "Native" | "Parquet", days?: DayCounts): Promise<void>;
   close(): Promise<void>;
   cluster?: Cluster;
 }

@@ -1,4 +1,5 @@
 import { Failure } from "@/lib/failure";
+import { uncancelled } from "./lanes";
 
 /** Runs one commit at a time. Whatever arrives meanwhile shares the next one, and its fate. */
 export class GroupCommit<Item> {
@@ -29,7 +30,7 @@ export class GroupCommit<Item> {
     this.#waiting = [];
     this.#next = undefined;
     try {
-      await this.commit(items);
+      await uncancelled(() => this.commit(items));
     } finally {
       this.#held -= items.length;
     }

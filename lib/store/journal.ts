@@ -1,10 +1,13 @@
 import { closeSync, fsync, openSync, renameSync, statfsSync, writeFileSync } from "node:fs";
-import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { messageOf } from "@/lib/failure";
 import { SECOND } from "@/lib/time/units";
-import { nextMicrosecond } from "./clock";
+import type { DayCounts } from "./day-counts";
 import type { Engine } from "./engine";
+import { isIntact, MOST_NAMED_DAYS, nameJournalFile, parseJournalName } from "./journal-files";
+import { currentScope } from "./lanes";
 
 const MIB = 2 ** 20;
 
@@ -17,7 +20,8 @@ const MOST_HELD = 32 * MIB;
 /** With less room the engine might not take what was acknowledged, and reads would have to wait for space. */
 const ROOM_NEEDED = 1024 * MIB;
 
-const FINISHED = /^(\w+)\.\d+$/;
+/** The engine's and the system's words for a failure that is no fault of the file. */
+const SHORT_OF_ROOM = /ENOSPC|NOT_ENOUGH_SPACE|No space left|MEMORY_LIMIT_EXCEEDED/;
 
 interface Entry {
   file: string;
@@ -37,15 +41,37 @@ class Journal {
     private readonly folder: string,
   ) {}
 
-  /** Takes up what a crash left. A file that was never finished was never acknowledged. */
-  async recover(): Promise<void> {
+  /** Takes up what a crash left, and moves what is damaged to `aside`. */
+  async recover(aside: string): Promise<void> {
     await mkdir(this.folder, { recursive: true });
     await synced(join(this.folder, ".."));
     for (const name of await readdir(this.folder)) {
-      const [file, table] = [join(this.folder, name), FINISHED.exec(name)?.[1]];
-      if (table) this.#entries.push({ file, table, block: await readFile(file) });
-      else await rm(file);
+      const file = join(this.folder, name);
+      // A file that was never finished was never acknowledged.
+      if (name.endsWith(".draft")) await rm(file);
+      else if ((await this.#takeUp(file, name)) === "damaged") {
+        await mkdir(aside, { recursive: true });
+        await rename(file, join(aside, name));
+        for (const changed of [aside, join(aside, ".."), this.folder]) await synced(changed);
+      }
     }
+  }
+
+  async #takeUp(file: string, name: string): Promise<"damaged" | undefined> {
+    const named = parseJournalName(name);
+    if (!named) return undefined;
+    const block = await readFile(file).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "EIO") return new Uint8Array();
+      throw error;
+    });
+    if (!isIntact(named, block)) return "damaged";
+    if (named.checksum === undefined) {
+      // Only the engine can tell whether such a file is whole.
+      const refusal = await this.engine.insert(named.table, block).then(() => "", messageOf);
+      if (refusal && !SHORT_OF_ROOM.test(refusal)) return "damaged";
+    }
+    this.#entries.push({ file, table: named.table, block });
+    return undefined;
   }
 
   hasRoom(): boolean {
@@ -53,10 +79,10 @@ class Journal {
     return bavail * bsize >= ROOM_NEEDED;
   }
 
-  async append(table: string, block: Uint8Array): Promise<void> {
+  async append(table: string, block: Uint8Array, days: DayCounts): Promise<void> {
     // Nothing more is acknowledged while the engine is far behind, or is refusing what it has been given.
     if (this.#failed || this.#size() >= MOST_HELD) await this.loaded();
-    const file = join(this.folder, `${table}.${nextMicrosecond()}`);
+    const file = join(this.folder, nameJournalFile(table, block, days));
     const draft = `${file}.draft`;
     try {
       await synced(draft, block);
@@ -134,17 +160,19 @@ async function synced(path: string, content?: Uint8Array): Promise<void> {
  * from a synced file, and many are loaded at once: in the background, and before any other statement runs.
  * A crash can load a block twice, which is harmless, since records with one key and revision count once.
  */
-export async function withJournal(engine: Engine, folder: string): Promise<Engine> {
+export async function withJournal(engine: Engine, folder: string, aside: string): Promise<Engine> {
   const journal = new Journal(engine, folder);
-  await journal.recover();
+  await journal.recover(aside);
   const lastInserts = new Map<string, number>();
   return {
     query: (statement, lane) => journal.loaded().then(() => engine.query(statement, lane)),
     run: (statement) => journal.loaded().then(() => engine.run(statement)),
     parquet: (select) => journal.loaded().then(() => engine.parquet(select)),
-    async insert(table, block, format = "Native") {
+    async insert(table, block, format = "Native", days = new Map()) {
+      // Every statement waits for the journal, so nothing that is slow to load may enter it.
+      if (currentScope().lane === "history" || days.size > MOST_NAMED_DAYS) return engine.insert(table, block, format);
       const busy = format === "Native" && Date.now() - (lastInserts.get(table) ?? 0) < BUSY;
-      if (busy && journal.hasRoom()) await journal.append(table, block);
+      if (busy && journal.hasRoom()) await journal.append(table, block, days);
       else await engine.insert(table, block, format);
       lastInserts.set(table, Date.now());
     },

@@ -1,3 +1,5 @@
+import { inLane } from "./lanes";
+
 /** Each partition of a table, with a hash of the names of its parts. */
 export type PartitionVersions = ReadonlyMap<string, string>;
 
@@ -16,7 +18,7 @@ export class PartitionCache<Value> {
     }
     const missing = [...versions].filter(([partition]) => !this.#entries.has(partition));
     if (missing.length > 0) {
-      const batch = this.load(missing.map(([partition]) => partition));
+      const batch = inLane("snapshots", () => this.load(missing.map(([partition]) => partition)));
       batch.catch(() => this.#entries.clear());
       for (const [partition, version] of missing) this.#entries.set(partition, { version, batch });
     }

@@ -2,7 +2,8 @@ import type { ModelRef } from "@/lib/pricing/catalogue";
 import { MINUTE } from "@/lib/time/units";
 import type { Engine } from "./engine";
 import { PartitionCache, type PartitionVersions } from "./partition-cache";
-import { currentBuild, loadBuilds } from "./rollups/built-pieces";
+import { currentBuild, isStillListed, loadBuilds } from "./rollups/built-pieces";
+import { guardReads } from "./rollups/guarded-reads";
 import type { Rollup } from "./rollups/rollup";
 import { PIECES_TABLE } from "./rollups/tables";
 import { askEachShard } from "./shards";
@@ -15,6 +16,7 @@ export interface Day extends SpanNode {
 
 /** What was stored at one moment, and which of it is rolled up. Every read starts from a new one. */
 export interface Snapshot {
+  /** A read through it fails if pieces that it may use have been deleted meanwhile. */
   engine: Engine;
   days: readonly Day[];
   /** The build that rolled up exactly the rows that the node holds, if there is one. */
@@ -62,20 +64,26 @@ export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
   const dayCache = new PartitionCache((partitions) => loadDays(engine, partitions));
   const pieceCache = new PartitionCache((partitions) => loadBuilds(engine, partitions));
 
-  return async () => {
-    const parts = await askEachShard<Parts>(
+  const readParts = (): Promise<Parts[]> =>
+    askEachShard<Parts>(
       engine,
       sql`
       SELECT table, partition_id, toString(sum(cityHash64(name))) AS version FROM system.parts
       WHERE database = currentDatabase() AND table IN ${["turns", PIECES_TABLE]} AND active
       GROUP BY table, partition_id`,
     );
+
+  return async () => {
+    const takenAt = performance.now();
+    const parts = await readParts();
     const [days, pieces] = await Promise.all([
       dayCache.read(versionsOf(parts, "turns")),
       pieceCache.read(versionsOf(parts, PIECES_TABLE)),
     ]);
     return {
-      engine,
+      engine: guardReads(engine, takenAt, async () =>
+        isStillListed(pieces, await pieceCache.read(versionsOf(await readParts(), PIECES_TABLE))),
+      ),
       days: days.sort((a, b) => a.from - b.from),
       buildOf: (rollup, node) => currentBuild(pieces, rollup, node),
     };

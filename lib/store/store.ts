@@ -1,7 +1,9 @@
 import type { Turn } from "@/lib/records/types";
 import { BillingStore } from "./billing/billing";
+import { unlistDamagedPieces } from "./damage";
 import type { Engine } from "./engine";
 import { Format1Resends } from "./format-1/resends";
+import { inLane } from "./lanes";
 import { type Locks, ONLY_REPLICA } from "./locks";
 import { migrateStore } from "./migrations";
 import { createRollupTables, dropOtherRollups } from "./rollups/tables";
@@ -31,6 +33,7 @@ export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Pr
   // During an upgrade, other replicas still read the rollups of their own release. The sweep drops those later.
   if (locks === ONLY_REPLICA) await dropOtherRollups(engine, "all");
   await engine.cluster?.distributeTables();
+  await unlistDamagedPieces(engine);
   const format1Resends = new Format1Resends(engine, locks);
   await format1Resends.loadLastTimes();
   const billing = await BillingStore.open(engine, locks);
@@ -48,7 +51,8 @@ export async function openStore(engine: Engine, locks: Locks = ONLY_REPLICA): Pr
     dailyTotals: await TableWriter.open(engine, locks, "daily_totals"),
     billing,
     format1Resends,
+    // Posts may wait for this, so it must not wait for reads.
     // Records that cannot be applied, as on a full disk, must not stop every read. Pages say so, and a job logs why.
-    snapshot: () => billing.applyActions().then(takeSnapshot, takeSnapshot),
+    snapshot: () => inLane("ingest", () => billing.applyActions()).then(takeSnapshot, takeSnapshot),
   };
 }

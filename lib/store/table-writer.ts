@@ -5,8 +5,10 @@ import { remembered } from "@/lib/records/spelling";
 import type { StoredRecord } from "@/lib/records/types";
 import { DAY } from "@/lib/time/units";
 import { nextMicrosecond } from "./clock";
+import { countDays, DAYS_PER_INSERT, DayBudget, splitByDays } from "./day-counts";
 import type { Engine } from "./engine";
 import { GroupCommit } from "./group-commit";
+import { inLane, LANE_SESSIONS } from "./lanes";
 import type { Locks } from "./locks";
 import { ofSameService, within } from "./look-up";
 import { type Column, nativeBlock } from "./native-block";
@@ -31,7 +33,9 @@ export class TableWriter {
   /** How many records this process has been asked to write. */
   written = 0;
   readonly #write: Write;
+  readonly #dayBudget = new DayBudget();
   readonly #timed = new GroupCommit<StoredRecord>((records) => this.#insert(records), MOST_WAITING_RECORDS);
+  readonly #history = new GroupCommit<StoredRecord>((records) => this.#insertByDays(records), MOST_WAITING_RECORDS);
   readonly #untimed = this.#afterLookUp<StoredRecord>((records) => adoptEarlierTimes(this.engine, this.table, records));
   readonly #pieces = this.#afterLookUp<TurnPiece>(async (lines) =>
     mergePieces(await turnsRelatedTo(this.engine, lines).catch(unavailable), lines),
@@ -44,7 +48,7 @@ export class TableWriter {
     private readonly columns: readonly Column[],
     wrap: (write: Write) => Write,
   ) {
-    this.#write = wrap((records) => this.#timed.add(records));
+    this.#write = wrap((records) => this.#enqueue(records));
   }
 
   /** `wrap` adds a step that every record goes through on its way into the table. */
@@ -64,14 +68,34 @@ export class TableWriter {
     return this.#write(records);
   }
 
+  #enqueue(records: readonly StoredRecord[]): Promise<void> {
+    return this.#dayBudget.admits(countDays(records), Date.now())
+      ? inLane("ingest", () => this.#timed.add(records))
+      : inLane("history", () => this.#writeHistory(records));
+  }
+
+  /** Records of many days are slow to insert, so they go a few days at a time, apart from live traffic. */
+  async #writeHistory(records: readonly StoredRecord[]): Promise<void> {
+    for (const share of splitByDays(records, ({ ts }) => ts, LANE_SESSIONS.history * DAYS_PER_INSERT)) {
+      await this.#history.add(share);
+    }
+  }
+
+  async #insertByDays(records: StoredRecord[]): Promise<void> {
+    const results = await Promise.allSettled(splitByDays(records, ({ ts }) => ts).map((share) => this.#insert(share)));
+    for (const result of results) if (result.status === "rejected") throw result.reason;
+  }
+
   /** For records with an id but no time of their own. They queue apart, so only they wait for the look-up. */
   writeUntimed(records: readonly StoredRecord[]): Promise<void> {
     return this.#untimed.add(records);
   }
 
   /** For lines that each tell part of a call. They merge with what earlier lines left in the table. */
-  writePieces(lines: readonly TurnPiece[]): Promise<void> {
-    return this.#pieces.add(lines);
+  async writePieces(lines: readonly TurnPiece[]): Promise<void> {
+    if (countDays(lines.map(({ turn }) => turn)).size <= DAYS_PER_INSERT) return this.#pieces.add(lines);
+    // Other senders' lines get their turn between the shares.
+    for (const share of splitByDays(lines, ({ turn }) => turn.ts)) await this.#pieces.add(share);
   }
 
   /** Replicas take turns, or each could miss in its look-up what the other is about to write. */
@@ -90,7 +114,7 @@ export class TableWriter {
         ? records.map((record) => ("billing" in record && wasSentRefunded(record) ? arrival + REFUNDED : arrival))
         : columnReader(name)(records),
     );
-    await this.engine.insert(this.table, block).catch(unavailable);
+    await this.engine.insert(this.table, block, "Native", countDays(records)).catch(unavailable);
   }
 }
 

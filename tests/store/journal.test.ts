@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
@@ -28,7 +28,7 @@ const stored = async (engine) =>
 /** The first insert goes straight to the engine, and the other two wait in the journal. */
 async function afterThreeInserts() {
   const folder = mkdtempSync(join(scratch, "journal-"));
-  const engine = await withJournal(bare, folder);
+  const engine = await withJournal(bare, folder, `${folder}-aside`);
   for (const n of [1, 2, 3]) await engine.insert("numbers", blockOf(n));
   expect([await stored(bare), readdirSync(folder).length]).toEqual([[1], 2]);
   return { engine, folder };
@@ -52,7 +52,7 @@ test("after a crash, finished files count once and an unfinished one not at all"
   writeFileSync(join(folder, "numbers.1.draft"), blockOf(4).subarray(0, 5));
   cpSync(folder, `${folder}-again`, { recursive: true });
   for (const left of [folder, `${folder}-again`]) {
-    expect(await stored(await withJournal(bare, left))).toEqual([1, 2, 3]);
+    expect(await stored(await withJournal(bare, left, `${left}-aside`))).toEqual([1, 2, 3]);
     expect(readdirSync(left)).toEqual([]);
   }
 });
@@ -65,4 +65,29 @@ test("while the engine refuses a load, nothing more is acknowledged and no read 
   await bare.run(sql`ALTER TABLE numbers DROP CONSTRAINT refusing`);
   await engine.insert("numbers", blockOf(5));
   expect(await stored(engine)).toEqual([1, 2, 3, 5]);
+});
+
+const DAMAGES = {
+  "cut short": (bytes) => bytes.subarray(0, -3),
+  "with a zeroed tail": (bytes) => bytes.fill(0, bytes.length - 4),
+  emptied: () => Buffer.alloc(0),
+};
+
+test.each(Object.keys(DAMAGES))("a file %s is set aside as it is, and the others are loaded", async (how) => {
+  const { folder } = await afterThreeInserts();
+  const [first] = readdirSync(folder).sort();
+  const damaged = DAMAGES[how](readFileSync(join(folder, first)));
+  writeFileSync(join(folder, first), damaged);
+  expect(await stored(await withJournal(bare, folder, `${folder}-aside`))).toEqual([1, 3]);
+  expect([readdirSync(folder), readdirSync(`${folder}-aside`)]).toEqual([[], [first]]);
+  expect(readFileSync(join(`${folder}-aside`, first))).toEqual(damaged);
+});
+
+test("a file with no checksum in its name is loaded if the engine can read it", async () => {
+  const folder = mkdtempSync(join(scratch, "journal-"));
+  writeFileSync(join(folder, "numbers.1"), blockOf(1).subarray(0, -2));
+  writeFileSync(join(folder, "numbers.2"), blockOf(2));
+  writeFileSync(join(folder, "numbers.3"), "");
+  expect(await stored(await withJournal(bare, folder, `${folder}-aside`))).toEqual([2]);
+  expect(readdirSync(`${folder}-aside`)).toEqual(["numbers.1", "numbers.3"]);
 });

@@ -3,6 +3,8 @@ import type { App } from "@/lib/server/app";
 import { modelsOf, type Row } from "@/lib/settings/models";
 import { recordTables } from "@/lib/store/table-list";
 import { version } from "@/package.json";
+import { readDamage } from "../damage";
+import { describeDamage, isLoss } from "../damage-words";
 import { HEADER, unpacked } from "./archive";
 
 /** Goes up when the layout of the archive changes, or what its rows mean. */
@@ -18,6 +20,8 @@ const HEADER_SCHEMA = ORIGIN.extend({
   /** The fields of each model and the columns of each table. */
   settings: SHAPE,
   records: SHAPE,
+  /** A line for each damaged file whose records the backup lacks. */
+  damage: z.array(z.string()).default([]),
 });
 export type Header = z.output<typeof HEADER_SCHEMA>;
 
@@ -30,6 +34,7 @@ export async function headerOf(app: App): Promise<Header> {
     started_at,
     settings: Object.fromEntries(modelsOf(app.settings).map(({ name, fields }) => [name, Object.keys(fields)])),
     records: Object.fromEntries(tables.map(({ name, columns }) => [name, columns.map((column) => column.name)])),
+    damage: (await readDamage(app)).filter(isLoss).map((each) => describeDamage([each])),
   };
 }
 
@@ -38,6 +43,12 @@ export async function verifyBackup(file: string): Promise<unknown> {
   let header = "";
   for await (const { name, content } of unpacked(file)) if (name === HEADER) header = Buffer.from(content).toString();
   return JSON.parse(header);
+}
+
+/** What to say of a backup that was taken while records were missing. */
+export function warnOfDamage(header: unknown): string {
+  const { damage } = HEADER_SCHEMA.pick({ damage: true }).parse(header);
+  return damage.map((line) => `This backup lacks records. ${line}\n`).join("");
 }
 
 function isLater(release: string, other: string): boolean {

@@ -40,6 +40,21 @@ function buildsFor(months: readonly MonthOfBuilds[], { from, to }: Span): Build[
   return [];
 }
 
+/** Whether every build that a read could have chosen `before` is on the list `now`. */
+export function isStillListed(before: readonly MonthOfBuilds[], now: readonly MonthOfBuilds[]): boolean {
+  for (const [length, byStart] of before.filter((month) => !now.includes(month)).flatMap((month) => [...month])) {
+    for (const [from, builds] of byStart) {
+      const listed = buildsFor(now, { from, to: from + length });
+      let covered = 0;
+      for (const { build, rollups } of builds) {
+        if (rollups & ~covered && !listed.some((other) => other.build === build)) return false;
+        covered |= rollups;
+      }
+    }
+  }
+  return true;
+}
+
 /** The rollup's latest build of the node, if that summed exactly the rows that the node holds now. */
 export function currentBuild(months: readonly MonthOfBuilds[], rollup: Rollup, node: SpanNode): number | undefined {
   const place = ROLLUPS.findIndex(({ name }) => name === rollup.name);

@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { NO_END, SECOND } from "@/lib/time/units";
+import { NO_END } from "@/lib/time/units";
 import { deleteRows } from "../shards";
 import { nodesOf, TIERS } from "../span-tree";
 import { identifier, isAmong, sql } from "../sql";
 import type { Store } from "../store";
+import { GRACE } from "./guarded-reads";
 import { ROLLUPS } from "./list";
 import { PIECES_TABLE, tableOf } from "./tables";
 
 const KEY = ["span", "at", "build"];
 const PIECES_PER_DELETE = 20_000;
-
-/** For reads that chose their pieces just before those became outdated. */
-const GRACE = 3 * SECOND;
 
 export interface ListedPiece {
   span: number;

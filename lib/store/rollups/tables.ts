@@ -6,7 +6,7 @@ import { aliased, columns, EPOCH_MS, identifier, type Sql, sql, textOf } from ".
 import { ROLLUPS } from "./list";
 import { DENSE_ROWS, merged, type Rollup, rawColumnsOf } from "./rollup";
 
-const PREFIX = "rollup_";
+export const ROLLUP_PREFIX = "rollup_";
 
 /** Sums `rows`, which have the rollup's columns and a time `at`, into pieces that are `span` long. Sorted keys take little disk. */
 export function piecesOf(rollup: Rollup, rows: Sql, span: number, build: number): Sql {
@@ -33,21 +33,21 @@ export function tableOf(rollup: Rollup): string {
   if (name === undefined) {
     // Bundlers may re-indent a template, so white space must not count.
     const definition = textOf([definitionOf(rollup), rollup.finest ?? 0, DENSE_ROWS]).replace(/\s+/g, " ");
-    name = `${PREFIX}${hash("sha256", definition).slice(0, 8)}_${rollup.name}`;
+    name = `${ROLLUP_PREFIX}${hash("sha256", definition).slice(0, 8)}_${rollup.name}`;
     tableNames.set(rollup, name);
   }
   return name;
 }
 
 /** Lists each finished build of a span, with the `tables` that it wrote. Every release shares it. */
-export const PIECES_TABLE = `${PREFIX}pieces`;
+export const PIECES_TABLE = `${ROLLUP_PREFIX}pieces`;
 
 /** When each rollup table was made, in epoch seconds. */
 async function storedTables(engine: Engine): Promise<Map<string, number>> {
   const tables = await askEachShard<{ name: string; made: number }>(
     engine,
     sql`SELECT name, toUnixTimestamp(metadata_modification_time) AS made FROM system.tables
-      WHERE database = currentDatabase() AND startsWith(name, ${PREFIX}) AND name != ${PIECES_TABLE}`,
+      WHERE database = currentDatabase() AND startsWith(name, ${ROLLUP_PREFIX}) AND name != ${PIECES_TABLE}`,
   );
   return new Map(tables.map(({ name, made }) => [name, made]));
 }

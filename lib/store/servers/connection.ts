@@ -5,9 +5,12 @@ import { type ClickHouseClient, ClickHouseError, ClickHouseLogLevel, createClien
 import { Failure } from "@/lib/failure";
 import { DAY, SECOND } from "@/lib/time/units";
 import { type Answer, ENGINE_SETTINGS, type Engine } from "../engine";
+import { openLanePools, runInLane } from "../lane-pools";
+import { currentScope, isClientLeft, type Scope } from "../lanes";
 import { identifier, type Sql, sql, textOf } from "../sql";
 
-const READ_CONNECTIONS = 12;
+/** For each session that a lane has in the embedded engine. */
+const CONNECTIONS_PER_SESSION = 3;
 const WRITE_CONNECTIONS = 4;
 
 /** How long a statement runs before its servers are pinged, and how long they then have to answer. */
@@ -52,6 +55,7 @@ async function whileAlive<Result>(
   try {
     return await work(silence.signal);
   } catch (error) {
+    if (isClientLeft(error)) throw error;
     if (error instanceof ClickHouseError && !LOST_SHARD_CODES.includes(error.code)) throw error;
     const cause = silence.signal.aborted ? new Error(`no answer in ${(2 * PATIENCE) / SECOND} seconds`) : error;
     throw new Failure(503, "A ClickHouse server is not answering. Try again.", { cause });
@@ -74,23 +78,31 @@ export function connect(server: URL, database: string, needed: readonly URL[] = 
       clickhouse_settings: SERVER_SETTINGS,
       log: { level: ClickHouseLogLevel.OFF },
     });
-  const readers = pool(READ_CONNECTIONS);
+  // The lanes bound its connections.
+  const readers = pool(Number.POSITIVE_INFINITY);
+  const lanes = openLanePools(() => readers, CONNECTIONS_PER_SESSION);
   const writers = pool(WRITE_CONNECTIONS);
-  const execute = (statement: Sql, default_format: "JSON" | "Parquet"): Promise<Buffer> =>
-    whileAlive(needed, async (abort_signal) => {
-      const query = textOf(statement);
-      return buffer((await readers.exec({ query, abort_signal, clickhouse_settings: { default_format } })).stream);
-    });
+  const execute = (statement: Sql, default_format: "JSON" | "Parquet", scope: Scope): Promise<Buffer> =>
+    // Outside the queue, so that those who wait in it learn of a silent server as soon as those who do not.
+    whileAlive(needed, (abort_signal) =>
+      runInLane(lanes, scope, statement, async (client, query) => {
+        abort_signal.throwIfAborted();
+        return buffer((await client.exec({ query, abort_signal, clickhouse_settings: { default_format } })).stream);
+      }),
+    );
 
   const connection = {
-    query: async <Row>(statement: Sql) => JSON.parse(String(await execute(statement, "JSON"))) as Answer<Row>,
-    parquet: (statement: Sql) => execute(statement, "Parquet"),
-    run: async (statement: Sql) => void (await execute(statement, "JSON")),
+    query: async <Row>(statement: Sql, lane?: "background") =>
+      JSON.parse(String(await execute(statement, "JSON", lane ? { lane } : currentScope()))) as Answer<Row>,
+    parquet: (statement: Sql) => execute(statement, "Parquet", currentScope()),
+    run: async (statement: Sql) => void (await execute(statement, "JSON", { lane: currentScope().lane })),
     insert: (table: string, block: Uint8Array, format = "Native") =>
       whileAlive(needed, async (abort_signal) => {
         const query = textOf(sql`INSERT INTO ${identifier(table)} FORMAT ${identifier(format)}`);
         const values = Readable.from([block], { objectMode: false });
-        await buffer((await writers.exec({ query, values, abort_signal })).stream);
+        await buffer(
+          (await (currentScope().lane === "history" ? readers : writers).exec({ query, values, abort_signal })).stream,
+        );
       }),
     close: async () => void (await Promise.all([readers.close(), writers.close()])),
   };
