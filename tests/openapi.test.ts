@@ -86,6 +86,14 @@ test("audits and sessions", async () => {
   await call("GET sessions/{id}", { ids: [session], query: { service } });
 });
 
+test("budgets", async () => {
+  const { id } = await call("POST budgets", { body: { filters: { service: ["video"] }, period: "day", usd: 1 } });
+  await call("PATCH budgets/{id}", { ids: [id], body: { period: "month" } });
+  await call("GET budgets/{id}", { ids: [id] });
+  await call("GET budgets", { query: { service: "video" } });
+  await call("DELETE budgets/{id}", { ids: [id] });
+});
+
 test("findings and alerts", async () => {
   const [{ id }] = (await call("GET findings")).findings;
   await call("GET findings/{id}", { ids: [id] });

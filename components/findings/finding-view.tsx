@@ -83,7 +83,7 @@ export async function findingView(view: View, id: string): Promise<ReactNode> {
   const aboutOutcome = finding.scope.outcome !== undefined;
   // Where other places have the fault too, its own place is not what sets its turns apart.
   const peers = aboutOutcome && isSpread(problem) ? narrowed.selection : peersOf(narrowed.selection);
-  const explained = finding.turn_search && (
+  const explained = finding.kind !== "budget" && finding.turn_search && (
     <Suspense fallback={<Pending />}>
       <Explain
         view={view}

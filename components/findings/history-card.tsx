@@ -52,7 +52,7 @@ function Subject({ view, run: { problem, episodes } }: { view: View; run: Run })
       <ToneIcon tone={worst.severity} className="mt-0.5" />
       <Entry aside={facts.filter(Boolean).join(" · ")}>
         <QuietLink href={findingHref(view, head)}>
-          {KIND_NAMES[head.kind]} on {name("service")}
+          {KIND_NAMES[head.kind]} on {name("service") || "several services"}
         </QuietLink>
       </Entry>
     </div>

@@ -46,6 +46,7 @@ const AUDITS: Record<Kind, readonly [label: string, path: string, changes?: Chan
   ],
   spend_rise: ["Spend by route and model", "/cost", { group_by: "route,model" }],
   heavy_user: ["What this user cost", "/cost", { group_by: "route,model" }],
+  budget: ["Spend by route and model", "/cost", { group_by: "route,model" }],
   blind_spot: ["What each service sends", "/sources"],
 };
 
@@ -76,11 +77,13 @@ export function NextSteps({ view, finding, problem }: { view: View; finding: Fin
   const tunable = may(view.caller, "admin") && THRESHOLD_NAMES.some((name) => THRESHOLDS[name].kind === kind);
   // A route's window and cap are told by its siblings'.
   const widened = path === "/windows" ? { route: null, provider: null, model: null } : { session: null };
+  const narrowing = kind === "budget" ? scope : { user: scope.user };
   const links: (readonly [string, string | false | undefined])[] = [
     ["Refund list", refundsHref(view, problem)],
     ["The worst session", worst && sessionHref(narrowedView(view, withSession), worst)],
-    [label, path === "/sources" ? path : narrowed.link(path, { ...widened, user: scope.user, ...changes })],
+    [label, path === "/sources" ? path : narrowed.link(path, { ...widened, ...narrowing, ...changes })],
     ["This user's sessions", kind === "heavy_user" && narrowed.link("/sessions", { user: scope.user })],
+    ["Budgets and their forecasts", kind === "budget" && "/cost/budgets"],
     ["Change the threshold", tunable && `${thresholdsHref(place.service?.[0])}#${kind}`],
   ];
   return (

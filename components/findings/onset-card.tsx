@@ -12,6 +12,7 @@ export function OnsetCard({ view, finding }: { view: View; finding: Finding }): 
     const lead = Date.parse(onset.at ?? time) - Date.parse(time);
     return lead < 1000 ? "" : `, ${duration(lead)} earlier`;
   };
+  const isBudget = finding.kind === "budget";
   return (
     <Card title="When, and after what">
       <Facts
@@ -24,9 +25,15 @@ export function OnsetCard({ view, finding }: { view: View; finding: Finding }): 
             `${onset.version.name} followed ${onset.version.previous}${earlier(onset.version.first_seen)}`,
           ],
           onset.marker && ["Marker", `“${onset.marker.title}”${earlier(onset.marker.ts)}`],
-          onset.at !== null && !onset.version && !onset.marker && ["Just before", "No new version or marker"],
+          !isBudget &&
+            onset.at !== null &&
+            !onset.version &&
+            !onset.marker && ["Just before", "No new version or marker"],
           ["Last seen", when(finding.last_seen)],
-          finding.resolved_at !== null && ["Resolved", `${when(finding.resolved_at)}, on healthy traffic`],
+          finding.resolved_at !== null && [
+            "Resolved",
+            `${when(finding.resolved_at)}${isBudget ? "" : ", on healthy traffic"}`,
+          ],
           acknowledgement && [
             "Acknowledged",
             `${when(acknowledgement.at)} by ${acknowledgement.by}${acknowledgement.note ? `: ${acknowledgement.note}` : ""}`,

@@ -34,7 +34,7 @@ interface Said {
 
 function nameServices(problems: readonly Problem[]): string {
   const pressing = problems.flatMap(({ places }) => places.filter(({ state }) => state !== "resolved"));
-  const services = [...new Set(pressing.flatMap(({ place }) => place.service ?? []))];
+  const services = [...new Set(pressing.flatMap(({ place }) => place.service ?? "several services"))];
   const rest = services.length - (MOST_SERVICES_NAMED - 1);
   return listed(rest > 1 ? [...services.slice(0, MOST_SERVICES_NAMED - 1), counted(rest, "other service")] : services);
 }

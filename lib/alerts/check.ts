@@ -6,6 +6,7 @@ import { selectProblems } from "@/lib/findings/problems";
 import { readThresholds } from "@/lib/findings/thresholds";
 import type { Problem } from "@/lib/findings/types";
 import { type App, datasetOf, stateOf } from "@/lib/server/app";
+import { listBudgets } from "@/lib/settings/budgets";
 import type { Alert } from "@/lib/settings/generated/client";
 import { NO_END } from "@/lib/time/units";
 import { carryOut } from "./carry-out";
@@ -58,7 +59,7 @@ async function compare(app: App, now: number): Promise<void> {
   const rest = JSON.stringify([
     channels.map(({ id, revision }) => [id, revision]),
     actionCounts,
-    [isComplete, failedDetectors, covered?.given.thresholds, covered?.prices],
+    [isComplete, failedDetectors, covered?.given.thresholds, covered?.given.budgets, covered?.prices],
   ]);
   const { seen } = lastCheck(app);
   // The detector of silence stores a week again every minute, mostly with the same episodes.
@@ -70,12 +71,13 @@ async function compare(app: App, now: number): Promise<void> {
   const rows = Map.groupBy(await settings.alert.findMany({ orderBy: { id: "asc" } }), ({ channelId }) => channelId);
   const dueTimes: number[] = [];
   if (rows.size > 0 || episodes.some((episode) => isLive(episode, now))) {
-    const [data, thresholds, actions] = await Promise.all([
+    const [data, thresholds, budgets, actions] = await Promise.all([
       datasetOf(app),
       readThresholds(settings),
+      listBudgets(settings),
       actionsInForce(settings, now),
     ]);
-    const current = { thresholds, prices: data.prices };
+    const current = { thresholds, budgets, prices: data.prices };
     const shared = {
       now,
       isComplete,
@@ -87,7 +89,7 @@ async function compare(app: App, now: number): Promise<void> {
       mutedFindings: new Set(actions.filter(({ action }) => action === "mute").map(({ findingId }) => findingId)),
       yardsticks: {
         current,
-        judged: covered ? { thresholds: covered.given.thresholds, prices: covered.prices } : current,
+        judged: covered ? { ...covered.given, prices: covered.prices } : current,
       },
     };
     const byFilters = new Map<string, Problem[]>();

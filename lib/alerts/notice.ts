@@ -13,7 +13,7 @@ export const WORSENINGS = ["critical", "spread"] as const;
 export type Worsening = (typeof WORSENINGS)[number];
 
 /** Why it ended: healthy traffic, or a change after which its episodes are no longer found. */
-export const ENDINGS = ["recovered", "thresholds", "prices", "rules", "records"] as const;
+export const ENDINGS = ["recovered", "thresholds", "budgets", "prices", "rules", "records"] as const;
 export type Ending = (typeof ENDINGS)[number];
 
 /** As much of a finding as a message carries. */

@@ -51,7 +51,7 @@ function listEpisodes({ findings }: Problem, { histories }: Found): Episode[] {
 }
 
 function fingerprintFor({ opened }: Notice, yardsticks: Yardsticks): Basis {
-  return fingerprintBasis(yardsticks, opened.place.service ?? []);
+  return fingerprintBasis(yardsticks, opened);
 }
 
 /** Why the alert is over, if it is. One that has sunk to a note goes on, unless a new setting made it one. */

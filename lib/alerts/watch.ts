@@ -52,6 +52,8 @@ export function findAgain(watched: Watched, history: readonly Episode[]): Episod
 
 /** Whether an episode is about the turns of one that is gone, as a route's is once there are enough to judge it alone. */
 export function mayReplace(episode: Episode, gone: Watched): boolean {
+  // Two budgets can hold the same turns, and neither speaks for the other.
+  if ([episode.kind, kindOfId(gone.finding)].includes("budget")) return false;
   return isAlarming(episode) && overlaps(episode, gone) && mayShareTurns(gone.place, filtersOf(episode.where));
 }
 

@@ -79,6 +79,7 @@ export interface Message {
 
 const CHANGES: Record<Exclude<Ending, "recovered">, string> = {
   thresholds: "a threshold was changed",
+  budgets: "a budget was changed or removed",
   prices: "a price was changed",
   rules: "Turnlog was upgraded",
   records: "the records behind it changed",
@@ -88,8 +89,9 @@ function describeEnding({ reason, at, opened }: Notice): string {
   const since = `${duration(Date.parse(at) - Date.parse(opened.at))} after the alert`;
   if (opened.kind === DAMAGE_KIND) return `The damaged files were moved away, ${since}. That brings back no record.`;
   const change = Object.entries(CHANGES).find(([name]) => name === reason)?.[1];
-  return change
-    ? `This is no longer found since ${change}, ${since}. It was not seen to recover.`
+  if (change) return `This is no longer found since ${change}, ${since}. It was not seen to recover.`;
+  return opened.kind === "budget"
+    ? `The period has ended or the forecast is back within the budget, ${since}.`
     : `The latest traffic no longer shows this, ${since}.`;
 }
 

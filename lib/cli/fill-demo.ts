@@ -1,6 +1,8 @@
+import { DEMO_BUDGETS } from "@/lib/demo/budgets";
 import { demoRecords } from "@/lib/demo/demo-records";
 import type { App } from "@/lib/server/app";
 import { localUrl } from "@/lib/server/config";
+import { addBudget } from "@/lib/settings/budgets";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
 import { counted } from "@/lib/text/figures";
 import { HOUR } from "@/lib/time/units";
@@ -21,6 +23,7 @@ export async function fillDemo(app: App): Promise<void> {
   });
   const answer = await response.json();
   if (answer.accepted !== lines.length) throw new Error(`The demo's records were refused: ${JSON.stringify(answer)}`);
+  for (const budget of DEMO_BUDGETS) await addBudget(app.settings, budget);
   await new RollupBuilder(app.store).buildAll();
   await app.episodes.catchUp();
   await addDemoPostmortem(app, now);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { eraseFromBudgets, findBudgetsNaming } from "@/lib/budgets/erase-user";
 import { Failure } from "@/lib/failure";
 import { eraseFromActions } from "@/lib/findings/erase-user";
 import { type UserTurns, userTurns } from "@/lib/queries/user-turns";
@@ -65,6 +66,7 @@ async function eraseWaiting(app: App): Promise<void> {
   for (const { id, digest, service, turns } of waiting) {
     const subject = { digest: digest ?? "", service };
     await eraseFromActions(app, subject);
+    await eraseFromBudgets(app.settings, subject);
     await eraseRows(app.store, subject);
     // Episodes name sessions and users, and finding them again is what removes those.
     await app.episodes.catchUp();
@@ -85,10 +87,11 @@ export async function finishErasures(app: App): Promise<void> {
 /** Waits a while for the work. If it takes longer, fails or is cut off by a restart, it goes on in the background. */
 export async function eraseUser(app: App, subject: Subject, by: string): Promise<Erasure> {
   const { turns, frozen_turns } = await previewErasure(app, subject);
-  if (turns + frozen_turns === 0)
+  const named = { digest: digestOf(subject.user), service: subject.service ?? null };
+  if (turns + frozen_turns + (await findBudgetsNaming(app.settings, named)).length === 0)
     throw new Failure(404, "No turn has that user. Ids are matched exactly, case included.");
   const { id } = await app.settings.erasure.create({
-    data: { digest: digestOf(subject.user), service: subject.service, turns, by, requestedAt: new Date() },
+    data: { ...named, turns, by, requestedAt: new Date() },
   });
   const work = finishErasures(app).catch((err: unknown) => app.log.error({ err }, "An erasure will be tried again"));
   await Promise.race([work, sleep(LONGEST_WAIT, undefined, { ref: false })]);

@@ -1,4 +1,4 @@
-import type { Place } from "@/lib/queries/findings/series";
+import type { KeyedPlace, Place } from "@/lib/queries/findings/series";
 import { spanOfBuckets, type Timeline } from "@/lib/queries/findings/timeline";
 import type { TurnRule } from "@/lib/queries/findings/turn-sets";
 import type { Filters } from "@/lib/records/dimensions";
@@ -9,7 +9,7 @@ import type { History, Traffic } from "./history";
 import type { Kind, Severity } from "./kinds";
 import type { Evidence, Impact } from "./types";
 
-/** The part of a place that a finding is about, and sometimes more. "" is absent. */
+/** The part of a place that a finding is about, and sometimes more. "" is absent, or several services. */
 export type Where = Partial<Place> & { service: string; provider?: string; session?: string };
 
 /** Times are in epoch milliseconds. */
@@ -48,6 +48,8 @@ export interface Detection extends Timing {
   where: Where;
   /** What selects its turns within `where`. */
   narrowedTo?: Filters;
+  /** Those of its turns, from a detector that reads further back than the timeline. */
+  places?: readonly KeyedPlace[];
   /** The outcomes of its turns, where `narrowedTo` names none. With none at all, it shares turns with no finding. */
   outcomes?: readonly Outcome[];
   severity: Severity;
@@ -67,7 +69,8 @@ export interface Detection extends Timing {
 export type Detector = (facts: Facts) => Promise<Detection[]>;
 
 export function filtersOf(where: Where): Filters {
-  return Object.fromEntries(Object.entries(where).map(([name, value]) => [name, [value]]));
+  const named = Object.entries(where).filter(([name, value]) => name !== "service" || value !== "");
+  return Object.fromEntries(named.map(([name, value]) => [name, [value]]));
 }
 
 /** "video/rewrite", for a sentence. */

@@ -2,6 +2,7 @@ import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
 import { PLACE_FIELDS, type Place, type PlaceSeries, readSeries, type Series } from "@/lib/queries/findings/series";
 import type { Timeline } from "@/lib/queries/findings/timeline";
+import type { Budget } from "@/lib/settings/budgets";
 import type { RejectedRecords } from "./evaluation/rejected-records";
 import type { Traffic } from "./history";
 import { groupsOf } from "./rates";
@@ -15,6 +16,7 @@ export interface Activity extends PlaceSeries {
 /** What detectors are told, besides the records. */
 export interface Given {
   thresholds: AllThresholds;
+  budgets: readonly Budget[];
   rejected: readonly RejectedRecords[];
   now: number;
 }

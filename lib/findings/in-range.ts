@@ -2,6 +2,7 @@ import type { Selection } from "@/lib/queries/dataset";
 import { type Group, NO_TURNS, type TurnCount } from "@/lib/queries/findings/impact";
 import { intersection } from "@/lib/queries/findings/spans";
 import { entriesOf, type Filters } from "@/lib/records/dimensions";
+import { liesWithin } from "./budgets/scope";
 import type { Where } from "./detection";
 import { type Episode, listParts, type Part } from "./episodes/episode";
 import { type Counted, clipImpact, combineImpacts, countTogether, filterPlaces } from "./impacts";
@@ -27,9 +28,10 @@ export interface EpisodeInRange extends Tally {
   episode: Episode;
 }
 
-/** An episode that names no route is on every route. */
-export function isAt({ where }: Episode, filters: Filters): boolean {
+/** An episode that names no route is on every route. One of several services tells of each, so a filter must take all. */
+export function isAt({ where, narrowedTo = {} }: Episode, filters: Filters): boolean {
   return entriesOf(filters).every(([name, values]) => {
+    if (name === "service" && where.service === "") return liesWithin(narrowedTo, { service: values });
     const value = where[name as keyof Where];
     return value === undefined || values.includes(value);
   });

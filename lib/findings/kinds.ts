@@ -20,6 +20,7 @@ export const KIND_NAMES = {
   heavy_user: "Heavy user",
   free_cost_rise: "Free cost rise",
   spend_rise: "Spend rise",
+  budget: "Budget",
   blind_spot: "Blind spot",
 } as const;
 

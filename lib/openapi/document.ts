@@ -3,6 +3,7 @@ import { version } from "@/package.json";
 import { ACCESS_OPERATIONS } from "./access";
 import { ALERT_OPERATIONS } from "./alerts";
 import { AUDIT_OPERATIONS } from "./audits";
+import { BUDGET_OPERATIONS } from "./budgets";
 import { DATA_OPERATIONS } from "./data";
 import { FINDING_OPERATIONS } from "./findings";
 import { INCIDENT_OPERATIONS } from "./incidents";
@@ -13,6 +14,7 @@ import { SESSION_OPERATIONS } from "./sessions";
 const BY_TAG: Record<string, Operations> = {
   Records: RECORD_OPERATIONS,
   Audits: AUDIT_OPERATIONS,
+  Budgets: BUDGET_OPERATIONS,
   Findings: FINDING_OPERATIONS,
   Sessions: SESSION_OPERATIONS,
   Alerts: ALERT_OPERATIONS,

@@ -2,7 +2,8 @@ import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { staleNodes } from "@/lib/store/rollups/builder";
 import { HOUR, MINUTE, SECOND } from "@/lib/time/units";
-import { CLOCK_DETECTORS, DETECTOR_NAMES, type DetectorName } from "../evaluation/detectors";
+import { fingerprintBudgets } from "../budgets/inputs";
+import { BUDGET_DETECTORS, CLOCK_DETECTORS, DETECTOR_NAMES, type DetectorName } from "../evaluation/detectors";
 import { longEpisodes, OVERLAP, WEEK, type WeekEvaluator, weekStart } from "../evaluation/week";
 import { sumOf } from "../rates";
 import { fingerprintWeek, type Inputs, weeksToJudge } from "./inputs";
@@ -24,7 +25,9 @@ export interface Work {
 }
 
 function dueDetectors(stored: StoredWeek | undefined, inputs: string, now: number): readonly DetectorName[] {
-  if (stored?.inputs !== inputs) return DETECTOR_NAMES;
+  const withoutBudgets = (all: string): string => all.split(" ", 2).join(" ");
+  if (!stored || withoutBudgets(stored.inputs) !== withoutBudgets(inputs)) return DETECTOR_NAMES;
+  if (stored.inputs !== inputs) return BUDGET_DETECTORS;
   if (Math.abs(now - stored.evaluatedAt) < RERUN_AFTER) return [];
   const failed = stored.runs.filter(({ error }) => error !== null).map(({ detector }) => detector);
   return [...new Set([...failed, ...(now < stored.start + WEEK ? CLOCK_DETECTORS : [])])];
@@ -35,7 +38,11 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
   const { prices, given } = from;
   const stored = all.get(start);
   const carried = longEpisodes(all.get(start - WEEK)?.episodes ?? [], start);
-  const inputs = `${fingerprintWeek(start, from)} ${hash("sha256", JSON.stringify(carried), "base64url")}`;
+  const inputs = [
+    fingerprintWeek(start, from),
+    hash("sha256", JSON.stringify(carried), "base64url"),
+    fingerprintBudgets(from.snapshot, { from: start - OVERLAP, to: start + WEEK }, given),
+  ].join(" ");
   const detectors = dueDetectors(stored, inputs, given.now);
   if (detectors.length === 0) return false;
 

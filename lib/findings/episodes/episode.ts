@@ -26,7 +26,7 @@ export interface Part extends Pick<Detection, "narrowedTo"> {
 /** One run of a finding, from onset to recovery, as it is stored. It is plain JSON, with times in epoch milliseconds. */
 export interface Episode
   extends Part,
-    Omit<Detection, "title" | "turnCount" | "impact" | "spans" | "began" | "beganBy"> {
+    Omit<Detection, "title" | "turnCount" | "impact" | "places" | "spans" | "began" | "beganBy"> {
   findingId: string;
   detector: DetectorName;
   title: string;

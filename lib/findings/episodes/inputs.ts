@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { OwnPrice } from "@/lib/pricing/own-price";
 import { storedSpan } from "@/lib/queries/dataset";
 import { type EventDay, fingerprintEvents } from "@/lib/queries/findings/event-fingerprints";
+import { listBudgets } from "@/lib/settings/budgets";
 import { listPrices } from "@/lib/settings/prices";
 import type { Settings } from "@/lib/settings/settings";
 import type { Snapshot } from "@/lib/store/snapshot";
@@ -23,14 +24,15 @@ export interface Inputs {
 }
 
 export async function readInputs(store: Store, settings: Settings, now: number): Promise<Inputs> {
-  const [snapshot, events, prices, thresholds, rejected] = await Promise.all([
+  const [snapshot, events, prices, thresholds, budgets, rejected] = await Promise.all([
     store.snapshot(),
     fingerprintEvents(store.engine),
     listPrices(settings),
     readThresholds(settings),
+    listBudgets(settings),
     readRejectedRecords(settings),
   ]);
-  return { snapshot, events, prices, given: { thresholds, rejected, now } };
+  return { snapshot, events, prices, given: { thresholds, budgets, rejected, now } };
 }
 
 /** The starts of the weeks that may hold an episode, oldest first. This one counts while a silence could begin in it. */

@@ -43,6 +43,7 @@ function keepsPace(covered: Inputs, current: Inputs): boolean {
   const listFixed = ({ prices, given, events }: Inputs): unknown[] => [
     prices,
     given.thresholds,
+    given.budgets,
     events.filter(({ from }) => from + DAY <= liveFrom),
   ];
   const countRows = ({ snapshot: { days } }: Inputs): { old: number; live: number } => {

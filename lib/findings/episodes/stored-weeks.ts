@@ -3,7 +3,7 @@ import type { Evaluation } from "../evaluation/evaluate";
 
 export interface StoredWeek extends Evaluation {
   start: number;
-  /** A fingerprint of the records and settings that it was found from, then one of the episodes carried into it. */
+  /** Fingerprints of the records and settings that it was found from, the episodes carried into it, and the budgets. */
   inputs: string;
   evaluatedAt: number;
 }

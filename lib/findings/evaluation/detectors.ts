@@ -1,10 +1,10 @@
 import type { Detector } from "../detection";
+import { budget, freeBudget } from "../detectors/budget";
 import { cacheCollapse } from "../detectors/cache-collapse";
 import { capNotApplied } from "../detectors/cap-not-applied";
 import { compactionFault } from "../detectors/compaction-fault";
 import { emptyReplies } from "../detectors/empty-replies";
 import { errors } from "../detectors/errors";
-import { freeBudget } from "../detectors/free-budget";
 import { freeCostRise } from "../detectors/free-cost-rise";
 import { futileRetry } from "../detectors/futile-retry";
 import { heavyUser } from "../detectors/heavy-user";
@@ -26,7 +26,7 @@ import { windowMismatch } from "../detectors/window-mismatch";
 import { windowSuspect } from "../detectors/window-suspect";
 
 /** Raise it with any change to what a detector finds or to an episode's shape, so that stored ones are found again. */
-export const RULES_VERSION = 3;
+export const RULES_VERSION = 4;
 
 export const DETECTORS = {
   errors,
@@ -50,9 +50,10 @@ export const DETECTORS = {
   cache_collapse: cacheCollapse,
 
   free_cost_rise: freeCostRise,
-  free_budget: freeBudget,
   spend_rise: spendRise,
   heavy_user: heavyUser,
+  free_budget: freeBudget,
+  budget,
 
   unknown_reasons: unknownReasons,
   unpriced,
@@ -62,6 +63,9 @@ export const DETECTORS = {
 
 export type DetectorName = keyof typeof DETECTORS;
 export const DETECTOR_NAMES = Object.keys(DETECTORS) as DetectorName[];
+
+/** These read each day or month from its start, whatever the week, and have a fingerprint of their own. */
+export const BUDGET_DETECTORS: readonly DetectorName[] = ["free_budget", "budget"];
 
 /** What these find changes as time passes, though no record does. */
 export const CLOCK_DETECTORS: readonly DetectorName[] = ["silence"];

@@ -51,7 +51,8 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
   const inService = byService(all);
   const placed = found.map((each) => {
     const filters = { ...filtersOf(each.where), ...each.narrowedTo };
-    const places = filterPlaces(inService(each.where.service), filters).map(({ key, place }) => ({ key, place }));
+    const places =
+      each.places ?? filterPlaces(inService(each.where.service), filters).map(({ key, place }) => ({ key, place }));
     const { short_cut_share, overflow_share } = thresholdsFor(thresholds, each.where.service);
     const limits = { general: { short_cut_share, overflow_share }, services: {} };
     const turnCount = toStoredRule(each);
@@ -76,7 +77,11 @@ export async function toEpisodes(facts: Facts, found: readonly Detected[]): Prom
       findingId: findingIdFor(each),
       title: fillTitle(title, impact),
       ...(typeof title === "object" && { titleParts: title }),
-      onset: findOnset(each, impact.turns, inService(each.where.service), markers),
+      // A budget runs out by degrees, so what changed just before is not why.
+      onset:
+        each.kind === "budget"
+          ? findOnset(each, impact.turns, [], [])
+          : findOnset(each, impact.turns, inService(each.where.service), markers),
       provider: each.where.provider ?? (count.provider || (only && !another ? only.provider : "")),
       trafficSince: findFirstTurn(inService(each.where.service), each.where),
       impact,

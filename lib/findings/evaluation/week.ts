@@ -6,7 +6,7 @@ import type { Snapshot } from "@/lib/store/snapshot";
 import { DAY, floorTo } from "@/lib/time/units";
 import type { Episode } from "../episodes/episode";
 import type { Given } from "../facts";
-import type { DetectorName } from "./detectors";
+import { BUDGET_DETECTORS, type DetectorName } from "./detectors";
 import { type Evaluation, evaluate } from "./evaluate";
 
 // History is judged in calendar weeks, so what is found depends on the records alone and never on who asks, or when.
@@ -58,6 +58,7 @@ export function longEpisodes(episodes: readonly Episode[], start: number): LongE
     const { findingId, detector, where, severity, onset, span, lastSeen } = episode;
     const from = Math.min(span.from, onset.at === null ? span.from : Date.parse(onset.at));
     const isLong = from < start - OVERLAP && lastSeen >= start - LONGEST_LOOK_BACK;
+    if (BUDGET_DETECTORS.includes(detector)) return [];
     if (!isLong || severity === "info" || !reachesInto(start - OVERLAP, episode)) return [];
     return { findingId, detector, service: where.service, from };
   });

@@ -1,0 +1,7 @@
+CREATE TABLE "Budget" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "filters" TEXT NOT NULL,
+  "period" TEXT NOT NULL,
+  "usd" REAL NOT NULL,
+  "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
