@@ -74,6 +74,7 @@ test("records", async () => {
 test("audits and sessions", async () => {
   for (const name of ["truncation", "cost", "windows"])
     await call(`GET ${name}`, { query: { interval: "6h", group_by: "model,instance" } });
+  await call("GET refunds.csv");
   await call("GET cost", { query: { from: "yesterdayish" }, status: 400 });
   await call("GET cost", { key: null, status: 401 });
   await call("PUT prices", { body: { model: "m", input: 1, output: 2 } });

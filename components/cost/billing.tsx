@@ -42,7 +42,7 @@ const BILLINGS: Required<Part>[] = [
 const OWED: Part<CostFigures> = {
   label: "Paid but broken",
   of: ({ paid_broken }) => paid_broken,
-  turns: { billing: "paid", only: "undelivered" },
+  turns: { only: "owed" },
 };
 
 const SORT_LABELS: Record<CostSort, string> = { cost: "Cost", free_cost: "Free cost", turns: "Turns" };

@@ -18,6 +18,7 @@ import { Billing, BillingStats } from "./billing";
 import { CostTabs } from "./cost-tabs";
 import { FreeTurns } from "./free-turns";
 import { FreeUsers } from "./free-users";
+import { Refunds } from "./refunds";
 import { Unpriced } from "./unpriced";
 import { perFreeTurnText, retriesShare } from "./wording";
 
@@ -131,6 +132,7 @@ export async function costView(view: View): Promise<ReactNode> {
     <>
       <CostVerdict total={total} byFreeCost={byFreeCost.rows} period={view.period} />
       <BillingStats view={view} total={total} />
+      <Refunds view={view} owed={total.paid_broken} />
       <Billing view={view} figures={all} sort={sort} series={byFreeCost.total.series ?? []} axis={axis} />
       {total.free.turns > 0 && (
         <>

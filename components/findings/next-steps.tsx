@@ -61,7 +61,8 @@ function refundsHref(view: View, { findings, episodes }: Problem): string | fals
     ...coverAll(paid.map(({ scope }) => scope)),
     ...range,
     stop_reason: null,
-    only: "undelivered",
+    outcome: null,
+    only: "owed",
   });
 }
 

@@ -1,5 +1,6 @@
 import { TURN_COLUMNS } from "@/lib/exports/turns";
 import { Failure } from "@/lib/failure";
+import { REFUND_COLUMNS, refundColumnsOf } from "@/lib/queries/incidents/refund-lists";
 import { dropTurnList, tallyTurnList } from "@/lib/queries/incidents/turn-lists";
 import { expectation, single } from "@/lib/queries/parameters";
 import { type App, datasetOf } from "@/lib/server/app";
@@ -7,7 +8,7 @@ import { type Figures, readFigures } from "./figures";
 import { type Incident, selectionOf } from "./incident";
 import type { Report } from "./report/report";
 import { writeReport } from "./report/write-report";
-import { newTurnList } from "./turn-lists";
+import { fromNewList } from "./turn-lists";
 
 /** A revision's number, or the draft that is worked out from the records as they are now. */
 export type Edition = number | "draft";
@@ -56,21 +57,20 @@ export async function listColumns(app: App, incident: Incident, edition: Edition
   return [...TURN_COLUMNS.slice(0, count), "fate"];
 }
 
-/** Reads an edition's list of turns. A draft's is copied first, so that a long download shows one moment. */
+/** The columns of an edition's `refunds.csv`. */
+export async function refundColumns(app: App, incident: Incident, edition: Edition): Promise<readonly string[]> {
+  return edition === "draft" ? REFUND_COLUMNS : refundColumnsOf((await frozen(app, incident.id, edition)).turnList);
+}
+
+/** Reads an edition's list of turns or of refunds. */
 export async function* fromTurnList<Page>(
   app: App,
   incident: Incident,
   edition: Edition,
   read: (engine: App["store"]["engine"], list: string) => AsyncGenerator<Page>,
 ): AsyncGenerator<Page> {
-  const { engine } = app.store;
-  if (edition !== "draft") return yield* read(engine, (await frozen(app, incident.id, edition)).turnList);
-  const list = await newTurnList(app, await datasetOf(app), selectionOf(incident, Date.now()));
-  try {
-    yield* read(engine, list);
-  } finally {
-    await dropTurnList(engine, list);
-  }
+  if (edition === "draft") return yield* fromNewList(app, selectionOf(incident, Date.now()), read);
+  yield* read(app.store.engine, (await frozen(app, incident.id, edition)).turnList);
 }
 
 /** Removes it with its notes, revisions, share links and lists of turns. */

@@ -37,7 +37,9 @@ export const spendFigures = spend.extend({
 }) satisfies z.ZodType<SpendFigures>;
 
 const cost = spendFigures.extend({
-  paid_broken: spend.extend({ users: whole.nullable(), charged: number.nullable() }),
+  paid_broken: spend
+    .extend({ users: whole.nullable(), charged: number.nullable(), with_charge: whole })
+    .describe("The actions that are owed a refund, each counted once."),
 }) satisfies z.ZodType<CostFigures>;
 
 const declaration = z.object({
@@ -103,6 +105,12 @@ export const AUDIT_OPERATIONS: Operations = {
       format: z.enum(["json", "csv"]).describe("A CSV has every row, unless a limit is given."),
     }),
     answer: { "application/json": breakdown(cost), "text/csv": text },
+  },
+  "GET /api/v1/refunds.csv": {
+    summary: "The actions that are owed a refund, each as the billing record that says it was made",
+    needs: "read_service",
+    query: READ_QUERY,
+    answer: { "text/csv": text },
   },
   "GET /api/v1/windows": {
     summary: "Declared windows against those used",

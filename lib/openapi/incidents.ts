@@ -94,5 +94,5 @@ export const INCIDENT_OPERATIONS: Operations = {
     z.object(each(z.object({}), "report", "figures")),
   ),
   "GET /api/v1/incidents/{id}/turns.csv": file("The broken turns", { "text/csv": text }),
-  "GET /api/v1/incidents/{id}/refunds.csv": file("The paid actions that were never delivered", { "text/csv": text }),
+  "GET /api/v1/incidents/{id}/refunds.csv": file("The actions that are owed a refund", { "text/csv": text }),
 };

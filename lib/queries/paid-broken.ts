@@ -1,8 +1,8 @@
 import { groupColumns } from "@/lib/store/rollups/rows";
 import { columns, joined, sql } from "@/lib/store/sql";
 import { bucketOf, groupArray, groupsAnd, type Position, type Split } from "./breakdown";
-import { brokenRows } from "./broken-rows";
 import type { Dataset, Selection } from "./dataset";
+import { owedActions } from "./fates";
 import {
   DOLLARS,
   dayOf,
@@ -15,20 +15,16 @@ import {
   spendOf,
   tidy,
 } from "./priced";
-import { IS_UNDELIVERED, withRetries } from "./retried";
 
-/** What users paid for and did not get. `users` and `charged` are null where no such turn gives one. */
+/** The owed actions, each as the one turn that stands for it. `users` and `charged` are null where none gives one. */
 export interface PaidBroken extends Spend {
   users: number | null;
   charged: number | null;
+  /** How many of the actions say what was charged. */
+  with_charge: number;
 }
 
-const NONE: PaidBroken = { ...spendOf(0, 0, 0, 0), users: 0, charged: 0 };
-
-const CHARGES = sql`arrayReverseSort(charge -> charge.2, groupArrayIf((request, assumeNotNull(charged)), charged > 0))`;
-
-/** The sum of each action's highest charge. `maxMap` would say it more plainly, at several times the cost. */
-const CHARGED_ONCE = sql`arraySum((charge, seen) -> charge.2 * (seen = 1), ${CHARGES}, arrayEnumerateUniq(${CHARGES}.1))`;
+const NONE: PaidBroken = { ...spendOf(0, 0, 0, 0), users: 0, charged: 0, with_charge: 0 };
 
 interface Row {
   key: string[] | null;
@@ -38,27 +34,20 @@ interface Row {
   unpriced: number;
   partial: number;
   users: number;
-  charges: number;
+  with_charge: number;
   charged: number;
 }
 
-/** Users and charges are counted once each, so they do not add up and every position is worked out by itself. */
+/** Users are counted once each, so they do not add up and every position is worked out by itself. */
 export async function paidBroken(
   data: Dataset,
   selection: Selection,
   split: Split,
 ): Promise<(at: Position) => PaidBroken> {
-  const billing = (selection.filters.billing ?? ["paid"]).filter((value) => value === "paid");
-  const kept = [...PRICED_BY, ...PRICED_SUMS, "request", "user", "charged"];
-  const rows = brokenRows(
-    data,
-    { ...selection, filters: { ...selection.filters, billing } },
-    [...kept, "attempt"],
-    split,
-  );
-  const undelivered = sql`(
+  const kept = [...PRICED_BY, ...PRICED_SUMS, "user", "action_charged"];
+  const owed = sql`(
     SELECT ${groupsAnd(split, ...kept)}, ${bucketOf(split)} AS bucket, ${dayOf(sql`at`)} AS day
-    FROM ${withRetries(data, rows)} WHERE ${IS_UNDELIVERED})`;
+    FROM ${owedActions(data, selection, kept, split)})`;
 
   const grouped = split.groupBy.length > 0;
   const groupSets = grouped ? [[], groupColumns(split.groupBy)] : [[]];
@@ -68,9 +57,9 @@ export async function paidBroken(
       ${split.buckets ? sql`if(grouping(bucket) = 1, NULL, bucket)` : null} AS bucket,
       sum(turns) AS turns, sum(${DOLLARS}) AS dollars,
       sumIf(turns, ${IS_UNPRICED}) AS unpriced, sumIf(turns, ${IS_PARTIAL}) AS partial,
-      uniqExactIf(sipHash64(user), user != '') AS users, count(charged) AS charges,
-      ${CHARGED_ONCE} AS charged
-    FROM ${priced(data, selection, undelivered)}
+      uniqExactIf(sipHash64(user), user != '') AS users, count(action_charged) AS with_charge,
+      sumKahan(ifNull(action_charged, 0)) AS charged
+    FROM ${priced(data, selection, owed)}
     GROUP BY GROUPING SETS (${joined(sets.map((names) => sql`(${columns(names)})`))})`);
 
   const keyOf = (group: readonly string[] | null | undefined, bucket: number | null | undefined): string =>
@@ -79,7 +68,8 @@ export async function paidBroken(
   return ({ group, bucket }) => {
     const row = found.get(keyOf(group, bucket));
     if (!row?.turns) return NONE;
+    const { with_charge } = row;
     const spend = spendOf(row.turns, row.dollars, row.unpriced, row.partial);
-    return { ...spend, users: row.users || null, charged: row.charges > 0 ? tidy(row.charged) : null };
+    return { ...spend, users: row.users || null, charged: with_charge > 0 ? tidy(row.charged) : null, with_charge };
   };
 }

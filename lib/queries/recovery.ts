@@ -1,7 +1,6 @@
 import { sql } from "@/lib/store/sql";
-import { brokenRows } from "./broken-rows";
 import type { Dataset, Selection } from "./dataset";
-import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "./retried";
+import { brokenRows, IS_RECOVERED, IS_UNDELIVERED } from "./fates";
 
 /** What became of the broken turns. The three parts add up to `broken`. */
 export interface Recovery {
@@ -12,10 +11,10 @@ export interface Recovery {
 }
 
 export async function recovery(data: Dataset, selection: Selection): Promise<Recovery> {
-  const rows = brokenRows(data, selection, ["request", "attempt", "turns"]);
+  const rows = brokenRows(data, selection, ["turns"]);
   const answer = await data.engine.query<Omit<Recovery, "broke_again">>(sql`
     SELECT sum(turns) AS broken, sumIf(turns, ${IS_RECOVERED}) AS recovered, sumIf(turns, ${IS_UNDELIVERED}) AS undelivered
-    FROM ${withRetries(data, rows)}`);
+    FROM ${rows}`);
   const { broken = 0, recovered = 0, undelivered = 0 } = answer.data[0] ?? {};
   return { broken, recovered, broke_again: broken - recovered - undelivered, undelivered };
 }

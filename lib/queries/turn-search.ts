@@ -11,6 +11,7 @@ export const TURN_KINDS = {
   recovered: "broken, then recovered by a retry",
   broke_again: "broken, and the retry broke too",
   undelivered: "broken and never delivered",
+  owed: "one for each action that is owed a refund",
   unpriced: "unpriced",
   partial: "priced only in part",
   undiscounted: "batch or flex, at standard rates",

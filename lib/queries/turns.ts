@@ -1,15 +1,16 @@
 import { matching } from "@/lib/store/filters";
 import { IS_CALL } from "@/lib/store/rollups/symptoms";
-import { IS_BROKEN, IS_RECORD, IS_RETRY, IS_TURN, REQUEST } from "@/lib/store/rollups/turn-facts";
+import { IS_BROKEN, IS_RECORD, IS_RETRY, IS_TURN } from "@/lib/store/rollups/turn-facts";
 import { startHolding } from "@/lib/store/span-tree";
 import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, joined, type Sql, sql } from "@/lib/store/sql";
+import type { Span } from "@/lib/time/units";
 import type { Dataset, Selection } from "./dataset";
+import { IS_RECOVERED, IS_UNDELIVERED, standsForOwed, TURN_KEY, withFates } from "./fates";
 import { hull, intersection } from "./findings/spans";
 import { recordsInSets } from "./findings/turn-sets";
 import { LISTED_COLUMNS, LISTED_FIELDS, type ListedRow, type ListedTurn, makeTurnLister } from "./listed-turn";
 import { HIGHEST_LIMIT } from "./parameters";
 import { IS_PARTIAL, IS_UNDISCOUNTED, IS_UNPRICED, PRICE_COLUMNS, priced } from "./priced";
-import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "./retried";
 import { type Cursor, encodeCursor, type TurnKind, type TurnSearch } from "./turn-search";
 
 const FIRST_LOOK_ROWS = 20_000;
@@ -26,6 +27,7 @@ const KINDS: Record<TurnKind, { stored?: Sql; retries?: Sql; price?: Sql }> = {
   recovered: { stored: IS_BROKEN, retries: IS_RECOVERED },
   broke_again: { stored: IS_BROKEN, retries: sql`NOT ${IS_RECOVERED} AND NOT ${IS_UNDELIVERED}` },
   undelivered: { stored: IS_BROKEN, retries: IS_UNDELIVERED },
+  owed: {},
   unpriced: { price: IS_UNPRICED },
   partial: { price: IS_PARTIAL },
   undiscounted: { price: IS_UNDISCOUNTED },
@@ -38,10 +40,11 @@ export interface TurnPage {
 }
 
 /** What the stored row alone must satisfy. */
-function storedMatch({ filters }: Selection, { only = [], exact = [], ranges = [], sets, after }: TurnSearch): Sql {
+function storedMatch(data: Dataset, selection: Selection, search: TurnSearch): Sql {
+  const { only = [], exact = [], ranges = [], sets, after } = search;
   return allOf([
     sets || only.includes("with_readings") ? IS_RECORD : IS_TURN,
-    matching(filters),
+    only.includes("owed") ? standsForOwed(data, selection) : matching(selection.filters),
     after && sql`(ts, service, id) < (${instant(after[0])}, ${after[1]}, ${after[2]})`,
     ...only.map((kind) => KINDS[kind].stored),
     ...exact.map(([field, value]) => sql`${identifier(field)} = ${value}`),
@@ -54,22 +57,23 @@ function matchingTurns(
   data: Dataset,
   selection: Selection,
   search: TurnSearch,
-  when: Sql,
+  { span, when = during(span) }: { span: Span; when?: Sql },
   wanted: "times" | "everything",
 ): Sql {
   const onRetries = (search.only ?? []).flatMap((kind) => KINDS[kind].retries ?? []);
   const onPrice = (search.only ?? []).flatMap((kind) => KINDS[kind].price ?? []);
   const needsPrice = wanted === "everything" || onPrice.length > 0;
 
-  const fields = [columns(wanted === "everything" ? LISTED_FIELDS : ["ts", "attempt", "provider", "model"])];
+  const fields = [columns(wanted === "everything" ? LISTED_FIELDS : ["ts", "provider", "model"])];
   if (needsPrice) fields.push(aliased(PRICE_COLUMNS));
-  if (onRetries.length > 0) fields.push(sql`${REQUEST} AS request`);
+  if (onRetries.length > 0) fields.push(sql`${TURN_KEY} AS turn`);
 
   const inSets =
     search.sets &&
     sql`(ts, service, id) GLOBAL IN (SELECT ts, service, id FROM ${recordsInSets(data, search.sets, when)})`;
-  let rows = sql`(SELECT ${joined(fields)} FROM turns FINAL WHERE ${allOf([when, storedMatch(selection, search), inSets])})`;
-  if (onRetries.length > 0) rows = sql`(SELECT * FROM ${withRetries(data, rows)} WHERE ${allOf(onRetries)})`;
+  let rows = sql`(SELECT ${joined(fields)} FROM turns FINAL WHERE ${allOf([when, storedMatch(data, selection, search), inSets])})`;
+  if (onRetries.length > 0)
+    rows = sql`(SELECT * FROM ${withFates(data, { ...span, filters: selection.filters }, rows)} WHERE ${allOf(onRetries)})`;
   return sql`FROM ${needsPrice ? priced(data, selection, rows) : rows} WHERE ${allOf(onPrice)}`;
 }
 
@@ -80,7 +84,7 @@ async function newestTimes(data: Dataset, selection: Selection, search: TurnSear
   for (let rows = Math.max(FIRST_LOOK_ROWS, 2 * count); to > selection.from && times.length < count; rows *= WIDENING) {
     const from = startHolding(data.days, { from: selection.from, to }, rows);
     const answer = await data.engine.query<{ at: number }>(sql`
-      SELECT ${EPOCH_MS} AS at ${matchingTurns(data, selection, search, during({ from, to }), "times")}
+      SELECT ${EPOCH_MS} AS at ${matchingTurns(data, selection, search, { span: { from, to } }, "times")}
       ORDER BY at DESC LIMIT ${count - times.length}`);
     for (const { at } of answer.data) times.push(at);
     to = from;
@@ -101,16 +105,18 @@ export async function listTurns(
 ): Promise<TurnPage> {
   if (search.sets?.length === 0) return { turns: [], next: null };
   const span = search.sets ? intersection(selection, hull(search.sets.map((set) => set.span))) : selection;
-  const times = await newestTimes(data, { ...selection, ...span }, search, limit + 1);
+  const narrowed = { ...selection, ...span };
+  const times = await newestTimes(data, narrowed, search, limit + 1);
   const [newest, oldest] = [times[0], times.at(-1)];
   if (newest === undefined || oldest === undefined) return { turns: [], next: null };
 
+  const page = { from: oldest, to: newest + 1 };
   const when = allOf([
-    during({ from: oldest, to: newest + 1 }),
+    during(page),
     times.length <= SCATTERED && sql`ts IN (SELECT fromUnixTimestamp64Milli(arrayJoin(${times}), 'UTC'))`,
   ]);
   const answer = await data.engine.query<ListedRow>(sql`
-    SELECT ${LISTED_COLUMNS} ${matchingTurns(data, selection, search, when, "everything")}
+    SELECT ${LISTED_COLUMNS} ${matchingTurns(data, narrowed, search, { span: page, when }, "everything")}
     ORDER BY ts DESC, service DESC, id DESC LIMIT ${limit + 1}`);
   const turns = answer.data.slice(0, limit).map(makeTurnLister(data.prices));
   const last = turns.at(-1);

@@ -6,6 +6,7 @@ import { type Columns, RECORD_COLUMNS } from "./record-columns";
 import {
   CREATE_DAILY_TOTALS,
   CREATE_EVENTS,
+  CREATE_FROZEN_REFUNDS,
   CREATE_FROZEN_TURNS,
   CREATE_TURNS,
   DURABLE,
@@ -23,6 +24,7 @@ const MIGRATIONS: readonly (Sql | ((engine: Engine) => Promise<void>))[] = [
   CREATE_BILLING_RECORDS,
   INDEX_REQUESTS,
   CREATE_DAILY_TOTALS,
+  CREATE_FROZEN_REFUNDS,
 ];
 
 const TOO_NEW = "The records were written by a newer Turnlog. Upgrade to open them.";

@@ -39,6 +39,10 @@ export const RECORD_COLUMNS = {
     fate: TYPES.label,
     request: sql`UInt64`,
   },
+  frozen_refunds: {
+    list: TYPES.label,
+    ...columnsFor(TURN_FIELDS, ["ts", "service", "id", "env", "user", "request_id", "charged"]),
+  },
 } satisfies Record<string, Columns>;
 
 /** For `CREATE TABLE`. */

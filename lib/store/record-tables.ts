@@ -43,9 +43,15 @@ export const CREATE_DAILY_TOTALS: Sql = sql`CREATE TABLE IF NOT EXISTS daily_tot
 
 /**
  * Copies of an incident's broken turns, with the cost and fate that they had then. Each `list` is written once.
- * It is the only place where a postmortem keeps user ids.
+ * This and the next are the only places where a postmortem keeps user ids.
  */
 export const CREATE_FROZEN_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS frozen_turns (
     ${columnList(RECORD_COLUMNS.frozen_turns)})
+  ENGINE = MergeTree PARTITION BY list ORDER BY (ts, service, id)
+  SETTINGS ${DURABLE}`;
+
+/** The actions that were owed when each `list` was written. */
+export const CREATE_FROZEN_REFUNDS: Sql = sql`CREATE TABLE IF NOT EXISTS frozen_refunds (
+    ${columnList(RECORD_COLUMNS.frozen_refunds)})
   ENGINE = MergeTree PARTITION BY list ORDER BY (ts, service, id)
   SETTINGS ${DURABLE}`;

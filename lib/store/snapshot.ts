@@ -1,8 +1,8 @@
 import type { ModelRef } from "@/lib/pricing/catalogue";
-import { MINUTE } from "@/lib/time/units";
+import { MINUTE, type Span } from "@/lib/time/units";
 import type { Engine } from "./engine";
 import { PartitionCache, type PartitionVersions } from "./partition-cache";
-import { currentBuild, isStillListed, loadBuilds } from "./rollups/built-pieces";
+import { type Build, currentBuild, isStillListed, latestBuild, loadBuilds } from "./rollups/built-pieces";
 import { guardReads } from "./rollups/guarded-reads";
 import type { Rollup } from "./rollups/rollup";
 import { PIECES_TABLE } from "./rollups/tables";
@@ -21,6 +21,8 @@ export interface Snapshot {
   days: readonly Day[];
   /** The build that rolled up exactly the rows that the node holds, if there is one. */
   buildOf(rollup: Rollup, node: SpanNode): number | undefined;
+  /** Whether or not it is up to date. */
+  latestBuild(rollup: Rollup, span: Span): Build | undefined;
 }
 
 async function loadDays(engine: Engine, partitions: string[]): Promise<Map<string, Day>> {
@@ -86,6 +88,7 @@ export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
       ),
       days: days.sort((a, b) => a.from - b.from),
       buildOf: (rollup, node) => currentBuild(pieces, rollup, node),
+      latestBuild: (rollup, span) => latestBuild(pieces, rollup, span),
     };
   };
 }

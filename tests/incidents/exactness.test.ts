@@ -3,7 +3,8 @@ import { Random } from "@/lib/demo/random";
 import { freeze } from "@/lib/incidents/freeze";
 import { incidentFilters } from "@/lib/incidents/input";
 import { perFreeTurn, splitFreeCost } from "@/lib/queries/free-cost-split";
-import { listedRefunds, listedTurns, REFUND_COLUMNS } from "@/lib/queries/incidents/list-pages";
+import { listedTurns } from "@/lib/queries/incidents/list-pages";
+import { listedRefunds, REFUND_COLUMNS } from "@/lib/queries/incidents/refund-lists";
 import { readParameters } from "@/lib/queries/parameters";
 import { savePrice } from "@/lib/settings/prices";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
@@ -11,8 +12,9 @@ import { onEachShard } from "@/lib/store/shards";
 import { sql } from "@/lib/store/sql";
 import { DAY, iso } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
+import { naiveOwed, withActionUsers } from "../support/naive-actions";
 import { naiveCost, naivelyPriced } from "../support/naive-cost";
-import { groupedBy, naiveStore, selected, sum } from "../support/naive-records";
+import { naiveStore, selected, sum } from "../support/naive-records";
 import { RandomHistory } from "../support/random-history";
 import { sendRecords } from "../support/send-records";
 import { CUT, hourOf, rigOf, T0 } from "./rig";
@@ -20,14 +22,9 @@ import { CUT, hourOf, rigOf, T0 } from "./rig";
 const app = await openTestApp();
 const rig = rigOf(app);
 
-const actionsOf = (turns) => [...groupedBy(turns, (turn) => [turn.service, turn.request_id ?? turn.ts]).values()];
+const actionsOf = (turns) => [...new Set(turns.map(({ action }) => action))];
 const usersOf = (turns) => new Set(turns.map(({ user }) => user).filter(Boolean)).size;
 const near = (amount) => (amount === null ? null : expect.closeTo(amount, 8));
-
-function chargeOf(action) {
-  const charges = action.map(({ charged }) => charged).filter((charge) => charge !== undefined);
-  return charges.length > 0 ? Math.max(...charges) : undefined;
-}
 
 test.each([0, 1, 2])("the impact and both lists equal a naive computation (seed %i)", async (seed) => {
   await onEachShard(app.store.engine, sql`TRUNCATE TABLE turns`);
@@ -55,7 +52,7 @@ test.each([0, 1, 2])("the impact and both lists equal a naive computation (seed 
     const turns = selected(stored, { from, to, filters: asked });
     const broken = turns.filter((turn) => turn.broken);
     const lost = broken.filter(({ fate }) => fate === "undelivered");
-    const owed = lost.filter(({ billing }) => billing === "paid");
+    const owed = naiveOwed(selected(withActionUsers(stored), { from, to, filters: asked }));
     if (Object.keys(asked).length === 0) expect(owed.length).toBeGreaterThan(10);
     expect(figures.impact).toMatchObject({
       turns: broken.length,
@@ -65,7 +62,9 @@ test.each([0, 1, 2])("the impact and both lists equal a naive computation (seed 
       owed_users: usersOf(owed),
       wasted: { cost_usd: near(naiveCost(broken).cost_usd), unpriced_turns: naiveCost(broken).unpriced_turns },
     });
-    expect(sum(figures.impact.owed, ({ charged }) => charged)).toBeCloseTo(naiveCost(turns).paid_broken.charged ?? 0);
+    expect(sum(figures.impact.owed, ({ charged }) => charged)).toBeCloseTo(
+      naiveCost(turns, owed).paid_broken.charged ?? 0,
+    );
     expect([figures.first_broken?.ts, figures.last_broken?.ts]).toEqual([broken[0]?.ts, broken.at(-1)?.ts]);
 
     const listed = await rig.rows(incident, 1, listedTurns, ["ts", "id", "fate", "cost_usd"]);
@@ -73,10 +72,10 @@ test.each([0, 1, 2])("the impact and both lists equal a naive computation (seed 
       broken.map(({ ts, id, fate, dollars }) => ({ ts: iso(ts), id, fate, cost_usd: near(dollars) })),
     );
     expect(await rig.rows(incident, "draft", listedRefunds, ["ts", "request_id", "charged"])).toEqual(
-      actionsOf(owed).map((action) => ({
-        ts: iso(action[0].ts),
-        request_id: action[0].request_id ?? "",
-        charged: String(chargeOf(action) ?? ""),
+      owed.map(({ ts, request_id, action }) => ({
+        ts: iso(ts),
+        request_id: request_id ?? "",
+        charged: String(action.charged ?? ""),
       })),
     );
 

@@ -84,7 +84,17 @@ test("log text stays text in the spreadsheets, the Markdown and the HTML", async
     { title: "<b>1. _T_</b>" },
   );
   expect(rowsOfCsv(await fileOf(id, "refunds.csv"))).toEqual([
-    { user: "'=1+1", request_id: "'@SUM(A1)", ts: iso(T0), charged: "3", service: "odd", turn_id: `call-${T0}-0` },
+    {
+      user: "'=1+1",
+      request_id: "'@SUM(A1)",
+      ts: iso(T0 + 0.9 * HOUR),
+      charged: "3",
+      service: "odd",
+      turn_id: `call-${T0}-72`,
+      env: "",
+      type: "billing",
+      billing: "refunded",
+    },
   ]);
   expect(rowsOfCsv(await fileOf(id, "turns.csv"))[0]).toMatchObject({ user: "'=1+1", route, fate: "undelivered" });
 

@@ -17,6 +17,7 @@ import { onEachShard } from "@/lib/store/shards";
 import { sql } from "@/lib/store/sql";
 import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
+import { naiveOwed, withActionUsers } from "../support/naive-actions";
 import { naiveCost, naivelyPriced } from "../support/naive-cost";
 import { fieldOf, groupedBy, naiveStore, selected } from "../support/naive-records";
 import { naiveLengths, naiveRecovery, naiveTruncation } from "../support/naive-truncation";
@@ -40,22 +41,24 @@ function differences(actual, expected, path = ""): string[] {
   return actual === expected || close ? [] : [`${path} is ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`];
 }
 
-function breakdownDifferences(answer, turns, figuresOf, { groupBy, limit, buckets }): string[] {
-  const timed = (some) => ({
-    ...figuresOf(some),
+function breakdownDifferences(answer, turns, figuresOf, { groupBy, limit, buckets }, owed = []): string[] {
+  const timed = (...lists) => ({
+    ...figuresOf(...lists),
     series: buckets?.map((start, index) => ({
       start: new Date(start).toISOString(),
-      ...figuresOf(some.filter(({ ts }) => ts >= start && ts < (buckets[index + 1] ?? NO_END))),
+      ...figuresOf(...lists.map((some) => some.filter(({ ts }) => ts >= start && ts < (buckets[index + 1] ?? NO_END)))),
     })),
   });
-  const groups = groupedBy(turns, (turn) => groupBy.map((name) => fieldOf(turn, name)));
+  const [groups, owedGroups] = [turns, owed].map((some) =>
+    groupedBy(some, (turn) => groupBy.map((name) => fieldOf(turn, name))),
+  );
   const sizes = [...groups.values()].map((group) => group.length).sort((a, b) => b - a);
   const rows = answer.rows.map(({ group }) =>
-    timed(groups.get(JSON.stringify(groupBy.map((name) => group[name]))) ?? []),
+    timed(...[groups, owedGroups].map((each) => each.get(JSON.stringify(groupBy.map((name) => group[name]))) ?? [])),
   );
   return differences(
     { ...answer, sizes: answer.rows.map((row) => row.turns) },
-    { total: timed(turns), rows, sizes: sizes.slice(0, limit) },
+    { total: timed(turns, owed), rows, sizes: sizes.slice(0, limit) },
   );
 }
 
@@ -100,6 +103,8 @@ async function listDifferences(data, selection, turns, random): Promise<string[]
     cut,
     broken,
     fate,
+    action,
+    rank,
     priceable,
     ...fields
   }) => ({
@@ -122,11 +127,14 @@ async function expectExactFigures(history, sent, random, questions): Promise<voi
     const { selection } = parameters;
     const split = splitOf(data, parameters);
     const turns = selected(stored.turns, selection).map((turn) => naivelyPriced(turn, data.prices));
+    const owed = naiveOwed(selected(withActionUsers(stored.turns), selection)).map((turn) =>
+      naivelyPriced(turn, data.prices),
+    );
     const byInstance = random.chance(0.3);
     const lengths = await outputLengths(data, selection);
     const found = {
       truncation: breakdownDifferences(await truncation(data, selection, split), turns, naiveTruncation, split),
-      cost: breakdownDifferences(await cost(data, selection, split), turns, naiveCost, split),
+      cost: breakdownDifferences(await cost(data, selection, split), turns, naiveCost, split, owed),
       windows: windowDifferences(
         await windows(data, selection, byInstance),
         naiveWindows(stored, selection, byInstance),

@@ -1,5 +1,6 @@
+import { naiveOwed } from "./naive-actions";
 import { listedCost } from "./naive-catalogue";
-import { groupedBy, plainModel, ratio, sum } from "./naive-records";
+import { plainModel, ratio, sum } from "./naive-records";
 
 /** What senders call a model, and what the catalogue does. Among them are size tiers, dated and hourly prices, and fees. */
 export const MODELS = [
@@ -98,15 +99,20 @@ function spendOn(turns) {
 
 function paidBroken(turns) {
   const users = new Set(turns.map((turn) => turn.user).filter(Boolean)).size;
-  const charges = turns.filter((turn) => turn.charged !== undefined);
-  const actions = [...groupedBy(charges, (turn) => [turn.service, turn.request_id ?? turn.ts]).values()];
-  const charged = sum(actions, (action) => Math.max(...action.map((turn) => turn.charged)));
+  const charges = turns.filter(({ action }) => action.charged !== undefined);
+  const charged = sum(charges, ({ action }) => action.charged);
   // With such turns but no word of who or how much, the answer is unknown and not 0.
   const unknown = turns.length === 0 ? 0 : null;
-  return { ...spendOn(turns), users: users || unknown, charged: charges.length > 0 ? charged : unknown };
+  return {
+    ...spendOn(turns),
+    users: users || unknown,
+    charged: charges.length > 0 ? charged : unknown,
+    with_charge: charges.length,
+  };
 }
 
-export function naiveCost(turns) {
+/** For one row or bucket of several, `owed` is its part of `naiveOwed` of the whole selection. */
+export function naiveCost(turns, owed = naiveOwed(turns)) {
   const billed = (billing) => turns.filter((turn) => turn.billing === billing);
   const free = spendOn(billed("free"));
   const firsts = billed("free").filter((turn) => turn.attempt === 1 && turn.priceable && turn.dollars !== null).length;
@@ -126,7 +132,7 @@ export function naiveCost(turns) {
     refunded: spendOn(billed("refunded")),
     unlabelled: spendOn(billed(undefined)),
     free_retries: spendOn(billed("free").filter((turn) => turn.attempt > 1)),
-    paid_broken: paidBroken(billed("paid").filter((turn) => turn.fate === "undelivered")),
+    paid_broken: paidBroken(owed),
     cost_per_free_turn_usd: free.cost_usd === null ? null : ratio(free.cost_usd, firsts),
     cost_per_free_turn_partial:
       firsts > 0 && billed("free").some((turn) => turn.partial || (turn.attempt > 1 && turn.dollars === null)),

@@ -1,5 +1,7 @@
 // The naive-* files work every figure out one turn at a time, and share no code with lib/.
 
+import { markActions } from "./naive-actions";
+
 const REASONS = {
   stop: "natural",
   end_turn: "natural",
@@ -52,15 +54,7 @@ export function naiveStore(sent) {
   }
   const ofType = (type) => [...kept.values()].filter((record) => record.type === type).sort((a, b) => a.ts - b.ts);
   const turns = ofType(undefined).map(completed);
-
-  const actions = groupedBy(turns, (turn) => [turn.service, turn.request_id ?? turn.ts]);
-  for (const action of actions.values()) {
-    for (const turn of action.filter(({ broken }) => broken)) {
-      const later = action.filter((other) => other.attempt > turn.attempt && turn.request_id);
-      if (later.some(({ outcome }) => outcome === "complete" || outcome === "tool_call")) turn.fate = "recovered";
-      else turn.fate = later.some(({ broken }) => broken) ? "broke_again" : "undelivered";
-    }
-  }
+  markActions(turns);
   return { turns, readings: ofType("context"), startups: ofType("startup") };
 }
 

@@ -7,18 +7,26 @@ import { findRateEpisodes, listTaken, type RateEpisode } from "../rate-faults";
 import { groupsOf } from "../rates";
 
 function paidFaults(activity: Activity): Fault[] {
-  return activity.faults.filter((fault) => fault.paid > 0 && BROKEN_OUTCOMES.includes(fault.outcome));
+  return activity.faults.filter((fault) => fault.paid > 0);
 }
 
-function common(where: Where, other = ""): Pick<Detection, "kind" | "where" | "narrowedTo" | "title"> {
+function common(
+  where: Where,
+  faults: readonly Fault[],
+  other = "",
+): Pick<Detection, "kind" | "where" | "narrowedTo" | "title"> {
+  const hasFailed = faults.some(({ outcome }) => outcome === "error");
+  const hasBroken = faults.some(({ outcome }) => outcome !== "error");
+  const kind = hasBroken ? (hasFailed ? "broken or failed" : "broken") : "failed";
+  const [one, many] = hasFailed ? ["call", "calls"] : ["reply", "replies"];
   return {
     kind: "paid_broken",
     where,
-    narrowedTo: { billing: ["paid"], outcome: BROKEN_OUTCOMES },
+    narrowedTo: { outcome: [...(hasBroken ? BROKEN_OUTCOMES : []), ...(hasFailed ? ["error"] : [])] },
     title: [
       { figure: "users", one: "user", unknown: "Users" },
       " paid for ",
-      { figure: "turns", one: `${other}broken reply`, many: `${other}broken replies` },
+      { figure: "turns", one: `${other}${kind} ${one}`, many: `${other}${kind} ${many}` },
       ` on ${nameOf(where)}.`,
     ],
   };
@@ -36,12 +44,12 @@ function strays({ timeline }: Facts, { where, members }: Service, episodes: read
 
   return [
     {
-      ...common(where, except.length > 0 ? "other " : ""),
+      ...common(where, faults, except.length > 0 ? "other " : ""),
       outcomes: [],
       severity: "info",
       advice: "They are too few to point to a fault. The refund list has each of them.",
-      evidence: seriesEvidence(timeline, "Paid replies that broke", "turns", { part, stretch }),
-      turnCount: { among: "faults", undelivered: true, except },
+      evidence: seriesEvidence(timeline, "Paid for and never delivered", "turns", { part, stretch }),
+      turnCount: { among: "faults", owed: true, except },
       spans: [timeline.range],
       firstSeen: faults.reduce((time, fault) => Math.min(time, fault.first_ts), timeline.to),
       lastSeen: faults.reduce((time, fault) => Math.max(time, fault.last_ts), 0),
@@ -55,21 +63,22 @@ function strays({ timeline }: Facts, { where, members }: Service, episodes: read
 function describe(found: RateEpisode): Detection {
   const hasHalves = found.faults.some((fault) => fault.outcome === "truncated");
   return {
-    ...common(found.where),
+    ...common(found.where, found.faults),
     ...found.timing,
     // The note on strays is about the whole service too, and has the plain id.
     ...(found.where.route === undefined && { variant: "spread" }),
     severity: "critical",
     advice: `Refund them from the refund list, and read the stop reason before charging${hasHalves ? ": a half reply looks like a success" : ""}.`,
     evidence: found.chart("Share of turns paid for and never delivered"),
-    turnCount: { ...found.turnCount, causes: undefined, undelivered: true },
+    turnCount: { ...found.turnCount, causes: undefined, owed: true },
   };
 }
 
-/** Users were charged for replies that broke and that no retry made good. */
+/** Users were charged for replies that broke or calls that failed, and that no retry made good. */
 export async function paidBroken(facts: Facts): Promise<Detection[]> {
   const episodes = await findRateEpisodes(facts, {
     faults: paidFaults,
+    among: "calls",
     rule: (thresholds) => ({ limit: thresholds.paid_broken_rate, counting: "paid" }),
   });
   const keyFor = ({ env, service }: Where): string => JSON.stringify([env, service]);

@@ -1,5 +1,5 @@
 import { share } from "@/lib/queries/breakdown";
-import type { Impact, Owed } from "@/lib/queries/incidents/impact";
+import type { Debts, Owed } from "@/lib/queries/debts";
 import type { Fault } from "@/lib/queries/truncation";
 import { count, counted, decimal, listed, percent, UNKNOWN } from "@/lib/text/figures";
 import { costText } from "@/lib/text/spend";
@@ -19,17 +19,13 @@ const MEANINGS: Record<Fault, string> = {
 };
 const FAULTS = Object.keys(MEANINGS) as Fault[];
 
-function owedActions({ owed }: Impact): number {
-  return owed.reduce((total, { actions }) => total + actions, 0);
-}
-
-function chargeText({ actions, with_charge, charged }: Owed): string {
+export function chargeText({ actions, with_charge, charged }: Owed): string {
   return with_charge === 0 ? UNKNOWN : `${with_charge < actions ? "at least " : ""}${decimal(charged)}`;
 }
 
-export function owedSentence(impact: Impact): string | false {
-  const actions = owedActions(impact);
-  const floor = impact.turns_without_user > 0 ? "At least " : "";
+export function owedSentence(impact: Debts): string | false {
+  const actions = impact.owed_turns;
+  const floor = impact.owed_without_user > 0 ? "At least " : "";
   const users = impact.owed_users > 0 ? floor + counted(impact.owed_users, "user") : "Users";
   return actions > 0 && `${users} paid for ${counted(actions, "action")} that never got a whole reply.`;
 }
@@ -51,8 +47,8 @@ function charged(figures: Figures): Cell {
   }
   return {
     text: other ? "By service" : chargeText(only),
-    detail: `for ${counted(owedActions(impact), "undelivered action")}${other || only.with_charge === 0 ? "" : ", in the service's own unit"}`,
-    href: linkTo("/turns", figures, span, { billing: "paid", only: "undelivered" }),
+    detail: `for ${counted(impact.owed_turns, "undelivered action")}${other || only.with_charge === 0 ? "" : ", in the service's own unit"}`,
+    href: linkTo("/turns", figures, span, { only: "owed" }),
   };
 }
 
@@ -141,13 +137,20 @@ function placesTable(figures: Figures): Table {
   };
 }
 
-function owedTable({ owed }: Impact): Table {
+function owedTable(figures: Figures): Table {
   return {
     type: "table",
-    caption: "Charged for broken replies, in each service's own unit",
+    caption: "Owed, in each service's own unit",
     headers: ["Service", "Undelivered actions", "Charged"],
     firstNumeric: 1,
-    rows: owed.map((row) => [{ text: row.service }, { text: count(row.actions) }, { text: chargeText(row) }]),
+    rows: figures.impact.owed.map((row) => [
+      { text: row.service },
+      {
+        text: count(row.actions),
+        href: linkTo("/turns", figures, figures.span, { service: row.service, only: "owed" }),
+      },
+      { text: chargeText(row) },
+    ]),
   };
 }
 
@@ -173,7 +176,6 @@ export function impactSection(figures: Figures): Section {
     },
     impact.turns + suspect > 0 && rateChart(figures),
     impact.turns > 0 && places.length > 1 && placesTable(figures),
-    impact.owed.length > 1 && owedTable(impact),
   ]);
   const { failures } = figures;
   const leading = findLeading(failures, impact.turns);
@@ -181,6 +183,12 @@ export function impactSection(figures: Figures): Section {
   return {
     id: "impact",
     heading: "Impact",
-    blocks: [...describe(leading), ...blocks, ...describe(failures.filter((each) => !leading.includes(each)))],
+    blocks: present([
+      ...describe(leading),
+      ...blocks,
+      ...describe(failures.filter((each) => !leading.includes(each))),
+      // The key figures of broken turns have one service's charges.
+      impact.owed.length > (impact.turns > 0 ? 1 : 0) && owedTable(figures),
+    ]),
   };
 }

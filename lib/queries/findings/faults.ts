@@ -1,9 +1,8 @@
 import { CUT_OUTCOMES, type Outcome } from "@/lib/records/outcome";
-import { rowsOf } from "@/lib/store/rollups/rows";
-import { CAP_ROUNDING, FAULTS } from "@/lib/store/rollups/symptoms";
+import { CAP_ROUNDING } from "@/lib/store/rollups/symptoms";
 import { type Sql, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
-import { IS_RECOVERED, IS_UNDELIVERED, withRetries } from "../retried";
+import { faultsWithFates, IS_OWED, IS_RECOVERED, IS_UNDELIVERED } from "../fates";
 import { type ByService, limitSql } from "./by-service";
 import { bucketIndexes, bucketStart, type Timeline } from "./timeline";
 
@@ -24,7 +23,7 @@ export interface Fault {
   cause: Cause;
   summary: boolean;
   turns: number;
-  /** Those that no retry made good or repeated, and of those, the ones that users paid for. */
+  /** Those that no retry made good or repeated, and those that stand for an owed action. */
   undelivered: number;
   paid: number;
   /** Those after which a retry gave the user a reply. */
@@ -85,23 +84,23 @@ export const ACTIONS_KEPT = 5;
 const SIZE_CLASS = sql`round(8 * log2(1 + multiIf(cause = 'overflow', input, cause IN ${["cap", "uncapped"]}, output, 0)))`;
 
 export async function faults(data: Dataset, timeline: Timeline, limits: CauseLimits): Promise<Fault[]> {
-  const names = ["place", "time", "version", "instance", "purpose", "billing", "request", "attempt", "turns"];
+  const names = ["place", "time", "version", "instance", "purpose", "attempt", "turns"];
   // Each row has its own time, so the buckets need not cut the pieces.
   const rows = sql`(
-    SELECT *, ${causeOf(limits)} AS cause FROM ${rowsOf(data, FAULTS, timeline, [...names, ...CAUSE_COLUMNS])})`;
+    SELECT *, ${causeOf(limits)} AS cause FROM ${faultsWithFates(data, timeline, [...names, ...CAUSE_COLUMNS])})`;
   const answer = await data.engine.query<Fault>(sql`
     SELECT place, ${bucketStart(timeline, sql`time`)} AS bucket, version, argMax(instance, time) AS instance, outcome, cause,
       toBool(purpose = 'compaction') AS summary, sum(turns) AS turns, sumIf(turns, ${IS_UNDELIVERED}) AS undelivered,
-      sumIf(turns, ${IS_UNDELIVERED} AND billing = 'paid') AS paid, sumIf(turns, ${IS_RECOVERED}) AS recovered,
+      sumIf(turns, ${IS_OWED}) AS paid, sumIf(turns, ${IS_RECOVERED}) AS recovered,
       sumIf(turns, attempt > 1) AS retries, sumIf(turns, overflowed) AS overflowed, sumIf(turns, has_output) AS with_output,
-      arraySort(groupUniqArrayIf(${ACTIONS_KEPT})(toUInt32(request), outcome = 'error')) AS actions,
+      arraySort(groupUniqArrayIf(${ACTIONS_KEPT})(toUInt32(action), outcome = 'error')) AS actions,
       min(time) AS first_ts, max(time) AS last_ts,
       medianExact(cap) AS cap, medianExact(output) AS output, medianExact(runtime) AS runtime,
       quantilesExact(0.25, 0.75)((input + output) * (input > 0)) AS totals,
       toBool(min(output) < max(output)) AS outputs_vary, max(output) AS longest,
       toBool(quantileExact(0.75)(output) - quantileExact(0.25)(output) <= 2) AS one_length, min(input) AS least_input,
       sum(output * turns) AS output_sum, sum(reasoning * turns) AS reasoning_sum
-    FROM ${withRetries(data, rows)} GROUP BY place, bucket, version, outcome, cause, summary, ${SIZE_CLASS}`);
+    FROM ${rows} GROUP BY place, bucket, version, outcome, cause, summary, ${SIZE_CLASS}`);
   const indexOf = bucketIndexes(timeline);
   for (const fault of answer.data) fault.bucket = indexOf(fault.bucket);
   return answer.data.sort((a, b) => a.first_ts - b.first_ts);

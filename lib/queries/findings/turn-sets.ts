@@ -9,8 +9,8 @@ import { IS_RECORD, IS_TURN } from "@/lib/store/rollups/turn-facts";
 import { aliased, allOf, anyOf, columns, during, joined, manyTexts, type Sql, sql, textOf } from "@/lib/store/sql";
 import type { Span } from "@/lib/time/units";
 import type { Dataset } from "../dataset";
+import { faultsWithFates, IS_OWED, TURN_KEY, withFates } from "../fates";
 import { dayOf, IS_UNPRICED, priced } from "../priced";
-import { IS_UNDELIVERED, withRetries } from "../retried";
 import { type Cause, type CauseLimits, causeOf } from "./faults";
 import { type KeyedPlace, PLACE_FIELDS } from "./series";
 import { hull, union, without } from "./spans";
@@ -26,7 +26,8 @@ interface Excepting {
 export interface AmongFaults extends Excepting {
   among: "faults";
   causes?: readonly Cause[];
-  undelivered?: boolean;
+  /** Only the one turn that stands for each owed action. */
+  owed?: boolean;
   output_below?: number;
   input_below?: number;
 }
@@ -83,7 +84,7 @@ function conditionsFor({ rule, limits }: TurnSet): (Sql | false | undefined)[] {
     return [
       sql`is_fault`,
       rule.causes && sql`${causeOf(limits)} IN ${rule.causes}`,
-      rule.undelivered && IS_UNDELIVERED,
+      rule.owed && IS_OWED,
       rule.output_below !== undefined && sql`output < ${rule.output_below}`,
       rule.input_below !== undefined && sql`input < ${rule.input_below}`,
     ];
@@ -107,7 +108,7 @@ function ruleFor(set: TurnSet): Sql {
 
 /** Later records can change which turns it holds. */
 export function awaitsRetries({ rule }: TurnSet): boolean {
-  return rule.among === "faults" && rule.undelivered === true;
+  return rule.among === "faults" && rule.owed === true;
 }
 
 const ruleNames = new WeakMap<TurnRule, Map<string, string>>();
@@ -188,8 +189,11 @@ const namesIn = (rollup: Rollup): string[] => Object.keys(rawColumnsOf(rollup));
 
 export const FAULT_ROWS: Source = {
   answers: (set) => set.rule.among === "faults" && keepsFilters(FAULTS, set),
-  rows: (data, sets, filters) =>
-    sql`(SELECT *, true AS is_fault FROM ${rowsOf(data, FAULTS, { spans: spansIn(sets), filters }, namesIn(FAULTS))})`,
+  rows(data, sets, filters) {
+    const [scope, names] = [{ spans: spansIn(sets), filters }, namesIn(FAULTS)];
+    const rows = sets.some(awaitsRetries) ? faultsWithFates(data, scope, names) : rowsOf(data, FAULTS, scope, names);
+    return sql`(SELECT *, true AS is_fault FROM ${rows})`;
+  },
 };
 
 /** These know no users, and hold no context readings. */
@@ -207,22 +211,24 @@ export const TOTAL_ROWS: Source = {
 
 const STORED = ["ts", "id", "type", "judged", "session", "user", "tags", "max_output_tokens", "context_window"];
 
-function rawRows(sets: readonly TurnSet[], condition: Sql): Sql {
+function rawRows(data: Dataset, sets: readonly TurnSet[], condition: Sql): Sql {
   const places = sets.flatMap((set) => set.places).map(({ place }) => place);
   const selected = {
     ...rawColumnsOf(FAULTS),
+    turn: TURN_KEY,
     is_fault: FAULTS.where,
     uncapped: sql`max_output_tokens IS NULL`,
   };
   const inPlaces = matching(filtersCovering(places, PLACE_FIELDS));
-  return sql`(
+  const rows = sql`(
     SELECT ${columns(STORED.filter((name) => !(name in selected)))}, ${aliased(selected)} FROM turns FINAL
     WHERE ${allOf([anyOf(spansIn(sets).map(during)), IS_RECORD, inPlaces, condition])})`;
+  return sets.some(awaitsRetries) ? sql`(SELECT * FROM ${withFates(data, { spans: spansIn(sets) }, rows)})` : rows;
 }
 
 export const RAW_ROWS: Source = {
   answers: () => true,
-  rows: (_data, sets, filters) => rawRows(sets, matching(filters)),
+  rows: (data, sets, filters) => rawRows(data, sets, matching(filters)),
 };
 
 const WANTED_COLUMNS =
@@ -253,8 +259,7 @@ export function rowsInGroups(data: Dataset, groups: readonly (readonly TurnSet[]
   const numbers = new Map(rules.keys().map((name, index) => [name, index + 1]));
   const lines = groups.flatMap((own, group) => describeGroup(own, group, numbers));
 
-  const needsRetries = sets.some(awaitsRetries);
-  const dated = sql`(SELECT *, ${dayOf(sql`time`)} AS day FROM ${needsRetries ? withRetries(data, rows) : rows})`;
+  const dated = sql`(SELECT *, ${dayOf(sql`time`)} AS day FROM ${rows})`;
   return sql`(
     SELECT * FROM (
       SELECT *, [${joined([...rules.values()].map(ruleFor))}] AS met
@@ -265,7 +270,7 @@ export function rowsInGroups(data: Dataset, groups: readonly (readonly TurnSet[]
 
 /** The stored records that are in any of the sets, each once. `condition` is on the stored row. */
 export function recordsInSets(data: Dataset, sets: readonly TurnSet[], condition: Sql): Sql {
-  return rowsInGroups(data, [sets], rawRows(sets, condition));
+  return rowsInGroups(data, [sets], rawRows(data, sets, condition));
 }
 
 export function isPlaceField(name: Dimension): name is (typeof PLACE_FIELDS)[number] {

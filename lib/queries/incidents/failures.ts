@@ -2,7 +2,7 @@ import { rowsOf } from "@/lib/store/rollups/rows";
 import { FAULTS } from "@/lib/store/rollups/symptoms";
 import { columns, type Sql, sql } from "@/lib/store/sql";
 import type { Dataset, Selection } from "../dataset";
-import { IS_RECOVERED, withRetries } from "../retried";
+import { faultsWithFates, IS_RECOVERED } from "../fates";
 
 const MOST_ERRORS = 5;
 const MOST_PLACES = 10;
@@ -31,10 +31,10 @@ export async function readFailures(data: Dataset, selection: Selection, outcome:
   const place = ["service", "route", "model"];
   const [totals, errors, places] = await Promise.all([
     data.engine.query<Omit<Failures, "errors" | "places">>(sql`
-      SELECT sum(turns) AS turns, uniqExact(request) AS actions, uniqExactIf(request, NOT ${IS_RECOVERED}) AS lost_actions,
+      SELECT sum(turns) AS turns, uniqExact(action) AS actions, uniqExactIf(action, NOT ${IS_RECOVERED}) AS lost_actions,
         uniqExactIf(sipHash64(user), user != '') AS users, sumIf(turns, user = '') AS turns_without_user,
         min(time) AS first_ts, max(time) AS last_ts
-      FROM ${withRetries(data, rows("request", "attempt", "user", "time"))}`),
+      FROM ${faultsWithFates(data, selection, ["outcome", "turns", "user", "time"])} WHERE outcome = ${outcome}`),
     data.engine.query<Failures["errors"][number]>(sql`
       SELECT error_pattern AS text, sum(turns) AS turns FROM ${rows("error_pattern")} WHERE text != ''
       GROUP BY text ORDER BY sum(turns) DESC, text LIMIT ${MOST_ERRORS}`),

@@ -1,8 +1,9 @@
 import { MINUTE, SECOND, type Span } from "@/lib/time/units";
+import { buildFates, staleFateDays } from "../actions/build";
 import { nextMicrosecond } from "../clock";
 import { onEachShard } from "../shards";
 import type { Snapshot } from "../snapshot";
-import { type SpanNode, TIERS } from "../span-tree";
+import { overlaps, type SpanNode, TIERS } from "../span-tree";
 import { identifier, joined, sql } from "../sql";
 import type { Store } from "../store";
 import { ROLLUPS } from "./list";
@@ -48,8 +49,8 @@ export class RollupBuilder {
     const now = Date.now();
     const earlier = this.#unsettled;
     this.#unsettled = new Map();
-    await this.#build(now, signal, (node) => {
-      const key = `${node.from}-${node.to}`;
+    await this.#build(now, signal, (node, kind = "sums") => {
+      const key = `${kind} ${node.from}-${node.to}`;
       const seen = earlier.get(key);
       if (seen && (seen.fingerprint === node.fingerprint || now - seen.since > LONGEST_WAIT)) return true;
       this.#unsettled.set(key, { fingerprint: node.fingerprint, since: seen?.since ?? now });
@@ -62,16 +63,27 @@ export class RollupBuilder {
     return this.#build(Date.now(), undefined, () => true);
   }
 
-  async #build(now: number, signal: AbortSignal | undefined, isDue: (node: SpanNode) => boolean): Promise<void> {
+  async #build(
+    now: number,
+    signal: AbortSignal | undefined,
+    isDue: (node: SpanNode, kind?: "sums" | "fates") => boolean,
+  ): Promise<void> {
     let snapshot = await this.store.snapshot();
     for (const length of TIERS) {
-      const due = staleNodes(snapshot, length, now).filter(isDue);
+      const due = staleNodes(snapshot, length, now).filter((node) => isDue(node));
       for (const batch of batchesOf(due)) {
         if (signal?.aborted) return;
         await buildPieces(snapshot, batch, length);
       }
       // The next tier is summed from the pieces just built.
       if (due.length > 0) snapshot = await this.store.snapshot();
+    }
+    const days = staleFateDays(snapshot, now).filter((day) => isDue(day, "fates"));
+    for (const run of joinAdjacent(days)) {
+      for (const batch of batchesOf(days.filter((day) => overlaps(day, run)))) {
+        if (signal?.aborted) return;
+        await buildFates(snapshot, batch);
+      }
     }
   }
 }

@@ -6,7 +6,7 @@ import { ROLLUPS } from "./list";
 import type { Rollup } from "./rollup";
 import { PIECES_TABLE, tableOf } from "./tables";
 
-interface Build {
+export interface Build {
   build: number;
   fingerprint: number;
   /** Which of `ROLLUPS` it wrote: bit 0 stands for the first. */
@@ -55,9 +55,13 @@ export function isStillListed(before: readonly MonthOfBuilds[], now: readonly Mo
   return true;
 }
 
+export function latestBuild(months: readonly MonthOfBuilds[], rollup: Rollup, span: Span): Build | undefined {
+  const place = ROLLUPS.findIndex(({ name }) => name === rollup.name);
+  return buildsFor(months, span).find(({ rollups }) => rollups & (1 << place));
+}
+
 /** The rollup's latest build of the node, if that summed exactly the rows that the node holds now. */
 export function currentBuild(months: readonly MonthOfBuilds[], rollup: Rollup, node: SpanNode): number | undefined {
-  const place = ROLLUPS.findIndex(({ name }) => name === rollup.name);
-  const latest = buildsFor(months, node).find(({ rollups }) => rollups & (1 << place));
+  const latest = latestBuild(months, rollup, node);
   return latest?.fingerprint === node.fingerprint ? latest.build : undefined;
 }

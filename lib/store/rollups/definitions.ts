@@ -1,18 +1,7 @@
-import { DELIVERED_OUTCOMES } from "@/lib/records/outcome";
 import { HOUR } from "@/lib/time/units";
 import { EPOCH_MS, joined, sql } from "../sql";
 import { asStored, max, type Rollup, sum } from "./rollup";
-import {
-  IS_BROKEN,
-  IS_CUT,
-  IS_RETRY,
-  IS_TURN,
-  PLACE_KEYS,
-  PRICE_KEYS,
-  PRICE_MEASURES,
-  PROOF_MEASURES,
-  REQUEST,
-} from "./turn-facts";
+import { IS_CUT, IS_RETRY, IS_TURN, PLACE_KEYS, PRICE_KEYS, PRICE_MEASURES, PROOF_MEASURES } from "./turn-facts";
 
 /** Stands for an absent cap or window in a key, since grouping by a nullable one is slow. */
 export const NO_LIMIT = -1;
@@ -79,16 +68,5 @@ export const LENGTHS: Rollup = {
     reasoned_output: sum(sql`assumeNotNull(output_tokens) * isNotNull(reasoning_tokens)`),
     cut_reasoning: sum(sql`ifNull(reasoning_tokens, 0) * (${IS_CUT})`),
     cut_reasoned_output: sum(sql`assumeNotNull(output_tokens) * (isNotNull(reasoning_tokens) AND ${IS_CUT})`),
-  },
-};
-
-/** For each retried action, the highest attempt that was delivered and the highest that broke. */
-export const RETRIES: Rollup = {
-  name: "retries",
-  where: sql`${IS_TURN} AND ${IS_RETRY} AND request_id != '' AND (outcome IN ${DELIVERED_OUTCOMES} OR ${IS_BROKEN})`,
-  keys: { request: REQUEST },
-  measures: {
-    delivered_attempt: max(sql`if(outcome IN ${DELIVERED_OUTCOMES}, attempt, 0)`),
-    broken_attempt: max(sql`if(${IS_BROKEN}, attempt, 0)`),
   },
 };

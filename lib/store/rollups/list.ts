@@ -1,4 +1,5 @@
-import { LENGTHS, RETRIES, TOTALS } from "./definitions";
+import { FATES } from "../actions/fates-rollup";
+import { LENGTHS, TOTALS } from "./definitions";
 import { OUTPUTS } from "./outputs";
 import { PROMPTS } from "./prompts";
 import type { Rollup } from "./rollup";
@@ -14,7 +15,7 @@ export const ROLLUPS: readonly Rollup[] = [
   LENGTHS,
   WINDOWS,
   INSTANCE_WINDOWS,
-  RETRIES,
+  FATES,
   TRAFFIC,
   FAULTS,
   SESSIONS,

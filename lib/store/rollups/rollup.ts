@@ -14,6 +14,8 @@ export interface Rollup {
   where: Sql;
   /** The shortest tier worth keeping, for a rollup that hardly shrinks shorter spans. They are read raw, unless dense. */
   finest?: number;
+  /** The rule of one whose rows depend on other turns, which is part of its version. It is built and read in its own way. */
+  acrossTurns?: Sql;
   keys: Readonly<Record<string, Sql>>;
   measures: Readonly<Record<string, Measure>>;
 }
@@ -25,8 +27,8 @@ export const max = (of: Sql): Measure => ({ of, merge: sql`max` });
 /** A span with this many rows is too slow to read raw, however short it is. */
 export const DENSE_ROWS = 100_000;
 
-export function hasPieceFor({ finest = 0 }: Rollup, node: SpanNode): boolean {
-  return node.to - node.from >= finest || node.rows >= DENSE_ROWS;
+export function hasPieceFor({ finest = 0, acrossTurns }: Rollup, node: SpanNode): boolean {
+  return !acrossTurns && (node.to - node.from >= finest || node.rows >= DENSE_ROWS);
 }
 
 export function asStored(...names: string[]): Record<string, Sql> {

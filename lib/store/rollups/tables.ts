@@ -32,7 +32,10 @@ export function tableOf(rollup: Rollup): string {
   let name = tableNames.get(rollup);
   if (name === undefined) {
     // Bundlers may re-indent a template, so white space must not count.
-    const definition = textOf([definitionOf(rollup), rollup.finest ?? 0, DENSE_ROWS]).replace(/\s+/g, " ");
+    const definition = textOf([definitionOf(rollup), rollup.acrossTurns ?? rollup.finest ?? 0, DENSE_ROWS]).replace(
+      /\s+/g,
+      " ",
+    );
     name = `${ROLLUP_PREFIX}${hash("sha256", definition).slice(0, 8)}_${rollup.name}`;
     tableNames.set(rollup, name);
   }

@@ -14,8 +14,10 @@ export const IS_CUT = sql`judged AND outcome IN ${CUT_OUTCOMES}`;
 export const IS_BROKEN = sql`judged AND outcome IN ${BROKEN_OUTCOMES}`;
 export const IS_RETRY = sql`attempt > 1`;
 
-/** One user action. A turn with no `request_id` is an action of its own. */
-export const REQUEST = sql`if(request_id = '', sipHash64(service, id, ts), sipHash64(service, request_id))`;
+export const NAMED_REQUEST = sql`sipHash64(service, request_id)`;
+
+/** What the turns of an action share, as may those of several. A turn with no `request_id` has one of its own. */
+export const REQUEST = sql`if(request_id = '', sipHash64(service, id, ts), ${NAMED_REQUEST})`;
 
 export const PLACE_KEYS = asStored("env", "service", "route", "version", "provider", "model");
 

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { SpanNode } from "@/lib/store/span-tree";
-import { DAY } from "@/lib/time/units";
 import type { Dataset } from "../../dataset";
+import { fatesFingerprint } from "../../fates";
 import { countGroups, type Group, NO_TURNS, type TurnCount } from "../impact";
 import { union } from "../spans";
 import { FAULT_ROWS, RAW_ROWS, type Source, TOTAL_ROWS, type TurnSet } from "../turn-sets";
@@ -45,7 +45,7 @@ export class KeptTurns {
       steps: chunks.steps,
       setsIn: (place) => byPlace.get(place) ?? [],
       version: (chunk) => `${priceList} ${chunk.fingerprint}`,
-      fates: (chunk) => days.flatMap((day) => (day.to > chunk.from - DAY ? day.fingerprint : [])).join(),
+      fates: (chunk) => String(fatesFingerprint({ days }, chunk)),
       readData,
     };
 

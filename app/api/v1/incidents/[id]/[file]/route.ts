@@ -3,10 +3,11 @@ import { csvOf } from "@/lib/exports/tables";
 import { Failure } from "@/lib/failure";
 import { download } from "@/lib/http/download";
 import { route } from "@/lib/http/route";
-import { fromTurnList, listColumns, readEdition, reportOf } from "@/lib/incidents/editions";
+import { fromTurnList, listColumns, readEdition, refundColumns, reportOf } from "@/lib/incidents/editions";
 import { findIncident } from "@/lib/incidents/incident";
 import { markdownOf } from "@/lib/incidents/report/markdown";
-import { listedRefunds, listedTurns, REFUND_COLUMNS } from "@/lib/queries/incidents/list-pages";
+import { listedTurns } from "@/lib/queries/incidents/list-pages";
+import { listedRefunds } from "@/lib/queries/incidents/refund-lists";
 
 export const GET = route<{ id: string; file: string }>("read", async ({ app, query, params: { id, file } }) => {
   const incident = await findIncident(app.settings, id);
@@ -30,7 +31,11 @@ export const GET = route<{ id: string; file: string }>("read", async ({ app, que
         csvOf(await listColumns(app, incident, edition), fromTurnList(app, incident, edition, listedTurns)),
       );
     case "refunds.csv":
-      return download(name, "text/csv", csvOf(REFUND_COLUMNS, fromTurnList(app, incident, edition, listedRefunds)));
+      return download(
+        name,
+        "text/csv",
+        csvOf(await refundColumns(app, incident, edition), fromTurnList(app, incident, edition, listedRefunds)),
+      );
     default:
       throw new Failure(404, "An incident has report.md, report.html, report.json, turns.csv and refunds.csv.");
   }
