@@ -293,6 +293,12 @@ test.each([
     { model: "gpt-4o", input_tokens: 1000, error: "APIError", outcome: "error" },
   ],
   [
+    "a stream whose end an older release of the official instrumentation missed",
+    "@opentelemetry/instrumentation-openai",
+    { ...chat, "gen_ai.response.id": "resp_1", "gen_ai.response.finish_reasons": ["stop"] },
+    { outcome: "unknown" },
+  ],
+  [
     "a cancelled task",
     "",
     chat,

@@ -1,4 +1,4 @@
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync, zstdCompressSync } from "node:zlib";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { afterAll, describe, expect, test } from "vitest";
@@ -137,11 +137,15 @@ describe.each(Object.entries(CLIENTS))("%s", (_, { replies, path, call }) => {
   });
 });
 
-test("bytes pass unchanged, even compressed, and only model calls are logged", async () => {
-  const reply = gzipSync(eventText(chat.toolEvents));
+test.each([
+  ["gzip", gzipSync],
+  ["br", brotliCompressSync],
+  ["zstd", zstdCompressSync],
+])("bytes pass unchanged, even in %s, and only model calls are logged", async (encoding, compress) => {
+  const reply = compress(eventText(chat.toolEvents));
   stub.answer = (response) =>
     response
-      .writeHead(200, { "content-type": "text/event-stream", "content-encoding": "gzip", "x-request-id": "r1" })
+      .writeHead(200, { "content-type": "text/event-stream", "content-encoding": encoding, "x-request-id": "r1" })
       .end(reply);
   const body = '{ "model" : "m",\n"messages": [] }';
   const [turn] = await turnsOf(async () => {
