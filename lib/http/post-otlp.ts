@@ -23,6 +23,23 @@ function parseExport(bytes: Buffer): unknown {
   return hasTooManyValues(text) ? undefined : JSON.parse(text);
 }
 
+/** The lists that each part of an export may have. */
+const LISTS_WITHIN: Readonly<Record<string, readonly string[]>> = {
+  export: ["resourceSpans", "resourceLogs"],
+  resourceSpans: ["scopeSpans"],
+  scopeSpans: ["spans"],
+  resourceLogs: ["scopeLogs"],
+  scopeLogs: ["logRecords"],
+};
+
+/** Whether those are lists of objects. Anything else would be read as empty, and acknowledged. */
+function hasLists(part: JsonObject, name = "export"): boolean {
+  return (LISTS_WITHIN[name] ?? []).every((inner) => {
+    const list = part[inner] ?? [];
+    return Array.isArray(list) && list.every((item) => isJsonObject(item) && hasLists(item, inner));
+  });
+}
+
 function exportOf(signal: Signal, bytes: Buffer, isJson: boolean): JsonObject {
   if (bytes.length === 0) return {};
   let body: unknown = null;
@@ -31,7 +48,7 @@ function exportOf(signal: Signal, bytes: Buffer, isJson: boolean): JsonObject {
   } catch {
     // The parser's own message would quote the body, which may hold a prompt.
   }
-  if (isJsonObject(body)) return body;
+  if (isJsonObject(body) && hasLists(body)) return body;
   if (body === undefined) throw new Failure(413, `The export has ${TOO_MANY_VALUES}.`);
   throw new Failure(400, `The body is not an OTLP export of ${signal} in ${isJson ? "JSON" : "protobuf"}.`);
 }
@@ -71,10 +88,31 @@ async function ingestExport(
   }
 }
 
+function isInJson(request: Request): boolean {
+  return !/protobuf|octet-stream/i.test(request.headers.get("content-type") ?? "");
+}
+
+function statusAnswer({ app, request }: OpenCall<unknown>, error: unknown): Response {
+  const failure = failureOf(app, error);
+  const { status, message } = failure;
+  const headers = headersFor(failure);
+  if (isInJson(request)) return Response.json({ message }, { status, headers });
+  return protobufAnswer(encodeAnswer("Status", { message }), status, headers);
+}
+
+/** An SDK that is given only a base endpoint sends its metrics too. It does not retry a 404. */
+export async function refuseMetrics(call: OpenCall<unknown>): Promise<Response> {
+  const refusal = new Failure(404, "Turnlog takes traces and logs, but no metrics. Set OTEL_METRICS_EXPORTER=none.");
+  return authorize(call.app, call.request, "ingest").then(
+    () => statusAnswer(call, refusal),
+    (error: unknown) => statusAnswer(call, error),
+  );
+}
+
 /** OTLP/HTTP. Every answer, a refusal too, is in the encoding of the request. */
 export async function postOtlp(signal: Signal, call: OpenCall<unknown>): Promise<Response> {
   const { app, request } = call;
-  const isJson = !/protobuf|octet-stream/i.test(request.headers.get("content-type") ?? "");
+  const isJson = isInJson(request);
   try {
     const caller = await authorize(app, request, "ingest");
     const report = await countedIngest(app, () => inLane("ingest", () => ingestExport(signal, isJson, call, caller)));
@@ -86,10 +124,6 @@ export async function postOtlp(signal: Signal, call: OpenCall<unknown>): Promise
       );
     return protobufAnswer(encodeAnswer("Response", errorMessage ? { partialSuccess: { rejected, errorMessage } } : {}));
   } catch (error) {
-    const failure = failureOf(app, error);
-    const { status, message } = failure;
-    const headers = headersFor(failure);
-    if (isJson) return Response.json({ message }, { status, headers });
-    return protobufAnswer(encodeAnswer("Status", { message }), status, headers);
+    return statusAnswer(call, error);
   }
 }

@@ -113,6 +113,11 @@ export const RECORD_OPERATIONS: Operations = {
   },
   "POST /v1/traces": otlp("traces"),
   "POST /v1/logs": otlp("logs"),
+  "POST /v1/metrics": {
+    ...otlp("metrics"),
+    summary: "Refuse metrics in OTLP's own form, for an SDK that sends every signal",
+    others: { 404: ["Always: Turnlog takes no metrics.", z.object({ message: text })] },
+  },
   "GET /api/v1/turns": {
     summary: "List or export turns, newest first",
     needs: "read_service",

@@ -59,14 +59,23 @@ describe("OTLP", () => {
   });
 
   test("refusals are a Status in the request's encoding", async () => {
-    const broken = await otlp("traces", '{"resourceSpans":');
-    expect([broken.status, await broken.json()]).toEqual([
-      400,
-      { message: expect.stringContaining("not an OTLP export") },
-    ]);
+    for (const [signal, body, status, message] of [
+      ["traces", '{"resourceSpans":', 400, "not an OTLP export"],
+      ["traces", '{"resourceSpans":5}', 400, "not an OTLP export"],
+      ["traces", '{"resourceSpans":[{"scopeSpans":[{"spans":{}}]}]}', 400, "not an OTLP export"],
+      ["logs", '{"resourceLogs":[5]}', 400, "not an OTLP export"],
+      ["metrics", '{"resourceMetrics":[]}', 404, "OTEL_METRICS_EXPORTER=none"],
+    ]) {
+      const answer = await otlp(signal, body);
+      expect([answer.status, await answer.json()], body).toEqual([
+        status,
+        { message: expect.stringContaining(message) },
+      ]);
+    }
     for (const [status, answer] of [
       [400, await otlp("traces", Buffer.from([0x0a, 0x7f]), PROTOBUF)],
       [413, await otlp("traces", Buffer.alloc(5e6, "\n\0"), PROTOBUF)],
+      [404, await otlp("metrics", "", PROTOBUF)],
       [401, await otlp("logs", "", PROTOBUF, {}, "wrong")],
       [413, await otlp("traces", gzipSync(Buffer.alloc(65 * 2 ** 20)), PROTOBUF)],
     ]) {
