@@ -3,8 +3,9 @@ FROM node:26-bookworm-slim AS build
 WORKDIR /turnlog
 COPY . .
 RUN node scripts/build.mjs \
-  && npm prune --omit=dev --ignore-scripts \
-  && rm -rf .next/cache
+  && npm prune --omit=dev --ignore-scripts --no-save \
+  && node -e "require('chdb')" \
+  && rm -rf .next/cache app components lib scripts
 
 FROM node:26-bookworm-slim
 WORKDIR /turnlog

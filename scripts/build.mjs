@@ -3,6 +3,7 @@ import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { installEngine } from "./engine.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
 const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
@@ -42,6 +43,12 @@ step(
   "node_modules",
   "npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund",
 );
+try {
+  installEngine();
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}
 step(
   "Generating the settings clients",
   [LOCK, "prisma/schema", "scripts/postgres-generator.mjs"],
