@@ -23,3 +23,9 @@ export function badParameter(name: string, problem: string): Failure {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The deepest cause, which is the one that says what to fix. A name with several addresses fails once for each. */
+export function rootCause(error: unknown): unknown {
+  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
+  return cause instanceof Error ? rootCause(cause) : error;
+}

@@ -1,26 +1,32 @@
 import { join } from "node:path";
-import { messageOf } from "@/lib/failure";
+import { messageOf, rootCause } from "@/lib/failure";
 import { openSqliteSettings, type Settings } from "@/lib/settings/settings";
 import { damagedFolder } from "@/lib/store/damage";
 import type { Engine } from "@/lib/store/engine";
 import { withJournal } from "@/lib/store/journal";
 import { ONLY_REPLICA } from "@/lib/store/locks";
 import { openStore, type Store, TABLES_LOCK } from "@/lib/store/store";
+import { isUntrustedCertificate, NAME_THE_AUTHORITY } from "@/lib/text/certificates";
 import type { Config } from "./config";
 import { lockFolder } from "./folder-lock";
 import { replicaLocks } from "./replica-locks";
 import { settingsFile } from "./settings-bytes";
 
-/** The deepest cause, which is the one that says what to fix. A name with several addresses fails once for each. */
-function reasonOf(error: unknown): string {
-  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
-  return cause ? reasonOf(cause) : messageOf(error).replace(/\s+/g, " ").trim().slice(0, 300);
-}
+const FOR_UNTRUSTED = {
+  PostgreSQL: "Add sslrootcert=FILE, with its authority's certificate, to TURNLOG_DATABASE_URL",
+  ClickHouse: NAME_THE_AUTHORITY,
+};
+
+class Refusal extends Error {}
 
 /** One line that names the server, and never the whole address, which holds a password. */
-function refusalOf(product: string, address: string | undefined): (error: unknown) => never {
+function refusalOf(product: keyof typeof FOR_UNTRUSTED, address: string | undefined): (error: unknown) => never {
   return (error) => {
-    throw address ? new Error(`Cannot use ${product} at ${new URL(address).host}: ${reasonOf(error)}`) : error;
+    if (!address || error instanceof Refusal) throw error;
+    const cause = rootCause(error);
+    const reason = messageOf(cause).replace(/\s+/g, " ").trim().slice(0, 300);
+    const advice = isUntrustedCertificate(cause) ? `. ${FOR_UNTRUSTED[product]}.` : "";
+    throw new Refusal(`Cannot use ${product} at ${new URL(address).host}: ${reason}${advice}`);
   };
 }
 
@@ -48,6 +54,9 @@ export async function openStores(config: Config): Promise<{ store: Store; settin
   const settings = await openSettings(config).catch(refusalOf("PostgreSQL", config.databaseUrl));
   const locks = isReplica ? replicaLocks(settings) : ONLY_REPLICA;
   const openRecords = async (): Promise<Store> => openStore(await openEngine(config), locks);
-  const store = await locks.hold(TABLES_LOCK, openRecords).catch(refusalOf("ClickHouse", config.clickhouseUrl));
+  const store = await locks
+    .hold(TABLES_LOCK, () => openRecords().catch(refusalOf("ClickHouse", config.clickhouseUrl)))
+    // The lock is PostgreSQL's.
+    .catch(refusalOf("PostgreSQL", isReplica));
   return { store, settings };
 }

@@ -1,7 +1,8 @@
-import { PrismaPg } from "@prisma/adapter-pg";
-import { SECOND } from "@/lib/time/units";
+import { HOUR } from "@/lib/time/units";
+import { waitForLock } from "./advisory-lock";
 import { PrismaClient } from "./generated/postgres/client/client";
 import { APPLIED_MIGRATIONS, CREATE_MIGRATIONS, pendingMigrations } from "./migrations";
+import { PostgresPool } from "./postgres-pool";
 import type { Settings } from "./settings";
 
 /** Migrations are written for SQLite. These types behave in PostgreSQL as theirs do there. */
@@ -16,28 +17,30 @@ const TYPES: Readonly<Record<string, string>> = {
   JSONB: "JSON",
 };
 
+const LONGEST_MIGRATION = HOUR;
+
 const QUOTED_OR_TYPE = new RegExp(`--.*|'[^']*'|"[^"]*"|\\b(?:${Object.keys(TYPES).join("|")})\\b`, "g");
 
 function translated(statements: string): string {
   return statements.replace(QUOTED_OR_TYPE, (match) => TYPES[match] ?? match);
 }
 
-async function migrate(adapter: PrismaPg, folder: string): Promise<void> {
+async function migrate(adapter: PostgresPool, folder: string): Promise<void> {
   const database = await adapter.connect();
   const connection = await database.underlyingDriver().connect();
   // A lost connection also fails the statement, which reports it.
   connection.on("error", () => undefined);
   try {
-    await connection.query(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('settings')); ${CREATE_MIGRATIONS}`);
-    const { rows } = await connection.query<{ name: string }>(APPLIED_MIGRATIONS);
-    await connection.query(
-      translated(
-        await pendingMigrations(
-          folder,
-          rows.map(({ name }) => name),
-        ),
-      ),
-    );
+    await connection.query("BEGIN");
+    const run = async (text: string, ...values: string[]): Promise<object[]> =>
+      (await connection.query(text, values)).rows;
+    await waitForLock(run, "settings", LONGEST_MIGRATION);
+    await connection.query(CREATE_MIGRATIONS);
+    const applied = (await connection.query<{ name: string }>(APPLIED_MIGRATIONS)).rows.map(({ name }) => name);
+    const pending = translated(await pendingMigrations(folder, applied));
+    // It may have to wait for the tables that running replicas are using.
+    const migration = { text: `SET LOCAL lock_timeout = 0; ${pending}`, query_timeout: LONGEST_MIGRATION };
+    if (pending) await connection.query(migration);
     await connection.query("COMMIT");
   } finally {
     connection.release();
@@ -54,14 +57,7 @@ function withoutNul<Value>(value: Value): Value {
 }
 
 export async function openPostgresSettings(url: string, migrationsFolder: string): Promise<Settings> {
-  const adapter = new PrismaPg({
-    connectionString: url,
-    application_name: "turnlog",
-    connectionTimeoutMillis: 10 * SECOND,
-    keepAlive: true,
-    // Each lock that is held takes one.
-    max: 20,
-  });
+  const adapter = new PostgresPool(url);
   await migrate(adapter, migrationsFolder);
   const client = new PrismaClient({ adapter }).$extends({
     query: { $allModels: { $allOperations: ({ args, query }) => query(withoutNul(args)) } },

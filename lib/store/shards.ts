@@ -15,7 +15,7 @@ export async function onEachShard(engine: Engine, statement: Sql): Promise<void>
 export function deleteRows(engine: Engine, table: string, condition: Sql): Promise<void> {
   return onEachShard(
     engine,
-    sql`ALTER TABLE ${identifier(table)} DELETE WHERE ${condition} SETTINGS mutations_sync = 1, max_execution_time = 0`,
+    sql`ALTER TABLE ${identifier(table)} DELETE WHERE ${condition} SETTINGS mutations_sync = 2, max_execution_time = 0`,
   );
 }
 

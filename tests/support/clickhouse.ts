@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,6 +11,10 @@ const CLICKHOUSE_PASSWORD = "click/house secret";
 
 const KEEP_LISTENING = `SYSTEM START LISTEN HTTP; SYSTEM START LISTEN TCP;
   SELECT sleep(3) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null`;
+
+const DOCUMENTED_GRANTS = readFileSync(join(import.meta.dirname, "../../docs/scaling.md"), "utf8").match(
+  /GRANT .*(?= TO turnlog;)/g,
+);
 
 function configOf(tcpPorts: readonly number[]) {
   const login = { user: "turnlog", password: CLICKHOUSE_PASSWORD };
@@ -23,8 +27,16 @@ function configOf(tcpPorts: readonly number[]) {
     users: {
       default: { password: "", profile: "default", ...anyone },
       turnlog: { password: CLICKHOUSE_PASSWORD, profile: "lenient", ...anyone },
+      documented: {
+        password: CLICKHOUSE_PASSWORD,
+        profile: "lenient",
+        grants: { query: DOCUMENTED_GRANTS },
+        ...anyone,
+      },
     },
+    access_control_improvements: { table_engines_require_grant: true, select_from_system_db_requires_grant: true },
     quotas: { default: {} },
+    query_log: { database: "system", table: "query_log" },
     mark_cache_size: 2 ** 26,
     remote_servers: {
       [CLUSTER]: { shard: servers.map((replica) => ({ replica })) },

@@ -81,7 +81,7 @@ export async function dropOtherRollups(engine: Engine, which: "all" | "earlier")
   await onEachShard(
     engine,
     sql`ALTER TABLE ${identifier(PIECES_TABLE)} UPDATE tables = arrayFilter(name -> name NOT IN ${others}, tables)
-      WHERE hasAny(tables, ${others}) SETTINGS mutations_sync = 1`,
+      WHERE hasAny(tables, ${others}) SETTINGS mutations_sync = 2`,
   );
   // For the same reason, format 1's own list of pieces goes first.
   for (const name of others.sort((a, b) => Number(b.endsWith("_pieces")) - Number(a.endsWith("_pieces")))) {
