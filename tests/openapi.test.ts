@@ -59,6 +59,7 @@ test("records", async () => {
   });
   await call("POST turns", { body: { stop_reason: "stop" }, status: 422 });
   await call("POST /v1/traces", { body: { resourceSpans: [] } });
+  await call("POST /v1/metrics", { body: { resourceMetrics: [] }, status: 404 });
   await call("POST /v1/logs", { body: { resourceLogs: [] } });
   for (const format of ["json", "csv", "ndjson"]) await call("GET turns", { query: { format, from: "now-1h" } });
   for (const field of ["model", "tags"]) await call("GET values", { query: { field } });
@@ -126,6 +127,7 @@ test("incidents", async () => {
   for (const part of ["", "/shares", "/report.md", "/report.html", "/report.json", "/turns.csv", "/refunds.csv"])
     await call(`GET incidents/{id}${part}`, { ids: [id] });
   await call("GET incidents");
+  await call("GET incidents/{id}/shares/preview", { ids: [id] });
   await call("DELETE incidents/{id}/shares/{share}", { ids: [id, share.id] });
   await call("DELETE incidents/{id}/notes/{note}", { ids: [id, note.id] });
   await call("DELETE incidents/{id}", { ids: [id] });

@@ -6,7 +6,7 @@ import { Card } from "@/components/ui/card";
 import { Field, Input, Problem } from "@/components/ui/form";
 import { TextLink } from "@/components/ui/link";
 import type { Visit } from "@/components/view/visit";
-import { daysSchema, expiredInWords, MOST_DAYS, previewRetention, type Retention } from "@/lib/data/retention";
+import { daysSchema, expiredInWords, MOST_DAYS, type Retention, showRetention } from "@/lib/data/retention";
 import { bytes, counted } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
 import { Proposal } from "./proposal";
@@ -22,7 +22,7 @@ async function Preview({
 }): Promise<ReactNode> {
   const { data: days, error } = daysSchema.safeParse(asked);
   if (error) return <Problem>Days: {error.issues[0]?.message}.</Problem>;
-  const preview = await previewRetention(visit.app, days, Date.now());
+  const preview = await showRetention(visit.app, days, visit.caller.name, Date.now());
   const loss = expiredInWords(preview);
   const [length, before] = [counted(days, "day"), `${shortTime(preview.before, "UTC")} UTC`];
   if (days === retention.days && loss === "") return <p role="status">Saved. Nothing from before {before} is left.</p>;

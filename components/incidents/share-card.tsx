@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { ApiForm } from "@/components/ui/api-form";
+import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Name } from "@/components/ui/name";
 import { type Column, Table } from "@/components/ui/table";
@@ -40,7 +41,17 @@ export function ShareCard({
     <Card
       id="share"
       title="Share"
-      note={`A link shows revision ${revision} to anyone who has it, with no sign-in. It has no user ids and no lists of turns.`}
+      note={`A link shows revision ${revision} to anyone who has it, with no sign-in. Email addresses and the user ids that Turnlog has seen are masked, and there are no lists of turns. Other names, and ids that are ordinary words or short numbers, stay: read the preview first.`}
+      actions={
+        <a
+          href={`/api/v1/incidents/${id}/shares/preview?revision=${revision}`}
+          target="_blank"
+          rel="noopener"
+          className={buttonStyle("plain")}
+        >
+          Preview the shared page
+        </a>
+      }
       className="print:hidden"
     >
       <NewShare id={id} revision={revision} working={shares.map((share) => share.id)} />

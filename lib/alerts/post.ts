@@ -1,4 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
+import { isUntrustedCertificate, NAME_THE_AUTHORITY } from "@/lib/text/certificates";
 import { HOUR, SECOND } from "@/lib/time/units";
 import { serviceOf } from "./services/list";
 import type { Outgoing, Requests } from "./services/service";
@@ -33,6 +34,7 @@ const NETWORK_FAULTS: Record<string, string> = {
 /** By its code alone, since an error's message may quote the URL. */
 function networkFault(error: Error): string {
   if (error.name === "TimeoutError") return `No answer within ${TIMEOUT / SECOND} seconds`;
+  if (isUntrustedCertificate(error.cause)) return `Its certificate is not trusted. ${NAME_THE_AUTHORITY}`;
   const { code } = (error.cause ?? {}) as { code?: string };
   return NETWORK_FAULTS[code ?? ""] ?? `The request could not be made${code ? ` (${code})` : ""}`;
 }

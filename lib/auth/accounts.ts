@@ -1,38 +1,17 @@
 import { betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
-import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { type GenericOAuthConfig, genericOAuth } from "better-auth/plugins/generic-oauth";
 import { type App, stateOf } from "@/lib/server/app";
-import type { Oidc } from "@/lib/server/config";
 import { SECOND } from "@/lib/time/units";
+import { isPersonalGoogleAccount } from "./identity";
 import { roleOnJoining, withdrawInvitationsOf } from "./invitations";
 import { SESSION_LIFETIME } from "./keyring";
 import { LONGEST_PASSWORD, SHORTEST_PASSWORD } from "./passwords";
+import { discoverProvider } from "./provider";
 import { newSecret } from "./secrets";
 
-export const OIDC_PROVIDER = "oidc";
-
-function oidcPlugin({ issuer, clientId, clientSecret }: Oidc): ReturnType<typeof genericOAuth> {
-  const discoveryUrl = `${issuer}/.well-known/openid-configuration`;
-  const scopes = ["openid", "email", "profile"];
-  // Basic is the one way to send the secret that every provider must accept.
-  const client = { clientId, clientSecret, authentication: "basic" } as const;
-  return genericOAuth({
-    config: [
-      {
-        providerId: OIDC_PROVIDER,
-        discoveryUrl,
-        scopes,
-        ...client,
-        pkce: true,
-        requireIdTokenVerification: true,
-        disableProviderLogout: true,
-      },
-    ],
-  });
-}
-
 // The return type is left to be inferred, since better-auth derives its whole API from these options.
-async function openAccounts(app: App) {
+async function openAccounts(app: App, provider?: GenericOAuthConfig) {
   const { config, settings, log } = app;
   const secret = await settings.secret.upsert({
     where: { name: "sessions" },
@@ -49,16 +28,18 @@ async function openAccounts(app: App) {
       minPasswordLength: SHORTEST_PASSWORD,
       maxPasswordLength: LONGEST_PASSWORD,
     },
-    plugins: config.oidc ? [oidcPlugin(config.oidc)] : [],
+    plugins: provider ? [genericOAuth({ config: [provider] })] : [],
     session: { expiresIn: SESSION_LIFETIME / SECOND, disableSessionRefresh: true },
     account: { encryptOAuthTokens: true },
     user: {
       additionalFields: { role: { type: "string", input: false, defaultValue: "viewer" } },
       // Only OIDC creates users through better-auth.
       async validateUserInfo({ user, source }) {
+        const claims = source.oauth?.profile ?? {};
+        if (isPersonalGoogleAccount(claims)) return { error: "personal" };
         if (source.action !== "create-user") return;
         if (!user.emailVerified) return { error: "unverified" };
-        if (!(await roleOnJoining(app, user.email ?? ""))) return { error: "uninvited" };
+        if (!(await roleOnJoining(app, user.email ?? "", String(claims.sub)))) return { error: "uninvited" };
       },
     },
     databaseHooks: {
@@ -67,7 +48,10 @@ async function openAccounts(app: App) {
           before: async (user) => ({
             data: { name: user.name || user.email, role: await roleOnJoining(app, user.email) },
           }),
-          after: (user) => withdrawInvitationsOf(settings, user.email),
+          async after({ email }) {
+            await withdrawInvitationsOf(settings, email);
+            await settings.removedPerson.deleteMany({ where: { email } });
+          },
         },
       },
     },
@@ -82,9 +66,22 @@ async function openAccounts(app: App) {
 
 type Accounts = Awaited<ReturnType<typeof openAccounts>>;
 
-/** People's passwords, OIDC identities and sessions. Of better-auth's routes, only the OIDC callback is served. */
+/** People's passwords and sessions. It knows nothing of the OIDC provider, and so never waits for it. */
 export async function accountsOf(app: App): Promise<Accounts> {
   const opened = stateOf<{ accounts?: Accounts }>(app, "accounts", () => ({}));
   opened.accounts ??= await openAccounts(app);
+  return opened.accounts;
+}
+
+/** The same accounts, with the OIDC provider. Undefined if there is none, or while it cannot be reached. */
+export async function singleSignOn(app: App): Promise<Accounts | undefined> {
+  const { config, log } = app;
+  const opened = stateOf<{ accounts?: Accounts }>(app, "single sign-on", () => ({}));
+  if (!opened.accounts && config.oidc) {
+    const provider = await discoverProvider(config.oidc, log).catch((err: unknown) => {
+      log.warn({ err }, "The OIDC provider's endpoints could not be discovered. Check TURNLOG_OIDC_ISSUER");
+    });
+    if (provider) opened.accounts = await openAccounts(app, provider);
+  }
   return opened.accounts;
 }

@@ -18,6 +18,7 @@ export interface Invitation {
   /** Null for the first admin, who chooses it. */
   email: string | null;
   role: PersonRole;
+  made_by: string | null;
   expires_at: string;
 }
 
@@ -26,10 +27,11 @@ async function pending(settings: Settings, where: { hash?: string; email?: strin
     where: { ...where, expiresAt: { gt: new Date() } },
     orderBy: { expiresAt: "asc" },
   });
-  return rows.map(({ id, email, role, expiresAt }) => ({
+  return rows.map(({ id, email, role, madeBy, expiresAt }) => ({
     id,
     email,
     role: role as PersonRole,
+    made_by: madeBy,
     expires_at: expiresAt.toISOString(),
   }));
 }
@@ -47,19 +49,37 @@ export async function withdrawInvitationsOf(settings: Settings, email: string | 
   await settings.invitation.deleteMany({ where: { email } });
 }
 
+/** A link lets whoever holds it in, and its maker may have kept a copy. */
+export async function withdrawInvitationsBy(settings: Settings, madeBy: string): Promise<Invitation[]> {
+  const withdrawn = (await listInvitations(settings)).filter(({ made_by }) => made_by === madeBy);
+  await settings.invitation.deleteMany({ where: { madeBy } });
+  return withdrawn;
+}
+
 /** The path at which to join. It replaces any earlier invitation to that address. */
-export async function invite(settings: Settings, email: string | null, role: PersonRole): Promise<string> {
+export async function invite(
+  settings: Settings,
+  email: string | null,
+  role: PersonRole,
+  madeBy: string,
+): Promise<string> {
   const token = newSecret();
   const expiresAt = new Date(Date.now() + (email === null ? HOUR : 7 * DAY));
   await withdrawInvitationsOf(settings, email);
-  await settings.invitation.create({ data: { hash: digestOf(token), email, role, expiresAt } });
+  await settings.invitation.create({ data: { hash: digestOf(token), email, role, expiresAt, madeBy } });
   return `/join?token=${token}`;
 }
 
 /** The role of someone whom the OIDC provider vouches for, or undefined if they may not join. */
-export async function roleOnJoining({ settings, config }: App, address: string): Promise<PersonRole | undefined> {
+export async function roleOnJoining(
+  { settings, config }: App,
+  address: string,
+  subject?: string,
+): Promise<PersonRole | undefined> {
   const email = address.toLowerCase();
   const [invitation] = await pending(settings, { email });
-  const inDomain = config.oidc?.domains.includes(email.slice(email.lastIndexOf("@") + 1));
-  return invitation?.role ?? (inDomain ? "viewer" : undefined);
+  if (invitation) return invitation.role;
+  if (!config.oidc?.domains.includes(email.slice(email.lastIndexOf("@") + 1))) return undefined;
+  const removed = await settings.removedPerson.count({ where: { OR: [{ email }, ...(subject ? [{ subject }] : [])] } });
+  return removed === 0 ? "viewer" : undefined;
 }

@@ -9,6 +9,9 @@ import { digestOf, newSecret } from "./secrets";
 export const SESSION_LIFETIME = 30 * DAY;
 const LINK_LIFETIME = DAY;
 
+/** The name under which a browser that opened the link acts. */
+export const START_UP_LINK = "Start-up link";
+
 type Kind = "key" | "link" | "session";
 
 export const newKeySchema = z
@@ -24,14 +27,20 @@ export const newKeySchema = z
 
 export interface KeyListing {
   id: string;
+  /** A session is that of a browser that opened the start-up link. */
+  kind: "key" | "session";
   name: string;
   role: Role;
   service: string | null;
+  made_by: string | null;
   /** To the minute. */
   last_used_at: string | null;
   created_at: string;
   expires_at: string | null;
 }
+
+/** A session that a key opened is left out, since it ends with that key. */
+const LISTED = { kind: { in: ["key", "session"] }, openedBy: null };
 
 const unexpired = (): object => ({ OR: [{ expiresAt: null }, { expiresAt: { gt: new Date() } }] });
 
@@ -62,20 +71,27 @@ export class Keyring {
     return (await this.settings.credential.count({ where: { kind: "key", role, expiresAt: null } })) > 0;
   }
 
+  /** Unlike `holderOfKey`, it does not count as a use. */
+  async isStored(key: string): Promise<boolean> {
+    return (await this.settings.credential.count({ where: { kind: "key", hash: digestOf(key), ...unexpired() } })) > 0;
+  }
+
   createKey(caller: Caller, lifetime?: number): Promise<string> {
     return this.#create("key", caller, lifetime);
   }
 
   async listKeys(): Promise<KeyListing[]> {
     const keys = await this.settings.credential.findMany({
-      where: { kind: "key", ...unexpired() },
+      where: { ...LISTED, AND: unexpired() },
       orderBy: { createdAt: "asc" },
     });
-    return keys.map(({ id, name, role, service, createdAt, lastUsedAt, expiresAt }) => ({
+    return keys.map(({ id, kind, name, role, service, madeBy, createdAt, lastUsedAt, expiresAt }) => ({
       id,
+      kind: kind as KeyListing["kind"],
       name,
       role: role as Role,
       service,
+      made_by: madeBy,
       last_used_at: lastUsedAt?.toISOString() ?? null,
       created_at: createdAt.toISOString(),
       expires_at: expiresAt?.toISOString() ?? null,
@@ -83,14 +99,14 @@ export class Keyring {
   }
 
   /** The sessions that it opened end with it. */
-  async revokeKey(id: string): Promise<void> {
-    await this.#remove({ kind: "key", id });
+  async revokeKey({ kind, id }: KeyListing): Promise<void> {
+    await this.#remove({ kind, id });
   }
 
   /** Replaces any earlier link. */
   async createLink(): Promise<string> {
     await this.#remove({ kind: "link" });
-    return this.#create("link", { name: "Start-up link", role: "admin" }, LINK_LIFETIME);
+    return this.#create("link", { name: START_UP_LINK, role: "admin" }, LINK_LIFETIME);
   }
 
   /** Opens a session, if the link is still unused. */
@@ -113,23 +129,29 @@ export class Keyring {
     if (known) return known;
     const found = await this.settings.credential.findFirst({ where: { kind, hash: digest, ...unexpired() } });
     if (!found || (found.openedBy && !(await this.#holder("key", found.openedBy)))) return undefined;
-    if (kind === "key" && Date.now() - (found.lastUsedAt?.getTime() ?? 0) > MINUTE) {
+    if (kind !== "link" && Date.now() - (found.lastUsedAt?.getTime() ?? 0) > MINUTE) {
       // A full disk must not turn a good key away.
       await this.settings.credential
         .updateMany({ where: { id: found.id }, data: { lastUsedAt: new Date() } })
         .catch(() => undefined);
     }
-    const caller = { name: found.name, role: found.role as Role, service: found.service ?? undefined };
+    const { name, role, service, madeBy } = found;
+    const caller = { name, role: role as Role, service: service ?? undefined, madeBy: madeBy ?? undefined };
     this.#recent.set(kind + digest, caller);
     return caller;
   }
 
-  async #create(kind: Kind, { name, role, service }: Caller, lifetime?: number, openedBy?: string): Promise<string> {
+  async #create(
+    kind: Kind,
+    { name, role, service, madeBy }: Caller,
+    lifetime?: number,
+    openedBy?: string,
+  ): Promise<string> {
     const secret = newSecret();
     const expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime);
     await this.settings.credential.deleteMany({ where: { expiresAt: { lt: new Date() } } });
     await this.settings.credential.create({
-      data: { kind, name, role, service, hash: digestOf(secret), expiresAt, openedBy },
+      data: { kind, name, role, service, madeBy, hash: digestOf(secret), expiresAt, openedBy },
     });
     return secret;
   }

@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
 import { z } from "zod";
 import { Failure } from "@/lib/failure";
+import type { App } from "@/lib/server/app";
 import type { Settings } from "@/lib/settings/settings";
-import { type Invitation, withdrawInvitationsOf } from "./invitations";
+import { type Invitation, withdrawInvitationsBy, withdrawInvitationsOf } from "./invitations";
+import type { KeyListing } from "./keyring";
 import { PERSON_ROLES, type PersonRole } from "./roles";
 
 export const roleChangeSchema = z.strictObject({ role: z.enum(PERSON_ROLES) });
@@ -43,6 +45,7 @@ export async function join(
     if ((await transaction.invitation.deleteMany({ where: { id: invitation.id } })).count === 0) return false;
     const create = { id: randomUUID(), name, email, emailVerified: true, role: invitation.role, ...times };
     const { id: userId } = await transaction.user.upsert({ where: { email }, create, update: { name } });
+    await transaction.removedPerson.deleteMany({ where: { email } });
     await transaction.session.deleteMany({ where: { userId } });
     await transaction.account.deleteMany({ where: { userId, providerId: PASSWORD } });
     await transaction.account.create({
@@ -68,12 +71,37 @@ export async function setRole(
 ): Promise<Person> {
   const person = await someoneElse(settings, id, ownId);
   await settings.user.update({ where: { id }, data: { role } });
+  if (role !== "admin") await withdrawInvitationsBy(settings, person.email);
   return { ...person, role };
 }
 
-export async function removePerson(settings: Settings, id: string, ownId: string | undefined): Promise<Person> {
+export interface Removal extends Person {
+  /** They still work, since a shipper may depend on them. */
+  keys: KeyListing[];
+  withdrawn_invitations: Invitation[];
+}
+
+export async function removePerson(
+  { settings, keyring }: App,
+  id: string,
+  ownId: string | undefined,
+): Promise<Removal> {
   const person = await someoneElse(settings, id, ownId);
-  await withdrawInvitationsOf(settings, person.email);
-  await settings.user.delete({ where: { id } });
-  return person;
+  const { email } = person;
+  const identity = await settings.account.findFirst({ where: { userId: id, providerId: { not: PASSWORD } } });
+  const subject = identity?.accountId;
+  await settings.$transaction([
+    settings.removedPerson.upsert({ where: { email }, create: { email, subject }, update: { subject } }),
+    settings.user.delete({ where: { id } }),
+  ]);
+  await withdrawInvitationsOf(settings, email);
+  const withdrawn_invitations = await withdrawInvitationsBy(settings, email);
+  const keys = (await keyring.listKeys()).filter(({ made_by }) => made_by === email);
+  return { ...person, keys, withdrawn_invitations };
+}
+
+/** Those of the keys whose maker has been removed, and may still hold a copy. */
+export async function keysLeftBehind(settings: Settings, keys: readonly KeyListing[]): Promise<KeyListing[]> {
+  const removed = new Set((await settings.removedPerson.findMany()).map(({ email }) => email));
+  return keys.filter(({ made_by }) => made_by !== null && removed.has(made_by));
 }

@@ -35,6 +35,13 @@ export interface Caller {
   service?: string;
   /** Set for a person with an account. */
   userId?: string;
+  /** For a key, who made it. */
+  madeBy?: string;
+}
+
+/** Who answers for a key or link that the caller makes. What a person's key makes is that person's too. */
+export function makerOf({ name, madeBy }: Caller): string {
+  return madeBy ?? name;
 }
 
 export function may({ role, service }: Caller, permission: Permission): boolean {

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { messageOf } from "@/lib/failure";
 import { addDataCommands } from "./data-commands";
 import { addIncidentCommands } from "./incident-commands";
+import { routeThroughProxies } from "./proxy";
 import { addSendCommand } from "./send";
 import { addServeCommands } from "./serve-commands";
 import { addTapCommands } from "./tap-commands";
@@ -12,6 +13,7 @@ const program = new Command("turnlog").description("Audits what LLM calls really
 // This file runs from dist/.
 const root = resolve(import.meta.dirname, "..");
 
+routeThroughProxies(process.env);
 addServeCommands(program, root);
 addSendCommand(program);
 addIncidentCommands(program);

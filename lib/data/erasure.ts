@@ -8,10 +8,14 @@ import { type App, stateOf } from "@/lib/server/app";
 import type { Erasure as ErasureRow } from "@/lib/settings/generated/client";
 import type { Settings } from "@/lib/settings/settings";
 import { countFrozenRows, digestOf, eraseRows } from "@/lib/store/erase";
+import { ONLY_REPLICA } from "@/lib/store/locks";
 import { SECOND } from "@/lib/time/units";
+import { eraseSamples } from "./erase-samples";
 
 /** Short of the minute after which proxies give up on an answer. */
 const LONGEST_WAIT = 20 * SECOND;
+/** Other replicas keep their newest samples in memory for less than this. */
+const SAMPLES_SAVED_WITHIN = 30 * SECOND;
 const MOST_LISTED = 100;
 const WAITING = { finishedAt: null };
 
@@ -88,11 +92,15 @@ export async function finishErasures(app: App): Promise<void> {
 export async function eraseUser(app: App, subject: Subject, by: string): Promise<Erasure> {
   const { turns, frozen_turns } = await previewErasure(app, subject);
   const named = { digest: digestOf(subject.user), service: subject.service ?? null };
-  if (turns + frozen_turns + (await findBudgetsNaming(app.settings, named)).length === 0)
+  const dropSamples = (): Promise<number> => eraseSamples(app, subject.user, subject.service);
+  const elsewhere = (await findBudgetsNaming(app.settings, named)).length + (await dropSamples());
+  if (turns + frozen_turns + elsewhere === 0)
     throw new Failure(404, "No turn has that user. Ids are matched exactly, case included.");
   const { id } = await app.settings.erasure.create({
     data: { ...named, turns, by, requestedAt: new Date() },
   });
+  const logFailure = (err: unknown): void => app.log.error({ err }, "Sources may still show an erased user's id");
+  if (app.store.locks !== ONLY_REPLICA) setTimeout(() => dropSamples().catch(logFailure), SAMPLES_SAVED_WITHIN).unref();
   const work = finishErasures(app).catch((err: unknown) => app.log.error({ err }, "An erasure will be tried again"));
   await Promise.race([work, sleep(LONGEST_WAIT, undefined, { ref: false })]);
   return shown(await app.settings.erasure.findUniqueOrThrow({ where: { id } }));

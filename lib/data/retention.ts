@@ -3,7 +3,7 @@ import { Failure } from "@/lib/failure";
 import type { App } from "@/lib/server/app";
 import type { Settings } from "@/lib/settings/settings";
 import { countExpired, type Expired, removeExpired } from "@/lib/store/expire";
-import { counted, listed } from "@/lib/text/figures";
+import { count, counted, listed } from "@/lib/text/figures";
 import { DAY, floorTo, iso } from "@/lib/time/units";
 
 const ONLY_ROW = { id: 1 };
@@ -88,21 +88,46 @@ export async function saveRetention(settings: Settings, days: number | null, by:
   await settings.retention.upsert({ where: ONLY_ROW, create: { ...ONLY_ROW, ...change }, update: change });
 }
 
-/** Saves the setting and applies it. Unless confirmed, one that would remove anything is refused with what that is. */
+function countRecords({ turns, context_readings, compactions }: Expired): number {
+  return turns + context_readings + compactions;
+}
+
+/** A preview that `viewer` may go on to confirm. */
+export async function showRetention(app: App, days: number, viewer: string, now: number): Promise<RetentionPreview> {
+  const preview = await previewRetention(app, days, now);
+  const records = countRecords(preview);
+  await app.settings.shownRetention
+    .upsert({ where: { viewer_days: { viewer, days } }, create: { viewer, days, records }, update: { records } })
+    // A full disk is when the preview is most wanted.
+    .catch((err: unknown) => app.log.warn({ err }, "A preview of retention could not be noted"));
+  return preview;
+}
+
+/** Refuses to remove anything unconfirmed, or more than `by` was last shown. The refusal shows it in its turn. */
+async function refuseUnseenLoss(app: App, days: number, confirm: boolean, by: string, now: number): Promise<void> {
+  const shown = await app.settings.shownRetention.findUnique({ where: { viewer_days: { viewer: by, days } } });
+  if (confirm && !shown) return;
+  const preview = await showRetention(app, days, by, now);
+  const unseen = countRecords(preview) - (confirm && shown ? shown.records : 0);
+  if (unseen <= 0) return;
+  const effect = `Keeping ${counted(days, "day")} removes ${expiredInWords(preview)} from before ${preview.before} for good`;
+  throw new Failure(
+    409,
+    confirm
+      ? `${effect}: ${count(unseen)} more than you were shown. Nothing was changed. To go ahead, confirm again.`
+      : `${effect}. Nothing was changed. To go ahead, send "confirm": true.`,
+  );
+}
+
+/** Saves the setting and applies it. */
 export async function changeRetention(
   app: App,
   { days, confirm }: z.output<typeof retentionChangeSchema>,
   by: string,
   now: number,
 ): Promise<Retention & { removed: RetentionPreview | null }> {
-  if (days !== null && !confirm) {
-    const preview = await previewRetention(app, days, now);
-    const loss = expiredInWords(preview);
-    if (loss !== "") {
-      const effect = `Keeping ${counted(days, "day")} removes ${loss} from before ${preview.before} for good`;
-      throw new Failure(409, `${effect}. Nothing was changed. To go ahead, send "confirm": true.`);
-    }
-  }
+  if (days !== null) await refuseUnseenLoss(app, days, confirm, by, now);
+  await app.settings.shownRetention.deleteMany({ where: { viewer: by } });
   await saveRetention(app.settings, days, by, now);
   const removed = await applyRetention(app, now);
   return { ...(await readRetention(app.settings, now)), removed };

@@ -6,6 +6,7 @@ import type { Settings } from "@/lib/settings/settings";
 import { DAY, parseDuration } from "@/lib/time/units";
 import type { Incident } from "./incident";
 import type { Report } from "./report/report";
+import { withoutPeople } from "./without-users";
 
 const LONGEST_LIFE = 365 * DAY;
 
@@ -31,24 +32,36 @@ export interface Share {
 
 const unexpired = (): object => ({ expiresAt: { gt: new Date() } });
 
+/** What a link to the revision, by default the latest, would show now. */
+export async function previewShare(
+  { settings, store }: App,
+  incident: Incident,
+  revision = incident.revisions.at(-1)?.number,
+): Promise<{ revision: number; revisionId: string; report: Report }> {
+  if (revision === undefined) throw new Failure(409, "Only a frozen report can be shared. Freeze the incident first.");
+  const frozen = await settings.incidentRevision.findFirst({
+    where: { incidentId: incident.id, number: revision },
+    select: { id: true, report: true },
+  });
+  if (!frozen) throw new Failure(404, `This incident has no revision ${revision}.`);
+  return { revision, revisionId: frozen.id, report: await withoutPeople(store, JSON.parse(frozen.report)) };
+}
+
 /** The address is seen once, here: only a hash of its token is kept. */
 export async function createShare(
-  { settings, config }: App,
+  app: App,
   incident: Incident,
-  { revision = incident.revisions.at(-1)?.number, expires_in, label }: z.output<typeof shareSchema>,
+  { revision: asked, expires_in, label }: z.output<typeof shareSchema>,
   by: string,
 ): Promise<Share & { url: string }> {
-  if (revision === undefined) throw new Failure(409, "Only a frozen report can be shared. Freeze the incident first.");
-  const shown = await settings.incidentRevision.findFirst({
-    where: { incidentId: incident.id, number: revision },
-    select: { id: true },
-  });
-  if (!shown) throw new Failure(404, `This incident has no revision ${revision}.`);
+  const { settings, config } = app;
+  // Masked once, here: that reads every user's id, which is no work to let a stranger ask for.
+  const { revision, revisionId, report } = await previewShare(app, incident, asked);
   const token = newSecret();
   const expiresAt = new Date(Date.now() + expires_in);
   await settings.shareLink.deleteMany({ where: { NOT: unexpired() } });
   const { id } = await settings.shareLink.create({
-    data: { hash: digestOf(token), revisionId: shown.id, label, by, expiresAt },
+    data: { hash: digestOf(token), revisionId, report: JSON.stringify(report), label, by, expiresAt },
   });
   return { id, revision, label, by, expires_at: expiresAt.toISOString(), url: `${config.publicUrl}/shared/${token}` };
 }
@@ -71,10 +84,12 @@ export async function revokeShare(settings: Settings, incidentId: string, id: st
 }
 
 /** Undefined for a token that is unknown, revoked or expired alike. */
-export async function sharedReport(settings: Settings, token: string): Promise<Report | undefined> {
-  const link = await settings.shareLink.findFirst({
-    where: { hash: digestOf(token), ...unexpired() },
-    select: { revision: { select: { report: true } } },
-  });
-  return link ? JSON.parse(link.revision.report) : undefined;
+export async function sharedReport({ settings, store }: App, token: string): Promise<Report | undefined> {
+  const where = { hash: digestOf(token), ...unexpired() };
+  const link = await settings.shareLink.findFirst({ where, include: { revision: { select: { report: true } } } });
+  if (!link) return undefined;
+  if (link.report !== null) return JSON.parse(link.report);
+  const report = await withoutPeople(store, JSON.parse(link.revision.report));
+  await settings.shareLink.updateMany({ where, data: { report: JSON.stringify(report) } });
+  return report;
 }

@@ -2,15 +2,26 @@ import type { Dataset } from "@/lib/queries/dataset";
 import type { Difference } from "@/lib/queries/explain/rank";
 import { knownUsers } from "@/lib/queries/incidents/known-users";
 import { entriesOf, tagNameOf } from "@/lib/records/dimensions";
+import { mentionsOf, WORD_CHARACTER } from "@/lib/text/mentions";
 import type { Figures } from "./figures";
+import { isOrdinaryWord } from "./ordinary-words";
+import type { Report } from "./report/report";
+
+type Records = Pick<Dataset, "engine">;
 
 const MASK = "[user]";
 
-/** A word without the punctuation around it, and then the pieces of one such as `chat:u-17` or `用户u-17`. */
-const SHAPES = [/[\p{L}\p{N}_](?:\S*[\p{L}\p{N}_])?/gu, /\w(?:[\w@.+|-]*\w)?/g];
+const MAILBOX = String.raw`[${WORD_CHARACTER}._%+'\-]`;
+const EMAIL = new RegExp(
+  String.raw`(?<!${MAILBOX})('*)(?!')(${MAILBOX}+@(?:[${WORD_CHARACTER}\-]+\.)+[${WORD_CHARACTER}--\d]{2,})`,
+  "gv",
+);
+
+/** The fields of a report that steer its layout, or that a shared page does not show. */
+const NOT_TEXT = ["type", "id", "tone", "style", "outcome", "tz", "href", "noteId"];
 
 /** In running text a short number is far likelier a cap or a count. */
-const isFigure = (word: string): boolean => /^\d{1,6}$/.test(word);
+const isFigure = (id: string): boolean => /^[\d.,]{1,6}$/.test(id);
 
 interface Editor {
   prose(text: string): string;
@@ -49,28 +60,35 @@ function edited(figures: Figures, { prose, name }: Editor): Figures {
   };
 }
 
-function masker(isUser: (word: string) => boolean): Editor {
-  const maskWords = (text: string, isExempt: (word: string) => boolean): string =>
-    SHAPES.reduce(
-      (rest, shape) => rest.replace(shape, (word) => (!isExempt(word) && isUser(word) ? MASK : word)),
-      text,
-    );
-  return {
-    prose: (text) => maskWords(text, isFigure),
-    name: (text) => (text && isUser(text) ? MASK : maskWords(text, () => false)),
+/** Masks the users that `pass` comes across. Other people's email addresses become `otherEmail`, if that is given. */
+async function masked<Value>(data: Records, pass: (editor: Editor) => Value, otherEmail?: string): Promise<Value> {
+  const texts = new Set<string>();
+  const collect = (text: string): string => {
+    texts.add(text);
+    return text;
   };
+  pass({ prose: collect, name: collect });
+  const users = (await knownUsers(data, [...texts].join(" "))).filter((id) => !isOrdinaryWord(id));
+
+  const maskerFor = (ids: readonly string[]): Editor["prose"] => {
+    const mentions = mentionsOf(ids);
+    // An address goes whole, or the rest of it would still say who it is.
+    const maskEmail = (_: string, quotes: string, email: string): string =>
+      quotes + (email.search(mentions) >= 0 ? MASK : (otherEmail ?? email));
+    return (text) => text.replace(EMAIL, maskEmail).replace(mentions, MASK);
+  };
+  return pass({ prose: maskerFor(users.filter((id) => !isFigure(id))), name: maskerFor(users) });
 }
 
-/** Masks every word that is the id of a user seen during the incident, since a frozen report cannot be corrected. */
-export async function withoutUsers(data: Dataset, figures: Figures): Promise<Figures> {
-  const words = new Set<string>();
-  edited(
-    figures,
-    masker((word) => !words.add(word)),
-  );
-  const users = await knownUsers(data, figures.span, [...words]);
-  return edited(
-    figures,
-    masker((word) => users.has(word)),
-  );
+/** For freezing: an erasure cannot correct a frozen report, so it must hold no user's id. */
+export function withoutUsers(data: Records, figures: Figures): Promise<Figures> {
+  return masked(data, (editor) => edited(figures, editor));
+}
+
+/** For strangers: no text of the report has a known user's id or anyone's email address, the authors' included. */
+export function withoutPeople(data: Records, report: Report): Promise<Report> {
+  const json = JSON.stringify(report);
+  const pass = ({ prose }: Editor): Report =>
+    JSON.parse(json, (key, value) => (typeof value === "string" && !NOT_TEXT.includes(key) ? prose(value) : value));
+  return masked(data, pass, "[email]");
 }

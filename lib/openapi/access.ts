@@ -11,8 +11,9 @@ import { limit } from "./read-query";
 const role = z.enum(PERSON_ROLES);
 const key = z.object({
   ...each(text, "id", "name"),
+  kind: z.enum(["key", "session"]),
   role: z.enum(KEY_ROLES),
-  service: text.nullable(),
+  ...each(text.nullable(), "service", "made_by"),
   created_at: time,
   ...each(time.nullable(), "last_used_at", "expires_at"),
 });
@@ -21,18 +22,27 @@ const person = z.object({
   role,
   signs_in_with: z.array(z.enum(["password", "oidc"])),
 }) satisfies z.ZodType<Person>;
-const invitation = z.object({ ...each(text, "id", "email"), role, expires_at: time }) satisfies z.ZodType<Invitation>;
+const invitation = z.object({
+  ...each(text, "id", "email"),
+  role,
+  made_by: text.nullable(),
+  expires_at: time,
+}) satisfies z.ZodType<Invitation>;
 const change = z.object({ ...each(text, "id", "who", "what"), at: time }) satisfies z.ZodType<Change>;
 
 export const ACCESS_OPERATIONS: Operations = {
-  "GET /api/v1/keys": { summary: "List the keys", needs: "admin", answer: z.object({ keys: z.array(key) }) },
+  "GET /api/v1/keys": {
+    summary: "List the keys, and the sessions of start-up links",
+    needs: "admin",
+    answer: z.object({ keys: z.array(key) }),
+  },
   "POST /api/v1/keys": {
     summary: "Create a key, which is shown only this once",
     needs: "admin",
     body: newKeySchema,
     answer: key.pick({ name: true, role: true }).extend({ service: text.optional(), key: text }),
   },
-  "DELETE /api/v1/keys/{id}": { summary: "Revoke a key", needs: "admin", answer: key },
+  "DELETE /api/v1/keys/{id}": { summary: "Revoke a key, or end a listed session", needs: "admin", answer: key },
   "GET /api/v1/people": { summary: "List the people", needs: "admin", answer: z.object({ people: z.array(person) }) },
   "PATCH /api/v1/people/{id}": {
     summary: "Change someone's role",
@@ -40,7 +50,11 @@ export const ACCESS_OPERATIONS: Operations = {
     body: roleChangeSchema,
     answer: person,
   },
-  "DELETE /api/v1/people/{id}": { summary: "Remove someone", needs: "admin", answer: person },
+  "DELETE /api/v1/people/{id}": {
+    summary: "Remove someone, withdraw the links that they made, and list their keys, which still work",
+    needs: "admin",
+    answer: person.extend({ keys: z.array(key), withdrawn_invitations: z.array(invitation) }),
+  },
   "GET /api/v1/invitations": {
     summary: "List the open invitations",
     needs: "admin",

@@ -86,6 +86,12 @@ export const INCIDENT_OPERATIONS: Operations = {
     body: shareSchema,
     answer: share.extend({ url: text }),
   },
+  "GET /api/v1/incidents/{id}/shares/preview": {
+    summary: "The page that a share link would show",
+    needs: "respond",
+    query: optionals({ revision: text.describe("A number. By default the latest.") }),
+    answer: { "text/html": text },
+  },
   "DELETE /api/v1/incidents/{id}/shares/{share}": { summary: "Revoke a share link", needs: "respond", answer: idOnly },
   "GET /api/v1/incidents/{id}/report.md": file("The postmortem, to paste", { "text/markdown": text }),
   "GET /api/v1/incidents/{id}/report.html": file("The postmortem, as one printable file", { "text/html": text }),

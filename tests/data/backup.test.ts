@@ -61,7 +61,7 @@ test("every figure comes back, and a resend still counts once", async () => {
   expect(await figuresOf(app)).toEqual(figures);
 });
 
-test("every field of every model comes back, and counters go on from there", async () => {
+test("every field of every model comes back, but for what signs a browser in, and counters go on from there", async () => {
   const models = modelsOf(app.settings);
   const fieldsOf = (name) => Object.keys(Prisma[`${name}ScalarFieldEnum`]);
   expect(Object.fromEntries(models.map(({ name, fields }) => [name, Object.keys(fields)]))).toEqual(
@@ -87,7 +87,11 @@ test("every field of every model comes back, and counters go on from there", asy
   });
   const everything = () =>
     Promise.all(models.map((model) => tableOf(app.settings, model).findMany({ skip: 0, take: 9999 })));
-  const before = await everything();
+  const before = (await everything()).map((rows, index) => {
+    const { name } = models[index];
+    if (["Session", "Verification", "SignInAttempt", "Secret"].includes(name)) return [];
+    return name === "Account" ? [{ ...rows[0], accessToken: null, refreshToken: null, idToken: null }] : rows;
+  });
 
   await backUpAndEmpty();
   await restoreBackup(app, FILE);
@@ -95,6 +99,20 @@ test("every field of every model comes back, and counters go on from there", asy
   expect(await everything()).toEqual(before);
   const { id, ...delivery } = await app.settings.delivery.findFirstOrThrow();
   expect((await app.settings.delivery.create({ data: delivery })).id).toBeGreaterThan(id);
+});
+
+test("sessions in an earlier release's backup are not restored", async () => {
+  await app.settings.credential.create({ data: { kind: "key", hash: "1", role: "admin", name: "kept" } });
+  await backUpAndEmpty();
+  const rows = ["key", "session", "link"].map((kind) =>
+    JSON.stringify({ kind, hash: kind, role: "admin", name: kind }),
+  );
+  const content = gzipSync(rows.join("\n"));
+  await restoreBackup(
+    app,
+    await repack((entry) => (entry.name.includes("Credential") ? { ...entry, content } : entry)),
+  );
+  expect(await app.settings.credential.findMany()).toMatchObject([{ kind: "key" }]);
 });
 
 test("slices hold each row once, though rows crowd into one instant and are resent and merged meanwhile", async () => {

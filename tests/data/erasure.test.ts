@@ -1,6 +1,8 @@
 import { beforeEach, expect, test } from "vitest";
 import { eraseUser, finishErasures, listErasures, previewErasure, subjectSchema } from "@/lib/data/erasure";
 import { Random } from "@/lib/demo/random";
+import { noteActivity, saveActivity } from "@/lib/sources/activity";
+import { Tally } from "@/lib/sources/tally";
 import { digestOf } from "@/lib/store/erase";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
 import { askEachShard } from "@/lib/store/shards";
@@ -114,4 +116,23 @@ test("an erasure that a restart cut off is finished in the background", async ()
   await finishErasures(app);
   expect(await listErasures(app.settings)).toMatchObject([{ finished_at: expect.any(String) }]);
   expect(await ids()).toEqual(["b"]);
+});
+
+test("Sources loses the skipped and rejected lines that show the id, under whatever key, and keeps the others", async () => {
+  const shown = async () => {
+    await saveActivity(app);
+    return (await app.settings.sourceSample.findMany()).map(({ keys }) => keys).join();
+  };
+  const lines = [{ by: "u-1042" }, { quota: { "u-1042": 3 } }, { topic: "chat-U-1042" }, { actor: "u-10420" }];
+  const note = (line) => {
+    const tally = new Tally();
+    tally.count({ kind: "skipped", service: "chat", format: "unknown", reason: "no model call" }, line);
+    noteActivity(app, tally);
+  };
+  for (const line of lines.slice(1)) note(line);
+  expect(await shown()).toMatch(/quota.u-1042/);
+  note(lines[0]);
+  // They have no turn at all.
+  expect(await erase({ user: "u-1042" })).toMatchObject({ turns: 0 });
+  expect(JSON.parse(await shown())).toEqual([{ path: "actor", value: '"u-10420"' }]);
 });

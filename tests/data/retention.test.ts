@@ -6,6 +6,7 @@ import {
   keptFrom,
   previewRetention,
   retentionChangeSchema,
+  showRetention,
 } from "@/lib/data/retention";
 import { Random } from "@/lib/demo/random";
 import { removeOrphanPieces } from "@/lib/store/expire";
@@ -74,6 +75,20 @@ test("it says what it will remove, refuses until confirmed, and removes just tha
   expect(await ids()).toEqual(["first"]);
   const { data } = await app.store.engine.query(sql`SELECT type FROM events ORDER BY type`);
   expect(data).toEqual([{ type: "compaction" }, { type: "marker" }]);
+});
+
+test("a confirmation covers no more than its sender was shown", async () => {
+  const old = (length, name) => Array.from({ length }, (_, n) => turnAt(CUTOFF - DAY + n, `${name}${n}`));
+  await sendRecords(app, old(180, "seen"));
+  expect(await showRetention(app, 7, "admin", NOW)).toMatchObject({ turns: 180 });
+  await sendRecords(app, old(300, "imported"));
+  await showRetention(app, 7, "another admin", NOW);
+  await expect(keep(7)).rejects.toMatchObject({
+    status: 409,
+    message: expect.stringMatching(/removes 480 turns .* 300 more than you were shown/),
+  });
+  expect([await applyRetention(app, NOW), (await ids()).length]).toEqual([null, 480]);
+  expect(await keep(7)).toMatchObject({ removed: { turns: 480 } });
 });
 
 test("a startup from before the cut still governs the turns that are kept", async () => {

@@ -5,7 +5,7 @@ import { deleteIncident, erasedSince, fromTurnList } from "@/lib/incidents/editi
 import { freeze } from "@/lib/incidents/freeze";
 import { changeIncident, findIncident } from "@/lib/incidents/incident";
 import { addNote } from "@/lib/incidents/notes";
-import { createShare, listShares, sharedReport, shareSchema } from "@/lib/incidents/shares";
+import { createShare, listShares, previewShare, sharedReport, shareSchema } from "@/lib/incidents/shares";
 import { listedTurns } from "@/lib/queries/incidents/list-pages";
 import { listedRefunds, REFUND_COLUMNS } from "@/lib/queries/incidents/refund-lists";
 import { turnListNames, writeTurnList } from "@/lib/queries/incidents/turn-lists";
@@ -146,6 +146,41 @@ test("a revision holds no user id, wherever one was typed or logged, and erasing
   expect(await erasedSince(app, incident.id, 1, 60)).toBe(60);
 });
 
+test("a shared page masks known ids and email addresses in any letter case, and leaves ordinary words", async () => {
+  const incident = await broken("masked");
+  const turnsOf = (users, ts) =>
+    users.map((user) => ({ ts, service: "elsewhere", model: "m", stop_reason: "stop", id: user, user }));
+  const users = ["Jane Doe", "jane@corp.test", "u-77", "Иван", "张三", "+15550100", "test", "admin", "ann"];
+  await sendRecords(app, turnsOf(users, T0 - 40 * DAY));
+  const sentences = {
+    "JANE DOE (Jane@corp.test) and U-77 wrote in.": "[user] ([user]) and [user] wrote in.",
+    "ИВАН, 用户张三投诉, +15550100 and chat_u-77.": "[user], 用户[user]投诉, [user] and chat_[user].",
+    "An admin ran a test of u-770, as planned, for Ann.": "An admin ran a test of u-770, as planned, for [user].",
+    "Tell 'o'neil@other.test', bob.ann@other.test and late-1.": "Tell '[email]', [user] and [user].",
+    "We pinned claude@20250101 and next@16.5.3.": "We pinned claude@20250101 and next@16.5.3.",
+  };
+  for (const text of Object.keys(sentences)) await addNote(app.settings, incident, { text, at: T0 }, "lead@corp.test");
+  await freezeNow(incident);
+  expect(JSON.stringify((await rig.read(incident, 1)).report)).not.toMatch(/jane|u-77\b/i);
+  await sendRecords(app, turnsOf(["late-1"], T0 + DAY));
+
+  const frozen = await findIncident(app.settings, incident.id);
+  const { id, url } = await createShare(app, frozen, shareSchema.parse({}), "tester");
+  const shared = await sharedReport(app, url.split("/").at(-1));
+  const { moments } = shared.sections.find(({ id }) => id === "timeline").blocks.find(({ moments }) => moments);
+  const notes = moments.filter(({ label }) => label === "Note").map(({ text, detail }) => `${text} ${detail}`);
+  expect(notes.sort()).toEqual(
+    Object.values(sentences)
+      .map((text) => `${text} by [email]`)
+      .sort(),
+  );
+  expect((await previewShare(app, frozen)).report).toEqual(shared);
+
+  // As a link that 0.1.0 made.
+  await app.settings.shareLink.update({ where: { id }, data: { report: null } });
+  expect(await sharedReport(app, url.split("/").at(-1))).toEqual(shared);
+});
+
 test("a share link stays on its revision, and stops at its expiry", async () => {
   const incident = await broken("shared");
   const share = async () =>
@@ -155,12 +190,12 @@ test("a share link stays on its revision, and stops at its expiry", async () => 
   const { id, url, expires_at } = await share();
   const token = url.split("/").at(-1);
   await freezeNow(incident);
-  expect(await sharedReport(app.settings, token)).toEqual((await rig.read(incident, 1)).report);
+  expect(await sharedReport(app, token)).toEqual((await rig.read(incident, 1)).report);
   expect(Date.parse(expires_at) - Date.now()).toBeCloseTo(7 * DAY, -6);
   expect(JSON.stringify(await app.settings.shareLink.findMany())).not.toContain(token);
 
   await app.settings.shareLink.update({ where: { id }, data: { expiresAt: new Date(Date.now() - 1) } });
-  expect(await sharedReport(app.settings, token)).toBeUndefined();
+  expect(await sharedReport(app, token)).toBeUndefined();
   expect(await listShares(app.settings, incident.id)).toEqual([]);
 });
 

@@ -10,6 +10,7 @@ import { mark, timeOf, unmark } from "../milestones";
 import { readRetention, saveRetention } from "../retention";
 import { type Entry, unpacked } from "./archive";
 import { dropRetired, type Header, headerOf, readableHeader, refuseUnknownShape } from "./header";
+import { withoutSignIns } from "./sign-ins";
 
 /** The number of rows in each table or model that has any. */
 export interface Holdings {
@@ -57,7 +58,8 @@ async function load(app: App, header: Header, { name, content }: Entry): Promise
   const [store, table = ""] = name.split("/");
   const model = store === "settings" && modelsOf(app.settings).find((known) => known.name === table);
   if (model) {
-    const rows = rowsIn(gunzipSync(content).toString(), model);
+    // A backup of 0.1.0 holds them.
+    const rows = withoutSignIns(model.name, rowsIn(gunzipSync(content).toString(), model));
     await tableOf(app.settings, model).createMany({ data: rows.map((row) => dropRetired(model.name, row)) });
   } else if (store === "records" && Object.hasOwn(header.records, table)) {
     await app.store.engine.insert(table, content, "Parquet");

@@ -10,6 +10,7 @@ import { MINUTE } from "@/lib/time/units";
 import { mark } from "../milestones";
 import { type Entry, HEADER, packed } from "./archive";
 import { headerOf } from "./header";
+import { withoutSignIns } from "./sign-ins";
 
 const ROWS_PER_PAGE = 500;
 
@@ -27,7 +28,9 @@ function settingsEntries(settings: Settings): Promise<Entry[]> {
           // Prisma orders a page by its primary key.
           const rows = await tableOf(transaction, model).findMany({ skip: page * ROWS_PER_PAGE, take: ROWS_PER_PAGE });
           if (rows.length === 0) break;
-          const content = await promisify(gzip)(linesOf(rows));
+          const kept = withoutSignIns(model.name, rows);
+          if (kept.length === 0) continue;
+          const content = await promisify(gzip)(linesOf(kept));
           entries.push({ name: `settings/${model.name}/${numbered(page)}.ndjson.gz`, content });
         }
       }

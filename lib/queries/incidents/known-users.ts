@@ -1,10 +1,17 @@
-import { during, sql } from "@/lib/store/sql";
-import type { Span } from "@/lib/time/units";
+import { manyTexts, sql } from "@/lib/store/sql";
 import type { Dataset } from "../dataset";
 
-/** Those of the words that are the `user` of some turn in the span. */
-export async function knownUsers(data: Dataset, span: Span, words: readonly string[]): Promise<Set<string>> {
-  const answer = await data.engine.query<{ user: string }>(sql`
-    SELECT DISTINCT user FROM turns WHERE ${during(span)} AND user IN ${words}`);
-  return new Set(answer.data.map(({ user }) => user));
+/** Reads alike in JavaScript and in the engine. An id can be in a text only if each of its pieces is. */
+const PIECE = /[a-z0-9]+|[^ -~]/gu;
+
+/** The users of any time whose ids occur in the text, in any letter case. */
+export async function knownUsers({ engine }: Pick<Dataset, "engine">, text: string): Promise<string[]> {
+  const lower = text.toLowerCase();
+  // Without the settings, the conditions would be tried on every turn and not once for each user.
+  const { data } = await engine.query<{ user: string }>(sql`
+    SELECT user FROM (SELECT user FROM turns WHERE user != '' GROUP BY user)
+    WHERE if(arrayAll(piece -> piece IN ${manyTexts(new Set([" ", ...(lower.match(PIECE) ?? [])]))}, extractAll(lowerUTF8(user), ${PIECE.source})),
+      position(${lower}, lowerUTF8(user)) > 0, false)
+    SETTINGS query_plan_filter_push_down = 0, enable_optimize_predicate_expression = 0`);
+  return data.map(({ user }) => user);
 }

@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { KeysLeftBehind } from "@/components/settings/key-table";
 import { RoleField } from "@/components/settings/role-field";
 import { SecretForm } from "@/components/settings/secret-form";
 import { SettingsHeader } from "@/components/settings/settings-header";
@@ -10,7 +11,7 @@ import { Name } from "@/components/ui/name";
 import { type Column, Table } from "@/components/ui/table";
 import { type PageProps, visit } from "@/components/view/visit";
 import { type Invitation, listInvitations } from "@/lib/auth/invitations";
-import { listPeople, type Person } from "@/lib/auth/people";
+import { keysLeftBehind, listPeople, type Person } from "@/lib/auth/people";
 import { PERSON_ROLES } from "@/lib/auth/roles";
 import { listed } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
@@ -52,7 +53,7 @@ function personColumns(ownId: string | undefined): Column<Person>[] {
             submit="Remove"
             variant="danger"
             className=""
-            confirm={`Remove ${email}?`}
+            confirm={`Remove ${email}? Links that they made are withdrawn. Any keys that they made are listed for you to revoke.`}
           />
         ),
     },
@@ -62,6 +63,7 @@ function personColumns(ownId: string | undefined): Column<Person>[] {
 const INVITATION_COLUMNS: Column<Invitation>[] = [
   { header: "Email", cell: ({ email }) => email },
   { header: "Role", cell: ({ role }) => role },
+  { header: "Made by", wide: true, cell: ({ made_by }) => (made_by ? <Name>{made_by}</Name> : "–") },
   { header: "Expires (UTC)", wide: true, cell: ({ expires_at }) => shortTime(expires_at, "UTC") },
   {
     header: "Action",
@@ -79,6 +81,7 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
   return (
     <>
       <SettingsHeader path={path} />
+      <KeysLeftBehind keys={await keysLeftBehind(app.settings, await app.keyring.listKeys())} />
       <Card title="Invite someone" note="For someone who already has an account, the link sets a new password.">
         <SecretForm
           path="invitations"
@@ -97,7 +100,10 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
       </Card>
       <Card
         title="People"
-        note={domains.length > 0 && `Anyone at ${listed(domains)} may join as a viewer through single sign-on.`}
+        note={
+          domains.length > 0 &&
+          `Anyone at ${listed(domains)} may join as a viewer through single sign-on, unless they were removed.`
+        }
       >
         {people.length > 0 ? (
           <Table label="All people" columns={personColumns(caller.userId)} rows={people} keyOf={({ id }) => id} />

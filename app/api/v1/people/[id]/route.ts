@@ -1,6 +1,7 @@
 import { removePerson, roleChangeSchema, setRole } from "@/lib/auth/people";
 import { readJson } from "@/lib/http/body";
 import { route } from "@/lib/http/route";
+import { listed } from "@/lib/text/figures";
 
 export const PATCH = route<{ id: string }>("admin", async ({ app, request, params, caller, changed }) => {
   const { role } = await readJson(request, roleChangeSchema);
@@ -10,7 +11,8 @@ export const PATCH = route<{ id: string }>("admin", async ({ app, request, param
 });
 
 export const DELETE = route<{ id: string }>("admin", async ({ app, params, caller, changed }) => {
-  const person = await removePerson(app.settings, params.id, caller.userId);
-  changed(`Removed ${person.email}`);
-  return person;
+  const removal = await removePerson(app, params.id, caller.userId);
+  const keys = listed(removal.keys.map(({ name }) => `"${name}"`));
+  changed(`Removed ${removal.email}${keys && `, whose keys still work: ${keys}`}`);
+  return removal;
 });

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { daysSchema, previewRetention } from "@/lib/data/retention";
+import { daysSchema, showRetention } from "@/lib/data/retention";
 import { checked } from "@/lib/http/body";
 import { route } from "@/lib/http/route";
 
-export const GET = route("admin", ({ app, query }) => {
+export const GET = route("admin", ({ app, query, caller }) => {
   const { days } = checked(z.strictObject({ days: daysSchema }), Object.fromEntries(query));
-  return previewRetention(app, days, Date.now());
+  return showRetention(app, days, caller.name, Date.now());
 });
