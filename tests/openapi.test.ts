@@ -96,6 +96,18 @@ test("budgets", async () => {
   await call("DELETE budgets/{id}", { ids: [id] });
 });
 
+test("the statement", async () => {
+  // Unlike today, the day before yesterday has totals in the demo.
+  const month = new Date(Date.now() - 2 * 86_400_000).toISOString().slice(0, 7);
+  await call("PUT statement/amounts", { body: { month, provider: "openai", usd: 12.5 } });
+  for (const format of ["json", "csv"]) await call("GET statement", { query: { month, format, tz: "UTC" } });
+  await call("GET statement", { query: { month: "2026-13" }, status: 400 });
+  await call("GET statement/amounts");
+  await call("DELETE statement/amounts", { query: { month, provider: "openai" } });
+  await call("DELETE statement/totals", { query: { month, provider: "openrouter" } });
+  await call("DELETE statement/totals", { query: { month, provider: "openrouter" }, status: 404 });
+});
+
 test("findings and alerts", async () => {
   const [{ id }] = (await call("GET findings")).findings;
   await call("GET findings/{id}", { ids: [id] });

@@ -28,7 +28,7 @@ export function QuietLink({ href, children }: { href: string | undefined | false
   return (
     <PlainLink
       href={href}
-      className="underline decoration-edge decoration-dotted underline-offset-4 hover:text-accent hover:decoration-accent hover:decoration-solid"
+      className="underline decoration-edge decoration-dotted underline-offset-4 hover:text-accent hover:decoration-accent hover:decoration-solid print:no-underline"
     >
       {children}
     </PlainLink>

@@ -37,7 +37,7 @@ export function Stat({ label, value, detail, color, href }: StatProps): ReactNod
 
 export function Stats({ children }: { children: ReactNode }): ReactNode {
   return (
-    <div className="grid grid-cols-2 gap-3 max-md:*:last:odd:col-span-2 md:auto-cols-fr md:grid-flow-col md:grid-cols-none">
+    <div className="grid grid-cols-2 gap-3 max-md:not-print:*:last:odd:col-span-2 md:auto-cols-fr md:grid-flow-col md:grid-cols-none print:auto-cols-fr print:grid-flow-col print:grid-cols-none">
       {children}
     </div>
   );

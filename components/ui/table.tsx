@@ -20,7 +20,7 @@ interface TableProps<Row> {
 /** Runs to the edges of the card that holds it. */
 export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): ReactNode {
   const styles = columns.map(({ numeric, wide }) =>
-    clsx(numeric ? "whitespace-nowrap text-right tabular-nums" : "text-left", wide && "max-md:hidden"),
+    clsx(numeric ? "whitespace-nowrap text-right tabular-nums" : "text-left", wide && "max-md:not-print:hidden"),
   );
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
@@ -35,7 +35,7 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): Re
             ))}
           </tr>
         </thead>
-        <tbody className="[&>tr:hover]:bg-page [&>tr]:border-t">
+        <tbody className="[&>tr:hover]:bg-page [&>tr]:break-inside-avoid [&>tr]:border-t">
           {rows.map((row) => (
             <tr key={keyOf(row)}>
               {columns.map(({ header, cell }, index) => (

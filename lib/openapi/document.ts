@@ -10,11 +10,13 @@ import { INCIDENT_OPERATIONS } from "./incidents";
 import { type Content, type Operation, type Operations, text } from "./operation";
 import { RECORD_OPERATIONS } from "./records";
 import { SESSION_OPERATIONS } from "./sessions";
+import { STATEMENT_OPERATIONS } from "./statement";
 
 const BY_TAG: Record<string, Operations> = {
   Records: RECORD_OPERATIONS,
   Audits: AUDIT_OPERATIONS,
   Budgets: BUDGET_OPERATIONS,
+  Statement: STATEMENT_OPERATIONS,
   Findings: FINDING_OPERATIONS,
   Sessions: SESSION_OPERATIONS,
   Alerts: ALERT_OPERATIONS,
