@@ -12,7 +12,7 @@ function RevokeButton({ id, kind, name, role }: KeyListing): ReactNode {
   const [submit, confirm] =
     kind === "key"
       ? ["Revoke", `Revoke ${name}? Whatever uses it will be refused.${role === "read" ? "" : SHIPPERS_DROP}`]
-      : ["Sign out", "Sign this browser out? If it is yours, you will need another way in."];
+      : ["End", "End this session? If it is yours, you will need another way in."];
   return (
     <ApiForm method="DELETE" path={`keys/${id}`} submit={submit} variant="danger" className="" confirm={confirm} />
   );
@@ -37,11 +37,13 @@ export function KeyTable({ label, keys }: { label: string; keys: readonly KeyLis
 }
 
 export function KeysLeftBehind({ keys }: { keys: readonly KeyListing[] }): ReactNode {
-  const title = "Keys that removed people made";
   return (
     keys.length > 0 && (
-      <Card title={title} note="They still work, and their makers may have copies. Replace each, then revoke it.">
-        <KeyTable label={title} keys={keys} />
+      <Card
+        title="Keys that removed people made"
+        note="They still work, and their makers may have copies. Replace each, then revoke it."
+      >
+        <KeyTable label="Keys to replace" keys={keys} />
       </Card>
     )
   );

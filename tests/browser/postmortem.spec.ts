@@ -68,8 +68,13 @@ test("from an alert's link to a frozen, exported and shared postmortem", async (
   await expect(stranger.getByRole("img")).toHaveCount(2);
   expect(fetched).toEqual([file]);
 
+  const previewed = page.waitForEvent("popup");
+  await page.getByRole("link", { name: "Preview the shared page" }).click();
+  const preview = await (await previewed).locator("main").innerHTML();
+  await (await previewed).close();
   await page.getByRole("button", { name: "Make a link" }).click();
   await stranger.goto(await page.locator("#share pre").innerText());
+  expect(await stranger.locator("main").innerHTML()).toBe(preview);
   await expect(stranger.getByText("[user] wrote in")).toBeVisible();
   expect(await stranger.content()).not.toContain("customer-");
   await expectUsable(stranger);

@@ -6,7 +6,7 @@ import { demoRecords } from "@/lib/demo/demo-records";
 import { DAY } from "@/lib/time/units";
 import { rounded } from "../data/figures";
 import { startCommand } from "../support/command";
-import { joinAs } from "../support/people";
+import { cookiesOf, joinAs, PASSWORD, postForm } from "../support/people";
 import { ADMIN_KEY, TestServer } from "../support/server";
 import { newInstall, startStores } from "../support/stores";
 
@@ -55,7 +55,9 @@ test("backup and restore move an embedded install onto two shards and PostgreSQL
   const [one, other] = await Promise.all([start({ env: install }), start({ env: install })]);
   expect(await figuresOf(one)).toEqual(figures);
   expect((await other.request("/api/v1/cost", { key })).status).toBe(200);
-  expect((await other.request("/cost", { key: null, headers: { cookie } })).status).toBe(200);
+  const statusAs = async (cookie) => (await other.request("/api/v1/prices", { key: null, headers: { cookie } })).status;
+  const signedIn = await postForm(other, "/sign-in/password", { email: "viewer@example.com", password: PASSWORD });
+  expect([await statusAs(cookie), await statusAs(cookiesOf(signedIn))]).toEqual([401, 200]);
 
   // Each resend must find its restored copy, on whichever shard that went to.
   await other.send(records);
