@@ -39,7 +39,7 @@ export function EraseForm({ underWay }: { underWay: boolean }): ReactNode {
     const subject = Object.fromEntries([...new FormData(form)].filter(([, value]) => value)) as Found["subject"];
     run(async () => {
       const found = await callApi<ErasurePreview>("GET", `erasures/preview?${new URLSearchParams(subject)}`);
-      const any = found.turns + found.frozen_turns > 0;
+      const any = found.turns + found.frozen_turns + found.billing_records > 0;
       setStep(any ? { ...found, subject } : "No turn has that user. Ids are matched exactly, case included.");
     });
   }
@@ -74,6 +74,7 @@ export function EraseForm({ underWay }: { underWay: boolean }): ReactNode {
           title={
             <>
               This erases {counted(step.turns, "turn")} of <Name>{step.subject.user}</Name>
+              {step.billing_records > 0 && `, with ${counted(step.billing_records, "billing record")}`}
               {step.frozen_turns > 0 && `, and ${counted(step.frozen_turns, "row")} in frozen postmortems`}, for good.
             </>
           }

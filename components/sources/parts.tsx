@@ -23,6 +23,11 @@ export function turnsHref({ service, newest_turn }: Source): string | undefined 
   return `/turns?${new URLSearchParams({ service, ...range })}`;
 }
 
+/** Whether a refund or charge from its last day matched nothing. Older ones are counted, and no longer warned of. */
+export function hasNewUnmatched({ billing: { last_unmatched }, last_seen }: Source): boolean {
+  return last_unmatched !== null && Date.parse(last_unmatched) > Date.parse(last_seen) - DAY;
+}
+
 export function rateOf({ per_minute }: Source): string {
   return per_minute < 10 ? decimal(per_minute) : count(per_minute);
 }
@@ -32,10 +37,18 @@ export function formatsOf({ formats, accepted }: Source): string[] {
   return formats.filter((each) => accepted === 0 || each.accepted > 0).map(({ format }) => format);
 }
 
-const VERDICT_TONES = { accepted: "good", skipped: undefined, rejected: "warning", unread: "warning" } as const;
+const VERDICT_TONES = {
+  accepted: "good",
+  skipped: undefined,
+  rejected: "warning",
+  unread: "warning",
+  billing: "warning",
+} as const;
+
+const VERDICT_NAMES: Partial<Record<string, string>> = { unread: "not read", billing: "skipped" };
 
 export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
-  return <Badge tone={VERDICT_TONES[verdict]}>{verdict === "unread" ? "not read" : verdict}</Badge>;
+  return <Badge tone={VERDICT_TONES[verdict]}>{VERDICT_NAMES[verdict] ?? verdict}</Badge>;
 }
 
 /** A few paths in a sentence. */

@@ -10,16 +10,23 @@ import { RATE_MINUTES, type Source } from "@/lib/sources/sources";
 import { count, counted } from "@/lib/text/figures";
 import { ago, duration } from "@/lib/text/times";
 import { DAY } from "@/lib/time/units";
-import { formatsOf, rateOf, sourceHref, turnsHref } from "./parts";
+import { formatsOf, hasNewUnmatched, rateOf, sourceHref, turnsHref } from "./parts";
 
-/** Rejections come first, by their share, then unread counts. A service with no records at all may simply call no model. */
-function lossOf({ accepted, rejected, unread_paths }: Source): number {
+const UNMATCHED = 1.5;
+
+/** Rejections come first, by their share, then what was not read or matched. A service with no records at all may simply call no model. */
+function lossOf(source: Source): number {
+  const { accepted, rejected, unread_paths, skipped_billing } = source;
   if (rejected > 0) return 2 + rejected / (accepted + rejected);
-  return unread_paths.length > 0 ? 2 : Number(accepted === 0);
+  if (unread_paths.length > 0 || skipped_billing) return 2;
+  return hasNewUnmatched(source) ? UNMATCHED : Number(accepted === 0);
 }
 
-function describeLoss({ accepted, skipped, rejected }: Source): string {
+function describeLoss({ accepted, skipped, rejected, unread_paths, skipped_billing, billing }: Source): string {
+  if (skipped_billing && rejected === 0) return "sends lines that look like billing records, and they are skipped.";
   if (accepted === 0) return `sent ${counted(skipped + rejected, "line")}, and Turnlog found no record to store.`;
+  if (rejected + unread_paths.length === 0)
+    return `sent ${counted(billing.unmatched, "billing record")} that matched no turn.`;
   if (rejected === 0) return "sends token counts that are not read, so its tokens and cost come out too low.";
   return `had ${count(rejected)} of ${counted(accepted + rejected, "record")} rejected.`;
 }
@@ -54,12 +61,13 @@ function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
   const { service, accepted, rejected } = worst;
   const detail = (
     <>
-      <TextLink href={sourceHref(service, "#lines")}>See why</TextLink>.
-      {troubled > 1 && ` ${counted(troubled - 1, "more service")} had lines rejected or half read, or sent no record.`}
+      <TextLink href={sourceHref(service, lossOf(worst) === UNMATCHED ? "#billing" : "#lines")}>See why</TextLink>.
+      {troubled > 1 &&
+        ` ${counted(troubled - 1, "more service")} had lines rejected, half read or unmatched, or sent no record.`}
     </>
   );
   return (
-    <Verdict tone={accepted + rejected > 0 ? "warning" : "blind"} detail={detail}>
+    <Verdict tone={accepted + rejected > 0 || worst.skipped_billing ? "warning" : "blind"} detail={detail}>
       <Name>{service}</Name> {describeLoss(worst)}
     </Verdict>
   );
@@ -77,12 +85,18 @@ function lines(source: Source, kind: "skipped" | "rejected"): ReactNode {
 const COLUMNS: Column<Source>[] = [
   {
     header: "Service",
-    cell: ({ service, unread_paths }) => (
+    cell: ({ service, unread_paths, skipped_billing, billing }) => (
       <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <TextLink href={sourceHref(service)}>
           <Name>{service}</Name>
         </TextLink>
         {unread_paths.length > 0 && <Badge tone="warning">unread counts</Badge>}
+        {skipped_billing && <Badge tone="warning">skipped billing</Badge>}
+        {billing.unmatched > 0 && (
+          <QuietLink href={sourceHref(service, "#billing")}>
+            <Badge>{count(billing.unmatched)} unmatched</Badge>
+          </QuietLink>
+        )}
       </span>
     ),
   },

@@ -1,13 +1,15 @@
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
+import { Code } from "@/components/ui/code";
 import { TextLink } from "@/components/ui/link";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Verdict } from "@/components/ui/verdict";
 import { RATE_MINUTES, type SourceDetail } from "@/lib/sources/sources";
 import { count, counted, listed } from "@/lib/text/figures";
 import { ago } from "@/lib/text/times";
+import { BillingCard } from "./billing-card";
 import { FieldsCard } from "./fields-card";
-import { formatsOf, Keys, Paths, Reason, rateOf, turnsHref, VerdictBadge } from "./parts";
+import { formatsOf, hasNewUnmatched, Keys, Paths, Reason, rateOf, turnsHref, VerdictBadge } from "./parts";
 
 function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
   const { accepted, skipped, rejected, turns_looked_at: turns } = source;
@@ -18,6 +20,19 @@ function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
       proposes the rules that read them.
     </>
   );
+  if (source.skipped_billing && rejected === 0) {
+    const detail = (
+      <>
+        Give them <Code>{'"type": "billing"'}</Code> or <TextLink href="#try">a mapping that sets it</TextLink>, and
+        send them again.
+      </>
+    );
+    return (
+      <Verdict tone="warning" detail={detail}>
+        Some of its lines look like billing records but were skipped, so no figure shows them.
+      </Verdict>
+    );
+  }
   if (accepted === 0) {
     const detail = unread ? (
       <>It saw token counts that it could not place. {unread}</>
@@ -46,6 +61,13 @@ function SourceVerdict({ source }: { source: SourceDetail }): ReactNode {
     return (
       <Verdict tone="warning" detail={unread}>
         Its lines hold token counts that were not read, so its tokens and cost come out too low.
+      </Verdict>
+    );
+  }
+  if (hasNewUnmatched(source)) {
+    return (
+      <Verdict tone="warning" detail={<TextLink href="#billing">See what they name</TextLink>}>
+        {count(source.billing.unmatched)} of its billing records matched no turn.
       </Verdict>
     );
   }
@@ -116,7 +138,7 @@ export function SourceView({ source }: { source: SourceDetail | undefined }): Re
   const { newest_turn, accepted, skipped, rejected, samples } = source;
   const now = Date.now();
   const lines = samples.length > 0 && <LinesCard samples={samples} />;
-  const hasLosses = rejected > 0 || accepted === 0 || source.unread_paths.length > 0;
+  const hasLosses = rejected > 0 || accepted === 0 || source.unread_paths.length > 0 || source.skipped_billing;
   return (
     <>
       <SourceVerdict source={source} />
@@ -145,6 +167,7 @@ export function SourceView({ source }: { source: SourceDetail | undefined }): Re
         />
       </Stats>
       {hasLosses && lines}
+      <BillingCard billing={source.billing} />
       {source.turns_looked_at > 0 && <FieldsCard source={source} />}
       {!hasLosses && lines}
     </>

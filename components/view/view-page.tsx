@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { BillingNotice } from "@/components/data/billing-notice";
 import { RetentionNotice } from "@/components/data/retention-notice";
 import { TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
@@ -37,6 +38,8 @@ export async function viewPage(
   const visited = await visit("read", path, props);
   try {
     const view = await openView(visited, [...parameters, ...unlisted]);
+    // Before the figures are read, or plans that finish meanwhile would leave old figures with no notice.
+    const unapplied = await view.app.store.billing.countUnapplied(view.selection.filters.service);
     return (
       <>
         <PageHeader title={title} parent={parent && { label: parent.label, href: view.link(parent.path) }}>
@@ -53,6 +56,7 @@ export async function viewPage(
         {tabs?.(view)}
         {!fixed && <FilterChips view={view} parameters={parameters} />}
         {!fixed && <RetentionNotice view={view} />}
+        <BillingNotice {...unapplied} />
         {await render(view)}
       </>
     );

@@ -29,6 +29,7 @@ export async function fillDemo(app: App): Promise<void> {
   const key = await app.keyring.createKey({ name: "Demo traffic", role: "ingest" }, HOUR);
   await post(app, key, records);
   for (const budget of DEMO_BUDGETS) await addBudget(app.settings, budget);
+  await app.store.billing.applyPlans();
   await new RollupBuilder(app.store).buildAll();
   await post(app, key, await listDemoTotals(app, now));
   await addDemoAmount(app, now);

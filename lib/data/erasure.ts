@@ -7,7 +7,7 @@ import { type UserTurns, userTurns } from "@/lib/queries/user-turns";
 import { type App, stateOf } from "@/lib/server/app";
 import type { Erasure as ErasureRow } from "@/lib/settings/generated/client";
 import type { Settings } from "@/lib/settings/settings";
-import { countFrozenRows, digestOf, eraseRows } from "@/lib/store/erase";
+import { countBillingRecords, countFrozenRows, digestOf, eraseRows } from "@/lib/store/erase";
 import { ONLY_REPLICA } from "@/lib/store/locks";
 import { SECOND } from "@/lib/time/units";
 import { eraseSamples } from "./erase-samples";
@@ -30,6 +30,8 @@ export interface ErasurePreview {
   turns: number;
   /** Rows in the lists of frozen postmortems. */
   frozen_turns: number;
+  /** Their plans, and the refunds and charges of their actions. */
+  billing_records: number;
   services: UserTurns[];
 }
 
@@ -58,11 +60,13 @@ export async function listErasures(settings: Settings): Promise<Erasure[]> {
 }
 
 export async function previewErasure({ store: { engine } }: App, { user, service }: Subject): Promise<ErasurePreview> {
-  const [services, frozen_turns] = await Promise.all([
+  const subject = { digest: digestOf(user), service: service ?? null };
+  const [services, frozen_turns, billing_records] = await Promise.all([
     userTurns(engine, user, service),
-    countFrozenRows(engine, { digest: digestOf(user), service: service ?? null }),
+    countFrozenRows(engine, subject),
+    countBillingRecords(engine, subject),
   ]);
-  return { turns: services.reduce((sum, { turns }) => sum + turns, 0), frozen_turns, services };
+  return { turns: services.reduce((sum, { turns }) => sum + turns, 0), frozen_turns, billing_records, services };
 }
 
 async function eraseWaiting(app: App): Promise<void> {
@@ -88,13 +92,21 @@ export async function finishErasures(app: App): Promise<void> {
   return work;
 }
 
+/** Each replica keeps the plans in memory, and must forget those that another replica erased. */
+export async function forgetErasedPlans(app: App): Promise<void> {
+  const seen = stateOf(app, "finished erasures", () => ({ count: 0 }));
+  const count = await app.settings.erasure.count({ where: { NOT: WAITING } });
+  if (count !== seen.count) await app.store.billing.reload();
+  seen.count = count;
+}
+
 /** Waits a while for the work. If it takes longer, fails or is cut off by a restart, it goes on in the background. */
 export async function eraseUser(app: App, subject: Subject, by: string): Promise<Erasure> {
-  const { turns, frozen_turns } = await previewErasure(app, subject);
+  const { turns, frozen_turns, billing_records } = await previewErasure(app, subject);
   const named = { digest: digestOf(subject.user), service: subject.service ?? null };
   const dropSamples = (): Promise<number> => eraseSamples(app, subject.user, subject.service);
   const elsewhere = (await findBudgetsNaming(app.settings, named)).length + (await dropSamples());
-  if (turns + frozen_turns + elsewhere === 0)
+  if (turns + frozen_turns + billing_records + elsewhere === 0)
     throw new Failure(404, "No turn has that user. Ids are matched exactly, case included.");
   const { id } = await app.settings.erasure.create({
     data: { ...named, turns, by, requestedAt: new Date() },

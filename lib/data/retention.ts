@@ -61,8 +61,13 @@ export async function previewRetention(app: App, days: number, now: number): Pro
 }
 
 /** "2,000 turns and 3 compactions", or "" for nothing. */
-export function expiredInWords({ turns, context_readings, compactions }: Expired): string {
-  const kinds = Object.entries({ turn: turns, "context reading": context_readings, compaction: compactions });
+export function expiredInWords({ turns, context_readings, compactions, billing_records }: Expired): string {
+  const kinds = Object.entries({
+    turn: turns,
+    "context reading": context_readings,
+    compaction: compactions,
+    "billing record": billing_records,
+  });
   return listed(kinds.filter(([, number]) => number > 0).map(([kind, number]) => counted(number, kind)));
 }
 
@@ -78,7 +83,7 @@ export async function applyRetention(app: App, now: number): Promise<RetentionPr
     where: { OR: [{ removedBefore: null }, { removedBefore: { lt: removedBefore } }] },
     data: { removedBefore },
   });
-  await removeExpired(app.store.engine, removedBefore.getTime());
+  await removeExpired(app.store, removedBefore.getTime());
   app.log.info(removed, "Retention removed old records");
   return removed;
 }
@@ -88,8 +93,8 @@ export async function saveRetention(settings: Settings, days: number | null, by:
   await settings.retention.upsert({ where: ONLY_ROW, create: { ...ONLY_ROW, ...change }, update: change });
 }
 
-function countRecords({ turns, context_readings, compactions }: Expired): number {
-  return turns + context_readings + compactions;
+function countRecords({ turns, context_readings, compactions, billing_records }: Expired): number {
+  return turns + context_readings + compactions + billing_records;
 }
 
 /** A preview that `viewer` may go on to confirm. */

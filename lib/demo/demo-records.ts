@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/lib/records/types";
-import { DAY } from "@/lib/time/units";
+import { DAY, type Span } from "@/lib/time/units";
+import { withBillingApart } from "./billing";
 import { healthyRecords } from "./healthy/healthy-records";
 import { droppedCap } from "./incidents/dropped-cap";
 import { requestGrowth } from "./incidents/request-growth";
@@ -9,11 +10,15 @@ import { Random } from "./random";
 
 const HEALTHY_TURNS_PER_DAY = 10_000;
 
+function* trafficOf(week: Span, seed: number): Iterable<JsonObject> {
+  yield* healthyRecords(week, HEALTHY_TURNS_PER_DAY, seed);
+  for (const [index, incident] of [sharedCap, windowFallback, requestGrowth, droppedCap].entries()) {
+    for (const record of incident(new Random(seed, index), week)) if (record.ts < week.to) yield record;
+  }
+}
+
 /** A simulated week that ends at `now`: healthy services, and four that each have a fault. */
 export function* demoRecords(now: number, seed: number): Iterable<JsonObject> {
   const week = { from: now - 7 * DAY, to: now };
-  yield* healthyRecords(week, HEALTHY_TURNS_PER_DAY, seed);
-  for (const [index, incident] of [sharedCap, windowFallback, requestGrowth, droppedCap].entries()) {
-    for (const record of incident(new Random(seed, index), week)) if (record.ts < now) yield record;
-  }
+  yield* withBillingApart(new Random(seed, "billing"), trafficOf(week, seed), week);
 }

@@ -1,3 +1,4 @@
+import { PLAN } from "@/lib/records/billing/read-billing";
 import type { TurnPiece } from "@/lib/records/pieces";
 import { type BillingRecord, isTurn, type StoredRecord } from "@/lib/records/types";
 import type { Store } from "@/lib/store/store";
@@ -29,12 +30,13 @@ export class Batch {
   }
 
   async #write(store: Store): Promise<void> {
+    // Plans go before the turns that came with them, and refunds after, so that those turns need no look-up.
+    await store.billing.write(this.#billing.timed.filter(({ kind }) => kind === PLAN));
     await Promise.all([store.turns.write(this.#turns.timed), store.events.write(this.#events.timed)]);
     // Afterwards, so that the look-ups find a timed copy from this same batch.
     await Promise.all([store.turns.writeUntimed(this.#turns.untimed), store.events.writeUntimed(this.#events.untimed)]);
     await store.turns.writePieces(this.#pieces);
-    // Last, or the turns that came with them would each need a look-up.
-    await store.billing.write(this.#billing.timed);
+    await store.billing.write(this.#billing.timed.filter(({ kind }) => kind !== PLAN));
     await store.billing.writeUntimed(this.#billing.untimed);
     await store.dailyTotals.write(this.#totals);
   }

@@ -6,6 +6,7 @@ import { findEssentialStructures, readNativeFields, withholdsCounts } from "@/li
 import { holdsTotals } from "@/lib/formats/totals";
 import { findSkippedCounts, findUnreadCounts, type UnreadCount } from "@/lib/formats/unread-counts";
 import { findWrittenLine } from "@/lib/formats/written-line";
+import { LOOKS_LIKE_BILLING, looksLikeBilling } from "@/lib/records/billing/look-alike";
 import { isRefundWithoutCounts, readTurnRefund } from "@/lib/records/billing/read-billing";
 import { type Draft, fillFrom } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
@@ -113,8 +114,13 @@ export class EntryReader {
     const structures = reading || typeof entry.line === "string" ? undefined : findEssentialStructures(entry.line);
     draft.type ??= this.context.defaultType;
     const type = typeOf(draft) ?? (structures ? typeOf(fillFrom({ ...draft }, structures)) : null);
-    if (type === null)
-      return { kind: "skipped", service, format, read, reason: NOT_A_RECORD, unread: findSkippedCounts(entry) };
+    if (type === null) {
+      const isBilling = typeof entry.line !== "string" && looksLikeBilling(entry.line, draft, this.context.defaults);
+      const reason = isBilling ? LOOKS_LIKE_BILLING : NOT_A_RECORD;
+      if (isBilling)
+        this.context.warn(`a line was skipped: it ${reason}. Add that to it, or ?type=billing to the address`);
+      return { kind: "skipped", service, format, read, reason, unread: findSkippedCounts(entry) };
+    }
     if (type === "daily_total") return this.#decideTotal(read, service, true);
     fillFrom(fillFrom(fillFrom(draft, this.context.defaults), envelope.fields), reading?.assumed);
     if (structures) fillFrom(draft, stampOf(envelope.ts) === undefined ? structures : { ...structures, ts: undefined });

@@ -10,7 +10,7 @@ const retention = z.object({
   ...each(time.nullable(), "kept_from", "changed_at"),
 }) satisfies z.ZodType<Retention>;
 const expired = z.object({
-  ...each(whole, "days", "turns", "context_readings", "compactions"),
+  ...each(whole, "days", "turns", "context_readings", "compactions", "billing_records"),
   bytes: number,
   before: time,
   oldest: time.nullable(),
@@ -24,7 +24,7 @@ const erasure = z.object({
 }) satisfies z.ZodType<Erasure>;
 
 const erasable = z.object({
-  ...each(whole, "turns", "frozen_turns"),
+  ...each(whole, "turns", "frozen_turns", "billing_records"),
   services: z.array(z.object({ service: text, turns: whole, ...each(time, "first", "last") })),
 }) satisfies z.ZodType<ErasurePreview>;
 

@@ -3,7 +3,7 @@ import type { LineError } from "@/lib/ingest/report";
 import { EXACT_FIELDS, RANGED_FIELDS, TURN_KINDS } from "@/lib/queries/turn-search";
 import { FIELDS } from "@/lib/records/fields";
 import { ANY_FIELDS } from "@/lib/records/schemas";
-import { RECORD_TYPES } from "@/lib/records/types";
+import { BILLINGS, RECORD_TYPES } from "@/lib/records/types";
 import { mappingSchema } from "@/lib/sources/mappings";
 import { type Preview, previewSchema } from "@/lib/sources/preview";
 import type { Source, SourceDetail } from "@/lib/sources/sources";
@@ -30,6 +30,13 @@ const report = z.object({ ...counts, warnings: z.array(text), errors: z.array(li
 
 const keyShapes = z.array(z.object(each(text, "path", "value")));
 
+const billingCounts = z.object({
+  for_actions: whole.describe("Stored refunds and charges."),
+  unmatched: whole.describe("Those of them that name no stored turn."),
+  last_unmatched: time.nullable(),
+  plans: whole,
+});
+
 const source = z.object({
   ...counts,
   service: text,
@@ -38,11 +45,24 @@ const source = z.object({
   per_minute: number,
   last_hour: z.array(number),
   unread_paths: z.array(text).describe("Where its lines hold counts that were not read."),
+  skipped_billing: flag.describe("Some lines were skipped that look like billing records."),
+  billing: billingCounts,
   formats: z.array(z.object({ ...counts, format: text })),
 }) satisfies z.ZodType<Source>;
 
 const sourceDetail = source.extend({
   ...each(whole, "turns_looked_at", "startups", "context_readings"),
+  billing: billingCounts.extend({
+    unmatched_plans: whole.describe("Plans whose user has no turn."),
+    latest_unmatched: z.array(
+      z.object({
+        ts: time,
+        ...each(text.nullable(), "env", "user", "request_id", "turn_id"),
+        billing: z.enum(BILLINGS).nullable(),
+        charged: number.nullable(),
+      }),
+    ),
+  }),
   fields: z.array(
     z.object({
       field: z.enum(FIELDS),

@@ -152,8 +152,8 @@ export const BILLING_FIELDS = {
   kind: { storage: "text", value: z.string(), always: true, hidden: true },
   /** The stored turns show it. */
   applied: { ...FLAG, hidden: true },
-  /** It names an action that is stored. */
-  matched: { ...FLAG, hidden: true },
+  /** The time of a turn that it matched, one with a user if there is any. Absent if it matched none. */
+  matched_ts: { storage: "amount", value: z.number(), hidden: true },
   /** As JSON, the `request_id` of each action that it found by `turn_id`. */
   matched_requests: { storage: "text", value: z.string(), hidden: true },
 } as const satisfies Record<string, FieldDefinition>;

@@ -1,5 +1,13 @@
 import type { MappingRule } from "@/lib/formats/mapping";
 import { arrivingFields } from "@/lib/queries/arriving-fields";
+import {
+  type BillingCounts,
+  countBillingRecords,
+  countUnmatchedPlans,
+  listUnmatched,
+  NO_BILLING,
+  type UnmatchedRecord,
+} from "@/lib/queries/billing-records";
 import type { App } from "@/lib/server/app";
 import { DAY, floorTo, iso, MINUTE } from "@/lib/time/units";
 import { saveActivity } from "./activity";
@@ -23,6 +31,10 @@ export interface Source extends Counts {
   last_hour: number[];
   /** Where its lines hold counts that were not read. */
   unread_paths: string[];
+  /** Some lines were skipped that look like billing records. */
+  skipped_billing: boolean;
+  /** Of all time. */
+  billing: BillingCounts;
   /** Those with the most accepted lines first. */
   formats: (Counts & { format: string })[];
 }
@@ -31,6 +43,7 @@ export interface SourceDetail extends Source {
   /** How many of its latest turns the fields were counted on. */
   turns_looked_at: number;
   fields: (Unlock & { turns: number })[];
+  billing: BillingCounts & { unmatched_plans: number; latest_unmatched: UnmatchedRecord[] };
   startups: number;
   context_readings: number;
   /** The latest of each kind of line that was not stored, or whose counts were not read. */
@@ -48,6 +61,12 @@ function rateOf(lastHour: readonly number[], now: number): number {
   return lastHour.slice(began).reduce((sum, lines) => sum + lines, 0) / Math.max(minutes, 1);
 }
 
+/** Waits for the latest records to be matched. If that fails, a job logs why. */
+async function countMatched({ store }: App, services: readonly string[]): Promise<Map<string, BillingCounts>> {
+  await store.billing.applyActions().catch(() => undefined);
+  return countBillingRecords(store.engine, services);
+}
+
 /** The services that have sent something, by name; with `only`, just those. */
 export async function listSources(app: App, only: readonly string[] = []): Promise<Source[]> {
   await saveActivity(app);
@@ -56,17 +75,28 @@ export async function listSources(app: App, only: readonly string[] = []): Promi
   const firstMinute = floorTo(now, MINUTE) - (TREND_MINUTES - 1) * MINUTE;
   const where = only.length > 0 ? { service: { in: [...only] } } : {};
   const _sum = { accepted: true, skipped: true, rejected: true } as const;
-  const [rows, totals, minutes, unread] = await Promise.all([
+  const [rows, totals, minutes, losses, billing] = await Promise.all([
     source.findMany({ where, orderBy: { lastSeen: "desc" }, take: MOST_SOURCES }),
     sourceMinute.groupBy({ by: ["service", "format"], where, _sum }),
     sourceMinute.findMany({ where: { ...where, minute: { gte: new Date(firstMinute) }, accepted: { gt: 0 } } }),
-    sourceSample.findMany({ where: { ...where, verdict: "unread" }, orderBy: { seen: "desc" } }),
+    sourceSample.findMany({ where: { ...where, verdict: { in: ["unread", "billing"] } }, orderBy: { seen: "desc" } }),
+    countMatched(app, only),
   ]);
   const sources = new Map<string, Source>();
   for (const { service, lastSeen, newestTurn } of rows) {
     const times = { last_seen: lastSeen.toISOString(), newest_turn: newestTurn?.toISOString() ?? null };
     const last_hour = Array<number>(TREND_MINUTES).fill(0);
-    sources.set(service, { service, ...times, ...noCounts(), per_minute: 0, last_hour, unread_paths: [], formats: [] });
+    sources.set(service, {
+      service,
+      ...times,
+      ...noCounts(),
+      per_minute: 0,
+      last_hour,
+      unread_paths: [],
+      skipped_billing: false,
+      billing: billing.get(service) ?? NO_BILLING,
+      formats: [],
+    });
   }
   for (const { service, format, _sum: sum } of totals) {
     const counts = { accepted: sum.accepted ?? 0, skipped: sum.skipped ?? 0, rejected: sum.rejected ?? 0 };
@@ -80,9 +110,13 @@ export async function listSources(app: App, only: readonly string[] = []): Promi
     const index = Math.min((minute.getTime() - firstMinute) / MINUTE, TREND_MINUTES - 1);
     if (lastHour) lastHour[index] = (lastHour[index] ?? 0) + accepted;
   }
-  for (const { service, seen, keys } of unread) {
+  for (const { service, verdict, seen, keys } of losses) {
     const each = sources.get(service);
     if (!each || seen.getTime() < Date.parse(each.last_seen) - DAY) continue;
+    if (verdict === "billing") {
+      each.skipped_billing = true;
+      continue;
+    }
     const paths = (JSON.parse(keys) as Sample["keys"]).map(({ path }) => path);
     each.unread_paths = [...new Set([...each.unread_paths, ...paths])];
   }
@@ -96,7 +130,7 @@ export async function listSources(app: App, only: readonly string[] = []): Promi
 export async function detailOf(app: App, source: Source): Promise<SourceDetail> {
   const { service, newest_turn, last_seen } = source;
   const since = new Date(Date.parse(last_seen) - DAY);
-  const [arriving, samples, mappings] = await Promise.all([
+  const [arriving, samples, mappings, unmatched_plans, latest_unmatched] = await Promise.all([
     arrivingFields(
       app.store.engine,
       service,
@@ -108,9 +142,12 @@ export async function detailOf(app: App, source: Source): Promise<SourceDetail> 
       orderBy: [{ verdict: "asc" }, { seen: "desc" }],
     }),
     currentMappings(app),
+    source.billing.plans > 0 ? countUnmatchedPlans(app.store.engine, service) : 0,
+    source.billing.unmatched > 0 ? listUnmatched(app.store.engine, service) : [],
   ]);
   return {
     ...source,
+    billing: { ...source.billing, unmatched_plans, latest_unmatched },
     turns_looked_at: arriving.turns,
     fields: UNLOCKS.map((unlock) => ({ ...unlock, turns: arriving.withField[unlock.field] ?? 0 })),
     startups: arriving.startups,

@@ -1,5 +1,6 @@
 import { describeUnread } from "@/lib/formats/unread-counts";
 import type { Verdict } from "@/lib/ingest/entry-reader";
+import { LOOKS_LIKE_BILLING } from "@/lib/records/billing/look-alike";
 import { isTurn, type JsonObject } from "@/lib/records/types";
 import { type KeyShape, shapeOf, storableReason } from "./shape";
 
@@ -14,9 +15,12 @@ export interface Counts {
   rejected: number;
 }
 
-export const SAMPLE_VERDICTS = ["skipped", "rejected", "unread"] as const;
+export const SAMPLE_VERDICTS = ["skipped", "rejected", "unread", "billing"] as const;
 
-/** A line that was not stored, without its text. Or, as `unread`, the counts in a line that nothing read. */
+/**
+ * A line that was not stored, without its text: as `billing`, one that was skipped though it looks like a billing record.
+ * Or, as `unread`, the counts in a line that nothing read.
+ */
 export interface Sample {
   verdict: (typeof SAMPLE_VERDICTS)[number];
   format: string;
@@ -61,11 +65,15 @@ export class Tally {
     if (verdict.kind === "accepted") {
       const record = verdict.arrivals[0]?.record;
       if (record && isTurn(record) && record.ts > tally.newestTurn) tally.newestTurn = record.ts;
-    } else if (tally.tried[verdict.kind]++ < SAMPLES_TRIED) {
+      return;
+    }
+    // Apart from the other skipped lines, which would crowd these out.
+    const kind = verdict.reason === LOOKS_LIKE_BILLING ? "billing" : verdict.kind;
+    if (tally.tried[kind]++ < SAMPLES_TRIED) {
       const keys = line === undefined ? [] : shapeOf(line);
       const field = (verdict.kind === "rejected" && verdict.field) || null;
       keep(tally, {
-        verdict: verdict.kind,
+        verdict: kind,
         format: verdict.format,
         reason: storableReason(verdict.reason),
         field,
@@ -87,7 +95,12 @@ export class Tally {
   #of(service: string): ServiceTally | undefined {
     let tally = this.services.get(service);
     if (!tally && this.services.size < MOST_SERVICES) {
-      tally = { byFormat: new Map(), newestTurn: 0, samples: new Map(), tried: { skipped: 0, rejected: 0, unread: 0 } };
+      tally = {
+        byFormat: new Map(),
+        newestTurn: 0,
+        samples: new Map(),
+        tried: { skipped: 0, rejected: 0, unread: 0, billing: 0 },
+      };
       this.services.set(service, tally);
     }
     return tally;

@@ -32,7 +32,7 @@ export const UNLOCKS: readonly Unlock[] = [
   { field: "service_tier", unlocks: "Batch, flex and priority calls at their own prices. Standard ones need none." },
   { field: "extra_usage", unlocks: "Web searches, audio and whatever else has a price of its own." },
   { field: "cost_usd", unlocks: "The provider’s own figure in place of a price list." },
-  { field: "request_id", unlocks: "Calls per user action, and whether a retry saved a cut reply." },
+  { field: "request_id", unlocks: "Calls per user action, whether a retry saved a cut reply, and later refunds." },
   { field: "attempt", unlocks: "Retries, and what they add to the cost. Only attempts above 1 count here." },
   { field: "tool_calls", unlocks: "Tool calls told apart from blank replies." },
   { field: "user", unlocks: "How many people were hit, and whom to refund." },

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { findRecordsOfUser, removeRecordsOfUser } from "./billing/remove";
+import { BILLING_TABLE } from "./billing/table";
 import { nextMicrosecond } from "./clock";
 import type { Engine } from "./engine";
 import { deletePieces, outdatedPieces, unlistPieces } from "./rollups/outdated";
@@ -24,7 +26,9 @@ function rowsOf({ digest, service }: Subject): Sql {
 /** Every other table that names users, which today is the frozen lists alone. */
 async function frozenTables(engine: Engine): Promise<string[]> {
   const tables = await recordTables(engine);
-  return tables.filter((table) => table.name !== "turns" && hasColumn(table, "user")).map(({ name }) => name);
+  return tables
+    .filter((table) => !["turns", BILLING_TABLE].includes(table.name) && hasColumn(table, "user"))
+    .map(({ name }) => name);
 }
 
 const KEY_DIGEST = sql`hex(sipHash128(${EPOCH_MS}, service, id))`;
@@ -57,11 +61,26 @@ export async function eraseRows(store: Store, subject: Subject): Promise<void> {
   // A piece built while the user's turn slipped in holds that turn, and would pass for current once it is gone.
   const earlier = await outdatedPieces(store);
   await unlistPieces(store, earlier);
+  // While the turns still show whose actions they are.
+  await store.billing.applyActions();
+  await store.billing.alone(() => removeRecordsOfUser(engine, rowsOf(subject)));
+  await store.billing.reload();
   // The turns go first, or a postmortem frozen meanwhile could copy them again.
   await deleteRows(engine, "turns", anyOf([rowsOf(subject), ...(await replacedCopies(engine, subject))]));
+  // A relabelling that ran meanwhile may have copied some. Refunds wait only for this second, short pass.
+  await store.billing.alone(async () => {
+    const { data } = await engine.query(
+      sql`SELECT 1 FROM turns WHERE ${rowsOf(subject)} LIMIT 1 SETTINGS max_execution_time = 0`,
+    );
+    if (data.length > 0) await deleteRows(engine, "turns", rowsOf(subject));
+  });
   for (const table of await frozenTables(engine)) await deleteRows(engine, table, rowsOf(subject));
   await deletePieces(store, [...earlier, ...(await outdatedPieces(store))]);
   await eraseStrayRollupRows(engine, subject, start);
+}
+
+export async function countBillingRecords(engine: Engine, subject: Subject): Promise<number> {
+  return (await findRecordsOfUser(engine, rowsOf(subject))).length;
 }
 
 export async function countFrozenRows(engine: Engine, subject: Subject): Promise<number> {

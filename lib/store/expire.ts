@@ -1,4 +1,5 @@
 import { DAY, iso } from "@/lib/time/units";
+import { countExpiredRecords, removeExpiredRecords } from "./billing/remove";
 import type { Engine } from "./engine";
 import { deletePieces, outdatedPieces } from "./rollups/outdated";
 import { IS_TURN } from "./rollups/turn-facts";
@@ -11,6 +12,8 @@ export interface Expired {
   turns: number;
   context_readings: number;
   compactions: number;
+  /** Refunds and charges. */
+  billing_records: number;
   /** The time of the oldest turn or reading. */
   oldest: string | null;
   /** Of raw turns; their rollups go too. */
@@ -39,24 +42,33 @@ async function countCompactions(engine: Engine, before: number): Promise<number>
 }
 
 export async function countExpired(engine: Engine, before: number): Promise<Expired> {
-  const [{ data }, compactions, days] = await Promise.all([
+  const [{ data }, compactions, billing_records, days] = await Promise.all([
     engine.query<{ readings: number; turns: number; oldest: number }>(sql`
       SELECT countIf(type = 'context') AS readings, countIf(${IS_TURN}) AS turns, min(${EPOCH_MS}) AS oldest
       FROM turns FINAL WHERE ts < ${instant(before)}`),
     countCompactions(engine, before),
+    countExpiredRecords(engine, before),
     daysBefore(engine, before),
   ]);
   const { readings = 0, turns = 0, oldest = 0 } = data[0] ?? {};
   const bytes = days.reduce((sum, day) => sum + day.bytes, 0);
-  return { turns, context_readings: readings, compactions, oldest: turns + readings > 0 ? iso(oldest) : null, bytes };
+  return {
+    turns,
+    context_readings: readings,
+    compactions,
+    billing_records,
+    oldest: turns + readings > 0 ? iso(oldest) : null,
+    bytes,
+  };
 }
 
 /** Removes what `countExpired` counts. Days of turns go whole, which rewrites nothing and so needs no free space. */
-export async function removeExpired(engine: Engine, before: number): Promise<void> {
+export async function removeExpired({ engine, billing }: Store, before: number): Promise<void> {
   for (const day of new Set((await daysBefore(engine, before)).map(({ day }) => day))) {
     await onEachShard(engine, sql`ALTER TABLE turns DROP PARTITION ID ${day} SETTINGS max_partition_size_to_drop = 0`);
   }
   if ((await countCompactions(engine, before)) > 0) await deleteRows(engine, "events", expiredEvents(before));
+  await billing.alone(() => removeExpiredRecords(engine, before));
 }
 
 /** Removes the rollups of spans that no longer hold a turn. */

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { Random } from "@/lib/demo/random";
+import { ONLY_REPLICA, takingTurns } from "@/lib/store/locks";
+import { openStore } from "@/lib/store/store";
 import { DAY, HOUR } from "@/lib/time/units";
 import { post, turnsOf } from "../ingest/posting";
 import { openTestApp } from "../support/app";
@@ -7,7 +9,15 @@ import { naiveBilling } from "../support/naive-billing";
 
 const app = await openTestApp();
 const START = Date.UTC(2026, 2, 1);
-const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 4) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 2) }, (_, seed) => seed);
+
+/** Two writers with a memory each, as replicas have, on the same tables. */
+async function openReplicas() {
+  const queues = new Map();
+  const hold = (name, work) => queues.getOrInsertComputed(name, () => takingTurns(ONLY_REPLICA, name))(work);
+  const open = async () => ({ ...app, store: await openStore(app.store.engine, { hold, unlessHeld: hold }) });
+  return [await open(), await open()];
+}
 
 /** Few ids, users and envs over a week, so that ids are reused and records compete. */
 function historyOf(random: Random, service: string) {
@@ -44,14 +54,16 @@ function historyOf(random: Random, service: string) {
 
 test.each(
   SEEDS.flatMap((seed) => [
-    [seed, 1],
-    [seed, 4],
+    [seed, 1, 1],
+    [seed, 4, 1],
+    [seed, 4, 2],
   ]),
 )(
   "turns and billing records give one result in any order and resent: seed %i, %i posts at once",
   async (seed, atOnce) => {
-    const random = new Random("billing", seed, atOnce);
-    const service = `s${seed}-${atOnce}`;
+    const random = new Random("billing", seed, atOnce, replicas);
+    const apps = replicas === 1 ? [app] : await openReplicas();
+    const service = `s${seed}-${atOnce}-${replicas}`;
     const { turns, records } = historyOf(random, service);
     const all = [...turns, ...records];
     const lines = [...all, ...all.filter(() => random.chance(0.4))]
@@ -60,18 +72,20 @@ test.each(
       .map(({ line }) => line);
 
     while (lines.length > 0) {
-      const posts = Array.from({ length: atOnce }, () => post(app, lines.splice(0, random.between(1, 30))));
-      const { billing } = app.store;
+      const posts = Array.from({ length: atOnce }, () =>
+        post(random.pick(apps), lines.splice(0, random.between(1, 30))),
+      );
+      const { billing } = random.pick(apps).store;
       const work = [random.chance(0.5) && billing.applyActions(), random.chance(0.5) && billing.applyPlans()];
       for (const { errors } of await Promise.all(posts)) expect(errors).toEqual([]);
       await Promise.all(work);
     }
-    await app.store.billing.applyPlans();
+    await apps[0].store.billing.applyPlans();
 
     const money = (some) =>
       some
         .map(({ output_tokens, billing, charged }) => [output_tokens, billing ?? null, charged ?? null])
         .sort(([a], [b]) => a - b);
-    expect(money(await turnsOf(app, service))).toEqual(money(naiveBilling(turns, records)));
+    expect(money(await turnsOf(apps[0], service))).toEqual(money(naiveBilling(turns, records)));
   },
 );

@@ -31,6 +31,7 @@ export async function figuresOf(app, from = Date.UTC(2020, 0, 1)) {
 
 export async function emptyStores(app) {
   for (const { name } of await recordTables(app.store.engine)) await emptyTable(app.store.engine, name);
+  await app.store.billing.reload();
   for (const model of modelsOf(app.settings).reverse()) await tableOf(app.settings, model).deleteMany();
 }
 

@@ -58,6 +58,7 @@ test("it says what it will remove, refuses until confirmed, and removes just tha
     before: iso(CUTOFF),
     turns: 2,
     context_readings: 1,
+    billing_records: 0,
     compactions: 1,
     oldest: iso(old.ts),
   });

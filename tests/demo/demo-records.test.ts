@@ -40,3 +40,14 @@ test("the other three faults show in the last minutes", () => {
   expect(where({ request_bytes: 139_008 }, lastMinutes)).toHaveLength(1);
   expect(where({ route: "gateway", outcome: "truncated", output_tokens: 4096 }, lastMinutes)).not.toEqual([]);
 });
+
+test("refunds come apart from their turns and later, and plans say who pays for the support chat", () => {
+  const billing = records.filter(({ type }) => type === "billing");
+  const times = new Map(turns.toReversed().map(({ request_id, ts }) => [request_id, ts]));
+  const refunds = where({ billing: "refunded" }, billing);
+  expect(refunds.length).toBeGreaterThan(50);
+  expect(refunds.filter(({ request_id, ts }) => !(times.get(request_id) <= ts && ts < NOW))).toEqual([]);
+  const chat = where({ service: "support-chat", route: "reply" });
+  expect(where({ billing: undefined }, chat)).toHaveLength(chat.length);
+  expect(new Set(billing.flatMap(({ user }) => user ?? []))).toEqual(new Set(chat.map(({ user }) => user)));
+});

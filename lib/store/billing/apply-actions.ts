@@ -119,10 +119,9 @@ function noteMatches(record: BillingRow, turns: readonly ActionTurn[]): BillingR
   const matched_requests = requests.length > 0 ? JSON.stringify([...new Set(requests)].sort()) : undefined;
   // Until now no writer knew to look out for these requests. So a second look follows, for turns that slipped past.
   const applied = matched_requests === record.matched_requests;
-  const matched = turns.length > 0;
-  return applied && record.applied && matched === record.matched
-    ? []
-    : [{ ...record, applied, matched, matched_requests }];
+  const matched_ts = (turns.find(({ user }) => user !== undefined) ?? turns[0])?.ts;
+  const isNoted = applied && record.applied && matched_ts === record.matched_ts;
+  return isNoted ? [] : [{ ...record, applied, matched_ts, matched_requests }];
 }
 
 /**

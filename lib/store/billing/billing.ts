@@ -126,7 +126,7 @@ export class BillingStore {
     const { actions, plans } = this.#known.unapplied;
     if (actions === this.#done.actions && plans === this.#done.plans) return { actions: 0, plans: 0 };
     const { data } = await this.engine.query<Unapplied>(sql`
-      SELECT countIf(NOT ${IS_PLAN} AND NOT matched) AS actions, countIf(${IS_PLAN}) AS plans FROM billing_records FINAL
+      SELECT countIf(NOT ${IS_PLAN} AND matched_ts IS NULL) AS actions, countIf(${IS_PLAN}) AS plans FROM billing_records FINAL
       WHERE NOT applied AND ${services.length === 0 ? true : sql`service IN ${services}`}`);
     return data[0] ?? { actions: 0, plans: 0 };
   }
