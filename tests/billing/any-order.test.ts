@@ -59,8 +59,8 @@ test.each(
     [seed, 4, 2],
   ]),
 )(
-  "turns and billing records give one result in any order and resent: seed %i, %i posts at once",
-  async (seed, atOnce) => {
+  "turns and billing records give one result in any order and resent: seed %i, %i posts at once to %i replicas",
+  async (seed, atOnce, replicas) => {
     const random = new Random("billing", seed, atOnce, replicas);
     const apps = replicas === 1 ? [app] : await openReplicas();
     const service = `s${seed}-${atOnce}-${replicas}`;
