@@ -20,6 +20,7 @@ export interface Store {
   dailyTotals: TableWriter;
   billing: BillingStore;
   format1Resends: Format1Resends;
+  /** It first waits for the refunds and charges that were acknowledged. */
   snapshot(): Promise<Snapshot>;
 }
 

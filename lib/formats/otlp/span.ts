@@ -84,7 +84,8 @@ export const otelSpan: Format = {
     addFailure(found, span);
     const fields = own ? fillFrom(own, found) : found;
     if (isEvent && !makesRecord(own) && !tellsOfAnEnd(fields)) return skip("it tells of a call that has yet to end");
-    if (isEvent && fields.model === undefined && fields.output_tokens === undefined) return readNote(span);
+    const isNote = own?.type === undefined && fields.model === undefined && fields.output_tokens === undefined;
+    if (isEvent && isNote) return readNote(span);
     if (found.output_tokens === null) fields.output_tokens ??= null;
     fields.ts = ts;
     return buildReading(span, fields, { role: isEvent ? "event" : "call", twin: findTwinKey(span) });

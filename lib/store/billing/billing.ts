@@ -2,6 +2,7 @@ import type { BillingRecord, Turn } from "@/lib/records/types";
 import { catchUpWith, nextMicrosecond } from "../clock";
 import type { Engine } from "../engine";
 import { GroupCommit } from "../group-commit";
+import { inLane } from "../lanes";
 import { type Locks, ONLY_REPLICA, takingTurns } from "../locks";
 import { type Column, nativeBlock } from "../native-block";
 import { sql } from "../sql";
@@ -22,9 +23,9 @@ export interface Unapplied {
   plans: number;
 }
 
-/** Runs `work` for all who wait, starting after the last of them has asked. */
+/** Runs `work` for all who wait, starting after the last of them has asked. It must not queue behind slow reads. */
 function shared(work: () => Promise<void>): () => Promise<void> {
-  const commit = new GroupCommit<null>(work, Number.POSITIVE_INFINITY);
+  const commit = new GroupCommit<null>(() => inLane("snapshots", work), Number.POSITIVE_INFINITY);
   return () => commit.add([null]);
 }
 
