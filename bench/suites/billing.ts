@@ -78,7 +78,7 @@ async function measure(
       .turns;
   reportTiming("GET cost, with no billing records", await timed(readCost));
   reportTiming("A post of 100 turns, with nothing else to do", await timeIngestDuring(server, sleep(3 * SECOND)));
-  const single = refunds.splice(RECORDS);
+  const single = refunds.splice(0, SINGLE_REFUNDS);
   const refundOne = (): Promise<unknown> => server.send(single.splice(0, 1)).then(() => server.read("sources"));
   reportTiming("One refund, until a read shows it", await timed(refundOne, SINGLE_REFUNDS - 2));
 
