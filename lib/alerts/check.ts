@@ -56,10 +56,11 @@ async function compare(app: App, now: number): Promise<void> {
   ]);
   const isComplete = covered !== undefined;
   const failedDetectors = runs.filter(({ error }) => error !== null).map(({ detector }) => detector);
+  const unread = runs.flatMap(({ detector, unread = [] }) => unread.map((each) => ({ ...each, detector })));
   const rest = JSON.stringify([
     channels.map(({ id, revision }) => [id, revision]),
     actionCounts,
-    [isComplete, failedDetectors, covered?.given.thresholds, covered?.given.budgets, covered?.prices],
+    [isComplete, failedDetectors, unread, covered?.given.thresholds, covered?.given.budgets, covered?.prices],
   ]);
   const { seen } = lastCheck(app);
   // The detector of silence stores a week again every minute, mostly with the same episodes.
@@ -82,6 +83,7 @@ async function compare(app: App, now: number): Promise<void> {
       now,
       isComplete,
       failedDetectors,
+      unread,
       histories: Map.groupBy(
         isComplete ? episodes : episodes.filter((each) => isRecent(each, now)),
         ({ findingId }) => findingId,

@@ -1,5 +1,9 @@
+import { filtersOf } from "@/lib/findings/detection";
 import type { Episode } from "@/lib/findings/episodes/episode";
+import type { Place } from "@/lib/queries/findings/series";
+import type { Span } from "@/lib/time/units";
 import { isLive } from "./live";
+import { mayShareTurns } from "./scope";
 import { findAgain, isSameKind, mayReplace, type Watched } from "./watch";
 
 /** What is stored, as far as an alert may rely on it. */
@@ -10,6 +14,8 @@ export interface Found {
   /** Every week has been judged, so an episode that is not there does not exist. */
   isComplete: boolean;
   failedDetectors: readonly string[];
+  /** Where each detector dropped candidates. */
+  unread: readonly (Span & { detector: string; place: Place })[];
 }
 
 /** What has become of the episodes of one alert. */
@@ -21,8 +27,11 @@ export interface Followed {
   hasLost: boolean;
 }
 
-function isUnknown({ detector }: Watched, { isComplete, failedDetectors }: Found): boolean {
-  return !isComplete || failedDetectors.some((failed) => failed === (detector ?? failed));
+function isUnknown(watched: Watched, { isComplete, failedDetectors, unread }: Found): boolean {
+  const isItsOwn = (detector: string): boolean => detector === (watched.detector ?? detector);
+  const hides = ({ detector, place, from, to }: Found["unread"][number]): boolean =>
+    isItsOwn(detector) && from <= watched.to && to > watched.from && mayShareTurns(watched.place, filtersOf(place));
+  return !isComplete || failedDetectors.some(isItsOwn) || unread.some(hides);
 }
 
 /** Finds each alert's episodes again. `isVisible` says which the channel may be told of. */

@@ -142,6 +142,9 @@ async function describe(facts: Facts, ceiling: Ceiling): Promise<Detection[]> {
 export async function findCeilings(facts: Facts): Promise<Detection[]> {
   const candidates = (await facts.read(activities)).flatMap((activity) => listCandidates(facts, activity));
   const likeliest = candidates.sort((a, b) => b.ties - a.ties).slice(0, MOST_CEILINGS);
+  for (const { activity, first, last } of candidates.slice(MOST_CEILINGS)) {
+    facts.remarks.unread.push({ ...spanOfBuckets(facts.timeline, first, last), place: activity.key });
+  }
   const found = (await Promise.all(likeliest.map((ceiling) => describe(facts, ceiling)))).flat();
   return groupsOf(found, ({ where }) => where).flatMap((alike) =>
     alike

@@ -1,4 +1,5 @@
 import type { Dataset, Selection } from "@/lib/queries/dataset";
+import type { Unread } from "@/lib/queries/findings/candidates";
 import { type Fault, faults } from "@/lib/queries/findings/faults";
 import { PLACE_FIELDS, type Place, type PlaceSeries, readSeries, type Series } from "@/lib/queries/findings/series";
 import type { Timeline } from "@/lib/queries/findings/timeline";
@@ -21,20 +22,30 @@ export interface Given {
   now: number;
 }
 
+/** What one detector has to say besides its detections. */
+export interface Remarks {
+  /** Where and when it had more candidates than it could read. */
+  unread: Unread[];
+  /** Findings that can no longer hold, whatever an earlier week found. */
+  endings: { findingId: string; at: number }[];
+}
+
 /** What the detectors look at. Each reading is made once, when first asked for, and shared by all. */
 export interface Facts extends Given {
   data: Dataset;
   selection: Selection;
   timeline: Timeline;
+  remarks: Remarks;
   read<Reading>(reader: Reader<Reading>): Promise<Reading>;
 }
 
 export type Reader<Reading> = (facts: Facts) => Promise<Reading>;
 
-export function gatherFacts(given: Omit<Facts, "read">): Facts {
+export function gatherFacts(given: Omit<Facts, "read" | "remarks">): Facts {
   const readings = new Map<Reader<unknown>, Promise<unknown>>();
   const facts: Facts = {
     ...given,
+    remarks: { unread: [], endings: [] },
     read<Reading>(reader: Reader<Reading>) {
       if (!readings.has(reader)) readings.set(reader, reader(facts));
       return readings.get(reader) as Promise<Reading>;

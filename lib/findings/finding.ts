@@ -7,8 +7,9 @@ import { type Episode, nameEpisode, startTime } from "./episodes/episode";
 import { writeTurnSearch } from "./finding-turns";
 import { type EpisodeInRange, leaveUnsettled } from "./in-range";
 import type { Responses } from "./responses";
+import { findStanding } from "./standing";
 import { writeTitle } from "./titles";
-import type { Acknowledgement, Finding, Impact, Mute, ProblemEpisode, State } from "./types";
+import type { Acknowledgement, Finding, Impact, Mute, ProblemEpisode } from "./types";
 
 /** Evidence older than this is history, and alerts nobody. */
 export const LIVE_FOR = 15 * MINUTE;
@@ -39,7 +40,7 @@ function describeStanding(
   responses: Responses,
 ): Pick<Finding, "severity" | "state" | "resolved_at" | "reopened"> {
   const { severity, resolvedAt, reopened } = episode;
-  const state: State = resolvedAt !== null ? "resolved" : responses.acknowledgement(episode) ? "acknowledged" : "open";
+  const { state } = findStanding(episode, responses);
   return { severity, state, resolved_at: resolvedAt === null ? null : iso(resolvedAt), reopened };
 }
 

@@ -5,8 +5,9 @@ import { type Episode, startTime } from "./episodes/episode";
 import { addUp, type CountInRange, type Pieces, type Tally } from "./in-range";
 import { KINDS, severityRank } from "./kinds";
 import { groupsOf } from "./rates";
+import { headFirst, isNote, isOver, judgeState, type Standing } from "./standing";
 import { writeProblemTitle } from "./titles";
-import type { Finding, Impact, Problem, ProblemEpisode, ProblemPlace, State } from "./types";
+import type { Finding, Impact, Problem, ProblemEpisode, ProblemPlace } from "./types";
 
 /** What a range holds of one finding. */
 export interface Member extends Tally {
@@ -22,41 +23,21 @@ type Members = readonly [Member, ...Member[]];
 export interface Gathered {
   members: readonly Member[];
   whole: readonly Episode[];
+  /** Of the whole, so that no range changes a state. */
+  standings: readonly Standing[];
 }
 
-const isOver = (item: { state: State }): number => Number(item.state === "resolved");
-const isNote = (item: Pick<Finding, "severity">): number => Number(item.severity === "info");
+/** The head comes first. */
+type Sorted = Gathered & { members: Members };
 
-/** No figure of the range decides this, so that a problem has the same head in any range that holds it. */
-function headFirst({ finding: a, latest: ofA }: Member, { finding: b, latest: ofB }: Member): number {
-  return (
-    isNote(a) - isNote(b) ||
-    isOver(a) - isOver(b) ||
-    severityRank(b.severity) - severityRank(a.severity) ||
-    KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
-    startTime(ofA) - startTime(ofB) ||
-    (a.id < b.id ? -1 : 1)
-  );
-}
+const namePlace = ({ where }: Episode): string => JSON.stringify(PLACE_FIELDS.map((name) => where[name] ?? null));
 
-/** An acknowledgement covers what joins it later in its own service and env, but no other env and no relapse. */
-function judgeState(members: Members): State {
-  const { finding: head } = members[0];
-  if (head.state !== "acknowledged") return head.state;
-  const pressing = members
-    .map(({ finding }) => finding)
-    .filter((each) => !isOver(each) && isNote(each) === isNote(head));
-  const heads = groupsOf(pressing, ({ place }) => [place.service, place.env]).map(([first]) => first);
-  const relapses = pressing.filter(({ reopened }) => reopened);
-  return [...heads, ...relapses].some(({ state }) => state === "open") ? "open" : "acknowledged";
-}
-
-function describePlace(members: Members, { turns }: Impact): ProblemPlace {
+function describePlace(members: Members, standings: readonly Standing[], { turns }: Impact): ProblemPlace {
   const { place, severity } = members[0].finding;
   return {
     place: Object.fromEntries(entriesOf(place).filter(([name]) => isPlaceField(name))),
     severity,
-    state: judgeState(members),
+    state: judgeState(standings),
     turns,
     findings: members.map(({ finding }) => finding.id),
   };
@@ -66,7 +47,7 @@ function worstPlaceFirst(a: ProblemPlace, b: ProblemPlace): number {
   return isOver(a) - isOver(b) || severityRank(b.severity) - severityRank(a.severity) || b.turns - a.turns;
 }
 
-function describeProblem(members: Members, whole: readonly Episode[], impact: Impact, places: ProblemPlace[]): Problem {
+function describeProblem({ members, whole, standings }: Sorted, impact: Impact, places: ProblemPlace[]): Problem {
   const findings = members.map(({ finding }) => finding);
   const { finding: head, latest } = members[0];
   const [first = latest] = whole.toSorted((a, b) => isNote(a) - isNote(b) || startTime(a) - startTime(b));
@@ -77,7 +58,7 @@ function describeProblem(members: Members, whole: readonly Episode[], impact: Im
     ...figures,
     episodes: members.flatMap(({ episodes }) => episodes).sort((a, b) => Date.parse(b.began) - Date.parse(a.began)),
     severity: head.severity,
-    state: judgeState(members),
+    state: judgeState(standings),
     muted: head.mute !== null,
     live: findings.some((finding) => finding.live && !isNote(finding) && !isOver(finding)),
     first_seen: findings.map((finding) => finding.first_seen).sort()[0] ?? head.first_seen,
@@ -118,27 +99,26 @@ function toPieces(members: Members): Pieces {
 
 /** Makes problems of gathered findings, worst first. */
 export async function describeProblems(count: CountInRange, all: readonly Gathered[]): Promise<Problem[]> {
-  const problems = all.map(({ members: unsorted, whole }) => {
-    const members = unsorted.toSorted(headFirst) as [Member, ...Member[]];
-    return {
-      members,
-      whole,
-      places: groupsOf(members, ({ latest }) => PLACE_FIELDS.map((name) => latest.where[name] ?? null)),
-    };
+  const toStanding = ({ latest, finding }: Member): Standing => ({ episode: latest, state: finding.state });
+  const problems = all.map((gathered) => {
+    const members = gathered.members.toSorted((a, b) => headFirst(toStanding(a), toStanding(b))) as [
+      Member,
+      ...Member[],
+    ];
+    return { ...gathered, members, places: groupsOf(members, ({ latest }) => namePlace(latest)) };
   });
   const lists = problems.flatMap(({ members, places }) => [members, ...places]);
   const tallies = await addUp(count, lists.map(toPieces));
   const impacts = new Map<Members, Impact | undefined>(lists.map((list, index) => [list, tallies[index]?.impact]));
   const total = (members: Members): Impact => impacts.get(members) ?? members[0].impact;
   return problems
-    .map(({ members, whole, places }) =>
-      describeProblem(
-        members,
-        whole,
-        total(members),
-        places.map((atPlace) => describePlace(atPlace, total(atPlace))),
-      ),
-    )
+    .map((problem) => {
+      const byPlace = Map.groupBy(problem.standings, ({ episode }) => namePlace(episode));
+      const places = problem.places.map((own) =>
+        describePlace(own, byPlace.get(namePlace(own[0].latest)) ?? [], total(own)),
+      );
+      return describeProblem(problem, total(problem.members), places);
+    })
     .sort(worstFirst);
 }
 

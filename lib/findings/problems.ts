@@ -12,6 +12,7 @@ import { describeProblems, type Member } from "./grouping";
 import { addUp, type CountInRange, type EpisodeInRange, episodesInRange, isAt } from "./in-range";
 import { groupsOf } from "./rates";
 import { matchResponses } from "./responses";
+import { listStandings } from "./standing";
 import type { Problem } from "./types";
 
 /** Where findings, and what people did about them, are kept. */
@@ -74,7 +75,9 @@ export async function selectProblems(
   const inRange = await episodesInRange(count, wanted, turns);
   if (inRange.length === 0) return [];
 
-  const since = inRange.reduce((time, { episode }) => Math.min(time, episode.firstSeen), now);
+  // An episode outside the range that goes on still bears on its problem's state.
+  const bearing = [...inRange.map(({ episode }) => episode), ...all.filter(({ resolvedAt }) => resolvedAt === null)];
+  const since = bearing.reduce((time, { firstSeen }) => Math.min(time, firstSeen), now);
   const responses = matchResponses(all, await actionsSince(settings, since), now);
   const members = await gatherFindings(count, inRange, { filters, responses, now });
   const byLatest = new Map(members.map((member) => [member.latest, member]));
@@ -84,7 +87,9 @@ export async function selectProblems(
   };
   const gathered = groupByProblem(all, nameMute).flatMap((group) => {
     const own = group.flatMap((episode) => byLatest.get(episode) ?? []);
-    return own.length > 0 ? { members: own, whole: group.filter((episode) => isAt(episode, filters)) } : [];
+    if (own.length === 0) return [];
+    const whole = group.filter((episode) => isAt(episode, filters));
+    return { members: own, whole, standings: listStandings(whole, responses) };
   });
   return describeProblems(count, gathered);
 }

@@ -12,7 +12,11 @@ const BUDGETS = { present: { rows: 600_000, turns: 20_000 }, day: { rows: 120_00
 const MOST_ROWS_PER_CHAIN = 1_000_000;
 
 /** The best candidates of each period, up to `share` of its budget. */
-export function keepAffordable<Details>({ data }: Facts, all: Shortlist<Details>, share = 1): Shortlist<Details> {
+export function keepAffordable<Details>(
+  { data, remarks }: Facts,
+  all: Shortlist<Details>,
+  share = 1,
+): Shortlist<Details> {
   const [candidates, unread]: [Candidate<Details>[], Unread[]] = [[], [...all.unread]];
   for (const alike of groupsOf(all.candidates, ({ period }) => period)) {
     const budget = alike[0].period === PRESENT ? BUDGETS.present : BUDGETS.day;
@@ -31,6 +35,7 @@ export function keepAffordable<Details>({ data }: Facts, all: Shortlist<Details>
       }
     }
   }
+  remarks.unread = remarks.unread.concat(unread);
   return { candidates, unread };
 }
 

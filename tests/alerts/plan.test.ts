@@ -72,6 +72,7 @@ function channel() {
       mutedFindings: new Set(all.filter(({ muted }) => muted).map((each) => toEpisode(each, now).findingId)),
       isComplete: true,
       failedDetectors: [],
+      unread: [],
       yardsticks: { current: yardsticks, judged: yardsticks },
       linkTo: ({ id }) => id,
       ...changes,
@@ -157,7 +158,9 @@ test("a missing episode ends its alert only once it has been looked for, and a n
   see([found("a")]);
   expect(see([], { isComplete: false }).said).toEqual([]);
   expect(see([], { failedDetectors: ["truncation"] }).said).toEqual([]);
-  expect(see([], { failedDetectors: ["silence"] }).said).toEqual(["records a"]);
+  const dropped = (detector) => [{ detector, place: {}, from: 0, to: Number.MAX_SAFE_INTEGER }];
+  expect(see([], { unread: dropped("truncation") }).said).toEqual([]);
+  expect(see([], { failedDetectors: ["silence"], unread: dropped("hidden_cap") }).said).toEqual(["records a"]);
   see([found("b")]);
   expect(see([found("b", { severity: "info" })]).said).toEqual([]);
   expect(see([found("b", { severity: "info" })], { prices: [{ model: "m" }] }).said).toEqual(["prices b"]);

@@ -67,6 +67,16 @@ beforeAll(async () => {
     { type: "marker", ts: ago(4), service: "marked", env: "prod", title: "New prompt" },
     ...breaking({ service: "mutes", model: "m-g", billing: "paid" }, 6, STARVED),
     ...traffic(RELAPSING, (turn, age) => (age <= 1 || (age <= 10 && age > 8)) && turn % 5 === 0 && CUT),
+    ...traffic(
+      { service: "partly", env: "prod", route: "a", model: "m-h" },
+      (turn, age) => age <= 9 && age > 7 && turn % 5 === 0 && CUT,
+    ),
+    ...traffic(
+      { service: "partly", env: "eu", route: "b", model: "m-h" },
+      (turn, age) => age <= 3 && turn % 5 === 0 && CUT,
+    ),
+    { type: "marker", ts: ago(9), service: "partly", env: "prod", title: "New prompt" },
+    { type: "marker", ts: ago(3), service: "partly", env: "eu", title: "New prompt" },
     startup(WEEKS, { service: "long", context_window: 1_000_000 }),
     ...turns(random, WEEKS, 44 * 24, () => ({ service: "long", model: "gpt-4o" })),
   ]);
@@ -105,6 +115,13 @@ test("a reader of one service or env learns nothing of the others", async () => 
 
 test("a change that is marked in each env in turn is one problem", async () => {
   expect(await spread(["marked"], "env")).toEqual([["prod", "staging"]]);
+});
+
+test("a problem that goes on is open in a range that holds only a place where it has ended", async () => {
+  const early = await read(["partly"], {}, { from: ago(10), to: ago(5) });
+  expect(early).toMatchObject([{ state: "open", places: [{ place: { env: ["prod"] }, state: "resolved" }] }]);
+  await answer("acknowledge", (await read(["partly"]))[0].id, "on-call");
+  expect(await read(["partly"], {}, { from: ago(10), to: ago(5) })).toMatchObject([{ state: "acknowledged" }]);
 });
 
 test("a version's name, the start of the records, or a model alone make no common cause", async () => {

@@ -97,6 +97,16 @@ test("a detector fails alone, keeps what it had found, and is tried again", asyn
   expect(await errors()).toEqual([]);
 });
 
+test("a suspect window of an earlier week ends once a window is declared", async () => {
+  const [from, declaredAt] = [MONDAY + 6 * WEEK + 4 * DAY, MONDAY + 7 * WEEK + 2 * DAY];
+  const narrow = (span) => turns(random, span, 200, () => ({ service: "narrow", context_window: 8192 }));
+  await sendRecords(app, narrow({ from, to: declaredAt }));
+  expect(await stored("narrow")).toMatchObject([{ kind: "window_suspect", resolvedAt: null }]);
+  const declared = { type: "startup", ts: declaredAt, service: "narrow", context_window: 8192 };
+  await sendRecords(app, [declared, ...narrow({ from: declaredAt, to: declaredAt + DAY })]);
+  expect(await stored("narrow")).toMatchObject([{ kind: "window_suspect", resolvedAt: declaredAt }]);
+});
+
 test("a large import is judged once it is rolled up, or at once for whoever waits", async () => {
   await sendRecords(app, traffic("import", MONDAY + 4 * WEEK, MONDAY + 4 * WEEK + 6 * HOUR, CUT));
   await app.store.engine.run(sql`INSERT INTO turns (ts, service, id, revision, type, model)

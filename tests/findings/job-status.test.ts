@@ -60,6 +60,7 @@ test("a few seconds of live turns are not behind, unless they stay unjudged", as
 test.each([
   ["an import of old turns", () => send(30, NOW - 2 * DAY, NOW - DAY)],
   ["an import of the last minutes", () => send(300, NOW - 5 * MINUTE, NOW)],
+  ["a small import of the last hour", () => send(12, NOW - 40 * MINUTE, NOW - 10 * MINUTE)],
   ["an old marker", () => sendRecords(app, [{ type: "marker", ts: NOW - 2 * DAY, title: "Deploy" }])],
   ["a service's threshold", () => changeThresholds(app.settings, { empty_rate: 0.5 }, "app")],
 ])("%s is behind until it is judged", async (_, change) => {

@@ -34,7 +34,7 @@ const makeTurn = (index: number) => ({
 const records = Array.from({ length: 3000 }, (_, index) => makeTurn(index));
 
 /** Each set, with the test that picks its turns from the records. */
-let sets;
+let sets = [];
 
 const randomSpan = () => {
   const [from, to] = [random.between(ALL.from, ALL.to), random.between(ALL.from, ALL.to)].sort((a, b) => a - b);

@@ -6,6 +6,7 @@ import { modelKey } from "@/lib/records/model-name";
 import { count } from "@/lib/text/figures";
 import { DAY } from "@/lib/time/units";
 import { type Detection, nameOf, roughTimingOf } from "../detection";
+import { findingIdFor } from "../episodes/episode";
 import { barsEvidence } from "../evidence";
 import { type Activity, activities, type Facts, trafficOf } from "../facts";
 import { anyRule, type History, traceHistory } from "../history";
@@ -140,6 +141,11 @@ function suspectWindows(facts: Facts, undeclared: Undeclared): Detection[] {
 /** Nothing is declared, but the window in use looks like a fallback. */
 export async function windowSuspect(facts: Facts): Promise<Detection[]> {
   const [rows, all] = await Promise.all([facts.read(windowRows), facts.read(activities)]);
+  for (const { declared, place, evidence } of rows) {
+    if (declared === null || !evidence.startup) continue;
+    const findingId = findingIdFor({ kind: "window_suspect", where: place });
+    facts.remarks.endings.push({ findingId, at: Date.parse(evidence.startup.ts) });
+  }
   const undeclared = new Map(
     rows.filter((row) => row.status === "undeclared").map((row) => [namePlace(row.place), row]),
   );

@@ -5,7 +5,7 @@ import type { Settings } from "@/lib/settings/settings";
 import { GroupCommit } from "@/lib/store/group-commit";
 import type { Store } from "@/lib/store/store";
 import { DETECTOR_NAMES } from "../evaluation/detectors";
-import type { DetectorRun } from "../evaluation/evaluate";
+import type { DetectorRun, Evaluation } from "../evaluation/evaluate";
 import { longEpisodes, WEEK, type WeekEvaluator } from "../evaluation/week";
 import { toTurnSets } from "../impacts";
 import { ReadersMemory } from "../memory";
@@ -105,14 +105,14 @@ export class Episodes {
   async findAmong({ from, to, filters }: Selection, now: number): Promise<readonly Episode[]> {
     const inputs = await readInputs(this.store, this.settings, now);
     const { prices, given } = inputs;
-    const weeks: { start: number; episodes: Episode[] }[] = [];
+    const weeks: (Evaluation & { start: number })[] = [];
     for (const start of weeksToJudge(inputs).filter((start) => start + WEEK > from && start < to)) {
       const carried = longEpisodes(weeks.at(-1)?.episodes ?? [], start);
       const request = { start, filters, detectors: DETECTOR_NAMES, carried, prices, given };
       const { episodes, runs } = await this.evaluateWeek(request);
       const failed = runs.find(({ error }) => error !== null);
       if (failed) throw new Error(`The detector ${failed.detector} failed: ${failed.error}`);
-      weeks.push({ start, episodes });
+      weeks.push({ start, episodes, runs });
     }
     return joinWeeks(weeks);
   }

@@ -1,3 +1,4 @@
+import type { Evaluation } from "../evaluation/evaluate";
 import { OVERLAP } from "../evaluation/week";
 import { groupsOf } from "../rates";
 import { type Episode, listParts, type Part } from "./episode";
@@ -35,10 +36,22 @@ function addWeek(history: readonly Episode[], later: readonly Episode[], start: 
   return [...earlier, { ...first, reopened: first.reopened || Boolean(last?.resolvedAt) }, ...rest];
 }
 
+function endAt(episode: Episode, time: number): Episode {
+  return episode.resolvedAt === null ? { ...episode, resolvedAt: Math.max(time, episode.lastSeen) } : episode;
+}
+
 /** The episodes of several weeks, each once. Those of one finding come together, oldest first. */
-export function joinWeeks(weeks: readonly { start: number; episodes: readonly Episode[] }[]): Episode[] {
+export function joinWeeks(weeks: readonly (Evaluation & { start: number })[]): Episode[] {
   const histories = new Map<string, Episode[]>();
-  for (const { start, episodes } of weeks) {
+  for (const { start, episodes, runs } of weeks) {
+    for (const { findingId, at } of runs.flatMap(({ endings = [] }) => endings)) {
+      const history = histories.get(findingId);
+      if (history)
+        histories.set(
+          findingId,
+          history.map((episode) => endAt(episode, at)),
+        );
+    }
     for (const ofFinding of groupsOf(episodes, ({ findingId }) => findingId)) {
       const { findingId } = ofFinding[0];
       histories.set(findingId, addWeek(histories.get(findingId) ?? [], ofFinding, start));

@@ -1,8 +1,11 @@
 import { messageOf } from "@/lib/failure";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
+import type { Place } from "@/lib/queries/findings/series";
+import { hull } from "@/lib/queries/findings/spans";
 import { timelineOf } from "@/lib/queries/findings/timeline";
+import type { Span } from "@/lib/time/units";
 import type { Episode } from "../episodes/episode";
-import { type Facts, type Given, gatherFacts } from "../facts";
+import { activities, type Facts, type Given, gatherFacts, type Remarks } from "../facts";
 import { DETECTORS, type DetectorName } from "./detectors";
 import { type Detected, toEpisodes } from "./to-episodes";
 
@@ -12,6 +15,9 @@ export interface DetectorRun {
   /** With the reads that it shares with others. */
   milliseconds: number;
   error: string | null;
+  /** Where it dropped candidates. An episode that is missing there may well go on. */
+  unread?: (Span & { place: Place })[];
+  endings?: Remarks["endings"];
 }
 
 export interface Evaluation {
@@ -19,12 +25,26 @@ export interface Evaluation {
   runs: DetectorRun[];
 }
 
+async function placeUnread(facts: Facts, { unread }: Remarks): Promise<DetectorRun["unread"]> {
+  if (unread.length === 0) return [];
+  const byPlace = Map.groupBy(unread, ({ place }) => place);
+  return (await facts.read(activities)).flatMap(({ key, place }) => {
+    const spans = byPlace.get(key);
+    return spans ? { ...hull(spans), place } : [];
+  });
+}
+
 async function runDetector(facts: Facts, detector: DetectorName): Promise<{ run: DetectorRun; found: Detected[] }> {
   const start = performance.now();
   const run = (error: string | null): DetectorRun => ({ detector, milliseconds: performance.now() - start, error });
   try {
-    const found = await DETECTORS[detector](facts);
-    return { run: run(null), found: found.map((each) => ({ ...each, detector })) };
+    const remarks: Remarks = { unread: [], endings: [] };
+    const found = await DETECTORS[detector]({ ...facts, remarks });
+    const unread = await placeUnread(facts, remarks);
+    return {
+      run: { ...run(null), unread, endings: remarks.endings },
+      found: found.map((each) => ({ ...each, detector })),
+    };
   } catch (error) {
     return { run: run(messageOf(error)), found: [] };
   }
