@@ -35,6 +35,22 @@ export async function fetchWhole(server: TestServer, path: string): Promise<void
   await response.body?.pipeTo(new WritableStream());
 }
 
+/** Slower cards stream in after a page's verdict, so it is timed to both. */
+export async function timePage(server: TestServer, makePath: () => string): Promise<[verdict: Timing, whole: Timing]> {
+  const verdicts: number[] = [];
+  const whole = await timed(async () => {
+    const [path, start] = [makePath(), performance.now()];
+    const response = await server.request(path);
+    if (!response.ok || !response.body) throw new Error(`${path} answered ${response.status}`);
+    let at: number | undefined;
+    for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+      if (at === undefined && Buffer.from(chunk).includes("data-verdict=")) at = performance.now() - start;
+    }
+    verdicts.push(at ?? performance.now() - start);
+  });
+  return [timingOf(verdicts.slice(2)), whole];
+}
+
 /** Not `fetch`, which would take a good part of the two cores from the server. */
 export function call(server: TestServer, method: string, path: string, body?: string | Uint8Array): Promise<string> {
   return new Promise((resolve, reject) => {

@@ -2,7 +2,7 @@ import { chromium } from "@playwright/test";
 import { DAY } from "@/lib/time/units";
 import { CHROMIUM } from "@/tests/support/chromium";
 import { ADMIN_KEY } from "@/tests/support/server";
-import { fetchWhole, type Timing, timed, timingOf, watchMemory } from "../measure";
+import { fetchWhole, timed, timePage, watchMemory } from "../measure";
 import { report, reportTiming } from "../report";
 import type { Bench } from "../suite";
 
@@ -13,25 +13,9 @@ export async function run(bench: Bench): Promise<void> {
   const { server, targets, freshRange } = await bench.history();
   const peak = watchMemory(server);
 
-  /** Slower cards stream in after the verdict, so a page is timed to both. */
-  async function serve(page: string, days: number): Promise<[verdict: Timing, whole: Timing]> {
-    const verdicts: number[] = [];
-    const whole = await timed(async () => {
-      const start = performance.now();
-      const response = await server.request(`${page}?${freshRange(days * DAY)}`);
-      if (!response.ok || !response.body) throw new Error(`${page} answered ${response.status}`);
-      let at: number | undefined;
-      for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
-        if (at === undefined && Buffer.from(chunk).includes("data-verdict=")) at = performance.now() - start;
-      }
-      verdicts.push(at ?? performance.now() - start);
-    });
-    return [timingOf(verdicts.slice(2)), whole];
-  }
-
   for (const days of [1, 30]) {
     for (const page of MAIN_PAGES) {
-      const [verdict, whole] = await serve(page, days);
+      const [verdict, whole] = await timePage(server, () => `${page}?${freshRange(days * DAY)}`);
       reportTiming(`${days === 1 ? "1 day" : `${days} days`}: ${page}, to its verdict`, verdict, targets.page);
       reportTiming("  to its last byte", whole, targets.page);
     }

@@ -43,15 +43,22 @@ export function findClearStretches({ bad, total }: FaultSeries, bars: readonly B
   const limitAt = (bucket: number): number => bars[bucket]?.limit ?? 1;
 
   function among(buckets: readonly number[]): Stretch[] {
-    let best: Stretch | undefined;
+    let best = undefined as Stretch | undefined;
     let highest = CLEAR;
     for (const [index, first] of buckets.entries()) {
-      for (let later = index; later < buckets.length; later++) {
-        const last = buckets[later] ?? first;
+      // No stretch that ends between two buckets scores more than the bad turns up to the later among the turns up to the earlier.
+      const search = (low: number, high: number): void => {
+        const [earlier = first, last = first] = [buckets[low], buckets[high]];
         const count = (bads[last + 1] ?? 0) - (bads[first] ?? 0);
-        const score = excess(count, (totals[last + 1] ?? 0) - (totals[first] ?? 0), limitAt(first), least);
-        if (score > highest) [best, highest] = [{ first, last }, score];
-      }
+        const score = excess(count, (totals[earlier + 1] ?? 0) - (totals[first] ?? 0), limitAt(first), least);
+        if (score <= highest) return;
+        if (low === high) [best, highest] = [{ first, last }, score];
+        else {
+          search(low, (low + high) >> 1);
+          search(((low + high) >> 1) + 1, high);
+        }
+      };
+      search(index, buckets.length - 1);
     }
     if (!best) return [];
     const { first, last } = best;

@@ -4,9 +4,12 @@ import { readProblems } from "@/lib/findings/problems";
 import type { Finding } from "@/lib/findings/types";
 import type { Dataset } from "@/lib/queries/dataset";
 import { explain, peersOf } from "@/lib/queries/explain/explain";
+import { RAW_ROWS, rowsInGroups } from "@/lib/queries/findings/turn-sets";
+import type { ListedTurn } from "@/lib/queries/listed-turn";
 import { HIGHEST_LIMIT } from "@/lib/queries/parameters";
-import { listTurns } from "@/lib/queries/turns";
+import { allTurns, listTurns } from "@/lib/queries/turns";
 import { datasetOf } from "@/lib/server/app";
+import { sql } from "@/lib/store/sql";
 import { DAY, MINUTE, NO_END } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
 import { FAULTS } from "./faults";
@@ -22,19 +25,24 @@ const RANGES = {
 };
 
 let data: Dataset;
+let listed: Map<string, ListedTurn>;
+const nameTurn = ({ service, id }) => `${service} ${id}`;
 let whole: Map<string, Finding>;
 const read = async (range, filters = {}) => readProblems(app, data, { ...range, filters }, SPAN.to);
 const findingsIn = (problems): Finding[] => problems.flatMap(({ findings }) => findings);
 
-const lists = new Map();
-
-/** The turns that a finding's link leads to. A range that does not cut it has the same list as any other. */
-async function follow({ turn_search, scope }: Finding, range) {
-  const selection = { ...range, filters: scope };
+/** What a finding's link asks for. */
+function follow({ turn_search, scope }: Finding, range) {
   const query = new URLSearchParams(Object.entries(turn_search).map(([name, [value]]) => [name, value]));
-  const sets = await readFindingTurns(app, query, selection);
-  const list = () => listTurns(data, selection, { sets }, HIGHEST_LIMIT);
-  return { sets, turns: (await lists.getOrInsertComputed(JSON.stringify([sets, scope]), list)).turns };
+  return readFindingTurns(app, query, { ...range, filters: scope });
+}
+
+/** The turns of each group of sets. One query for all takes a fraction of the time that a list for each would. */
+async function listEach(groups) {
+  const rows = rowsInGroups(data, groups, RAW_ROWS.rows(data, groups.flat(), {}));
+  const answer = await data.engine.query(sql`SELECT set_group, service, id FROM ${rows}`);
+  const byGroup = Map.groupBy(answer.data, ({ set_group }) => set_group);
+  return groups.map((_, index) => (byGroup.get(index) ?? []).map((row) => listed.get(nameTurn(row))));
 }
 
 function tally(turns) {
@@ -64,6 +72,10 @@ beforeAll(async () => {
   await rollUp(app);
   whole = new Map(findingsIn(await problemsIn(app, {}, RANGES["all time"], SPAN.to)).map((each) => [each.id, each]));
   data = await datasetOf(app);
+  const pages = await Array.fromAsync(
+    allTurns(data, { ...RANGES["all time"], filters: {} }, { only: ["with_readings"] }),
+  );
+  listed = new Map(pages.flat().map((turn) => [nameTurn(turn), turn]));
 }, 120_000);
 
 test.each(Object.entries(RANGES))(
@@ -71,16 +83,14 @@ test.each(Object.entries(RANGES))(
   async (_, range) => {
     const problems = await read(range);
     expect(problems.length).toBeGreaterThan(10);
-    const check = async ({ findings, impact, title }) => {
-      const together = new Map();
-      for (const finding of findings.filter(({ turn_search }) => turn_search)) {
-        const { turns } = await follow(finding, range);
-        expectImpact(finding.impact, turns, finding.title);
-        for (const turn of turns) together.set(`${turn.service} ${turn.ts} ${turn.id}`, turn);
-      }
-      if (findings.every(({ turn_search }) => turn_search)) expectImpact(impact, [...together.values()], title);
-    };
-    await Promise.all(problems.map(check));
+    const linked = findingsIn(problems).filter(({ turn_search }) => turn_search);
+    const lists = await listEach(await Promise.all(linked.map((finding) => follow(finding, range))));
+    const turnsOf = new Map(linked.map((finding, index) => [finding, lists[index]]));
+    for (const [{ impact, title }, turns] of turnsOf) expectImpact(impact, turns, title);
+    for (const { findings, impact, title } of problems) {
+      if (!findings.every((finding) => turnsOf.has(finding))) continue;
+      expectImpact(impact, [...new Set(findings.flatMap((finding) => turnsOf.get(finding)))], title);
+    }
   },
   120_000,
 );
@@ -121,13 +131,15 @@ test("a title whose episode a range cuts says how much of it is there", async ()
   for (const { title, turns } of cut) expect.soft(title).toContain(turns.toLocaleString("en"));
 });
 
-test("what is different is about a finding's own turns", async () => {
+test("the list of turns and what is different are about a finding's own turns", async () => {
   const range = RANGES["the middle"];
   const ofEachKind = new Map(
     findingsIn(await read(range)).flatMap((each) => (each.turn_search ? [[each.kind, each]] : [])),
   );
   const check = async (finding) => {
-    const { sets } = await follow(finding, range);
+    const sets = await follow(finding, range);
+    const own = await listTurns(data, { ...range, filters: finding.scope }, { sets }, HIGHEST_LIMIT);
+    expectImpact(finding.impact, own.turns, finding.title);
     const peers = peersOf({ ...range, filters: finding.place });
     const { bad_turns, rest_turns } = await explain(data, peers, { outcomes: [], judgedOnly: false, turns: sets }, 5);
     const { turns } = await listTurns(data, peers, {}, HIGHEST_LIMIT);
@@ -136,4 +148,4 @@ test("what is different is about a finding's own turns", async () => {
       .toEqual([finding.turns, turns.length]);
   };
   await Promise.all(ofEachKind.values().map(check));
-}, 60_000);
+}, 120_000);
