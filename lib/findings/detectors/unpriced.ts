@@ -9,6 +9,7 @@ import type { Facts } from "../facts";
 import { byService } from "../facts";
 import { type FaultSeries, type History, ruleOf, sumIn, traceHistory } from "../history";
 import { byHour, cellsIn, readSpending, type ServiceSpending } from "../spend/hours";
+import { HOURS_IN_DAY } from "../spend/usual";
 import { thresholdsFor } from "../thresholds";
 
 const MOST_MODELS_NAMED = 3;
@@ -65,6 +66,17 @@ function describe(hours: Timeline, { where, counts, history }: Unpriced, rows: r
   };
 }
 
+/** Turns come in sessions, so an hour may hold few of a model's by chance. A gap that is back within a day never closed. */
+function joinNearby(histories: readonly History[]): History[] {
+  const joined: History[] = [];
+  for (const history of histories) {
+    const before = joined.at(-1);
+    if (!before || history.first - before.last > HOURS_IN_DAY) joined.push({ ...history });
+    else Object.assign(before, { last: history.last, resolvedAt: history.resolvedAt });
+  }
+  return joined;
+}
+
 /** Many of a service's answered turns have no cost. */
 export async function unpriced(facts: Facts): Promise<Detection[]> {
   const { hours, services } = await facts.read(readSpending);
@@ -79,7 +91,7 @@ export async function unpriced(facts: Facts): Promise<Detection[]> {
     };
     const thresholds = thresholdsFor(facts.thresholds, where.service);
     const histories = traceHistory(counts, ruleOf(thresholds, thresholds.blind_share), hours.first);
-    return histories.map((history) => ({ where, counts, history }));
+    return joinNearby(histories).map((history) => ({ where, counts, history }));
   });
   if (found.length === 0) return [];
 

@@ -1,7 +1,7 @@
 import type { Stretch } from "../history";
 import { sum } from "../rates";
 import type { Hourly } from "./hours";
-import { EARLIER_DAYS, findCeiling, HOURS_IN_DAY, HOURS_IN_WEEK } from "./usual";
+import { EARLIER_DAYS, findCeiling, findDeviation, HOURS_IN_DAY, HOURS_IN_WEEK } from "./usual";
 
 /** The fewest turns that make a level. */
 export const LEAST_TURNS = 50;
@@ -15,9 +15,6 @@ const ERRORS_TO_END = 3;
 
 /** With fewer hours than this, their scatter says little about a turn's. */
 const FEWEST_HOURS = 4;
-
-/** Nine tenths of a normal distribution lie within this many standard deviations. */
-const NORMAL_NINE_TENTHS = 1.645;
 
 /** Hours in which a turn cost clearly more than in the week before. */
 export interface DearTurns extends Stretch {
@@ -54,9 +51,7 @@ function measureScatter({ usd, firsts }: Hourly, { first, last }: Stretch, befor
     squares.push(turns * ((usd[hour] ?? 0) / turns / (hour < first ? before : during) - 1) ** 2);
   }
   if (squares.length < FEWEST_HOURS) return SCATTER;
-  // The wildest tenth is left out, or an earlier episode would hide the next.
-  const high = squares.sort((a, b) => a - b)[Math.floor(0.9 * (squares.length - 1))] ?? 0;
-  return Math.max(SCATTER / 2, Math.sqrt(high) / NORMAL_NINE_TENTHS);
+  return Math.max(SCATTER / 2, findDeviation(squares));
 }
 
 /** What a turn cost in the same hours of earlier days, give or take one. A nightly job of long turns is no rise. */

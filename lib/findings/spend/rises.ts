@@ -2,7 +2,10 @@ import type { Timeline } from "@/lib/queries/findings/timeline";
 import type { Stretch } from "../history";
 import { sum, sumOf } from "../rates";
 import { type Billed, byHour, type Hourly, placeRoute, type ServiceSpending, toHourly } from "./hours";
-import { findUsual, HOURS_IN_DAY, HOURS_IN_WEEK, type Usual } from "./usual";
+import { findDeviation, findUsual, HOURS_IN_DAY, HOURS_IN_WEEK, type Usual } from "./usual";
+
+/** Standard deviations from which a small rise is worth a note. A fleet has thousands of hours a day to throw one up. */
+const CLEAR_DEVIATIONS = 6;
 
 /** Hours in a row in which a place spent clearly more than in the same hours of earlier days. */
 export interface Rise extends Stretch {
@@ -48,6 +51,13 @@ function follow(series: Hourly, first: number, rule: RiseRule, serviceTimes: rea
   return rise;
 }
 
+/** Turns come in sessions, and models differ in price, so a quiet route's hours stray widely by chance alone. */
+function isBeyondScatter({ series, first, last }: Rise): boolean {
+  const past = series.usd.slice(Math.max(series.firsts.findIndex(Boolean), first - HOURS_IN_WEEK), first);
+  const changes = past.slice(HOURS_IN_DAY).map((spent, hour) => (spent - (past[hour] ?? 0)) ** 2 / 2);
+  return sumExtra(series, { first, last }) >= CLEAR_DEVIATIONS * findDeviation(changes) * Math.sqrt(last - first + 1);
+}
+
 /** Every rise that begins in the range, oldest first. `serviceTimes` is 0 for the hours in which the service is idle. */
 export function findRises(hours: Timeline, series: Hourly, rule: RiseRule, serviceTimes: readonly number[]): Rise[] {
   const rises: Rise[] = [];
@@ -57,7 +67,7 @@ export function findRises(hours: Timeline, series: Hourly, rule: RiseRule, servi
     if (!usual || spent < rule.factor * usual.ceiling) continue;
     const rise = follow(series, hour, rule, serviceTimes);
     const isNote = rule.turnsForNote !== undefined && sum(series.firsts, rise.first, rise.last) >= rule.turnsForNote;
-    if (!rise.isSerious && !isNote) continue;
+    if (!rise.isSerious && !(isNote && isBeyondScatter(rise))) continue;
     rises.push(rise);
     hour = rise.last;
   }

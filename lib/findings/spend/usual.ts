@@ -21,6 +21,15 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
+/** Nine tenths of a normal distribution lie within this many standard deviations. */
+const NORMAL_NINE_TENTHS = 1.645;
+
+/** The standard deviation behind squared errors. The wildest tenth is left out, or an earlier episode would hide the next. */
+export function findDeviation(squares: readonly number[]): number {
+  const high = squares.toSorted((a, b) => a - b)[Math.floor(0.9 * (squares.length - 1))] ?? 0;
+  return Math.sqrt(high) / NORMAL_NINE_TENTHS;
+}
+
 /**
  * The highest of the earlier days' figures. With a whole week known, one high day alone was itself a burst and sets no
  * standard, unless it is the same day of the week.

@@ -28,6 +28,9 @@ class DistinctHashes {
   }
 }
 
+/** A read adds up tens of thousands of small chunks, and a new array for each would take longer than the adding. */
+let scratch = new Uint8Array();
+
 /** Adds up lines, with each user once. */
 export class Tally {
   readonly #users = new DistinctHashes();
@@ -35,7 +38,8 @@ export class Tally {
 
   /** Takes each line that meets any of the rules at its time. The lines lie within `chunk`. */
   add({ figures, meeting }: Lines, rules: readonly AppliedRule[], chunk: Span): void {
-    const isTaken = rules.length > 1 ? new Uint8Array(figures.length) : undefined;
+    if (scratch.length < figures.length) scratch = new Uint8Array(figures.length);
+    const isTaken = scratch.fill(0, 0, figures.length);
     let [turns, dollars, unpriced, partial] = [0, 0, 0, 0];
     for (const { name, spans } of rules) {
       const starts = meeting.get(name);
@@ -45,8 +49,8 @@ export class Tally {
         for (let index = 0; index < starts.length; index++) {
           const start = starts[index] ?? 0;
           const time = figures[start + LINE.time] ?? 0;
-          if (time < span.from || time >= span.to || isTaken?.[start]) continue;
-          if (isTaken) isTaken[start] = 1;
+          if (time < span.from || time >= span.to || isTaken[start]) continue;
+          isTaken[start] = 1;
           this.#users.add(figures[start + LINE.user] ?? 0);
           turns += figures[start + LINE.turns] ?? 0;
           dollars += figures[start + LINE.dollars] ?? 0;
