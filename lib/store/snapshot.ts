@@ -19,6 +19,8 @@ export interface Snapshot {
   /** A read through it fails if pieces that it may use have been deleted meanwhile. */
   engine: Engine;
   days: readonly Day[];
+  /** Changes with any write to `events`. */
+  eventParts: string;
   /** The build that rolled up exactly the rows that the node holds, if there is one. */
   buildOf(rollup: Rollup, node: SpanNode): number | undefined;
   /** Whether or not it is up to date. */
@@ -71,7 +73,7 @@ export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
       engine,
       sql`
       SELECT table, partition_id, toString(sum(cityHash64(name))) AS version FROM system.parts
-      WHERE database = currentDatabase() AND table IN ${["turns", PIECES_TABLE]} AND active
+      WHERE database = currentDatabase() AND table IN ${["turns", "events", PIECES_TABLE]} AND active
       GROUP BY table, partition_id`,
     );
 
@@ -87,6 +89,7 @@ export function snapshotTaker(engine: Engine): () => Promise<Snapshot> {
         isStillListed(pieces, await pieceCache.read(versionsOf(await readParts(), PIECES_TABLE))),
       ),
       days: days.sort((a, b) => a.from - b.from),
+      eventParts: [...versionsOf(parts, "events")].sort().join(),
       buildOf: (rollup, node) => currentBuild(pieces, rollup, node),
       latestBuild: (rollup, span) => latestBuild(pieces, rollup, span),
     };

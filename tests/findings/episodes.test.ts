@@ -107,6 +107,17 @@ test("a suspect window of an earlier week ends once a window is declared", async
   expect(await stored("narrow")).toMatchObject([{ kind: "window_suspect", resolvedAt: declaredAt }]);
 });
 
+test("an earlier week is left alone while turns pour into it", async () => {
+  await episodes.keepUp();
+  judged.length = 0;
+  const from = MONDAY + 7 * WEEK;
+  await sendRecords(app, traffic("backfill", from, from + 3 * DAY));
+  await episodes.keepUp();
+  expect(judged).not.toContain(7);
+  await episodes.keepUp();
+  expect(judged).toContain(7);
+});
+
 test("a large import is judged once it is rolled up, or at once for whoever waits", async () => {
   await sendRecords(app, traffic("import", MONDAY + 4 * WEEK, MONDAY + 4 * WEEK + 6 * HOUR, CUT));
   await app.store.engine.run(sql`INSERT INTO turns (ts, service, id, revision, type, model)

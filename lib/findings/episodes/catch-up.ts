@@ -1,11 +1,10 @@
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { staleNodes } from "@/lib/store/rollups/builder";
-import { HOUR, MINUTE, SECOND } from "@/lib/time/units";
+import { MINUTE, SECOND } from "@/lib/time/units";
 import { fingerprintBudgets } from "../budgets/inputs";
 import { BUDGET_DETECTORS, CLOCK_DETECTORS, DETECTOR_NAMES, type DetectorName } from "../evaluation/detectors";
 import { longEpisodes, OVERLAP, WEEK, type WeekEvaluator, weekStart } from "../evaluation/week";
-import { sumOf } from "../rates";
+import type { ImportWatch } from "./imports";
 import { fingerprintWeek, type Inputs, weeksToJudge } from "./inputs";
 import type { StoredWeek, StoredWeeks } from "./stored-weeks";
 
@@ -15,11 +14,9 @@ const LONGEST_NEGLECT = 15 * SECOND;
 /** How often a failed detector is tried again, and one that watches the clock is run. */
 const RERUN_AFTER = MINUTE;
 
-/** Past this many turns that are not rolled up yet, judging them is slower than waiting for their rollups. */
-const MOST_RAW_TURNS = 500_000;
-
 export interface Work {
   weeks: StoredWeeks;
+  imports: ImportWatch;
   evaluateWeek: WeekEvaluator;
   readInputs(): Promise<Inputs>;
 }
@@ -66,13 +63,9 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
   return true;
 }
 
-function isImporting({ snapshot }: Inputs, before: number): boolean {
-  return sumOf(staleNodes(snapshot, HOUR, before), (hour) => hour.rows) > MOST_RAW_TURNS;
-}
-
 /**
  * Makes the stored episodes cover all that had been written when it was called, and answers what that was. If nobody is
- * waiting, earlier weeks are left until a large import has been rolled up, and the answer is then undefined.
+ * waiting, earlier weeks are left until an import has ended and been rolled up, and the answer is then undefined.
  */
 export async function catchUp(work: Work, signal: AbortSignal, isAwaited: boolean): Promise<Inputs | undefined> {
   const covered = await work.readInputs();
@@ -84,7 +77,7 @@ export async function catchUp(work: Work, signal: AbortSignal, isAwaited: boolea
   for (const start of emptied) all.delete(start);
 
   const thisWeek = weekStart(inputs.given.now);
-  if (!isAwaited && isImporting(inputs, thisWeek - OVERLAP)) {
+  if (work.imports.isImporting(inputs.snapshot, thisWeek - OVERLAP) && !isAwaited) {
     if (starts.includes(thisWeek)) await refresh(work, all, thisWeek, inputs);
     return undefined;
   }

@@ -11,6 +11,7 @@ import { toTurnSets } from "../impacts";
 import { ReadersMemory } from "../memory";
 import { catchUp } from "./catch-up";
 import { type Episode, listParts } from "./episode";
+import { ImportWatch } from "./imports";
 import { readInputs, weeksToJudge } from "./inputs";
 import { joinWeeks } from "./join";
 import { Rounds } from "./rounds";
@@ -38,6 +39,7 @@ export class Episodes {
   readonly memory = new ReadersMemory();
   readonly #weeks: StoredWeeks;
   readonly rounds = new Rounds();
+  readonly #imports = new ImportWatch();
   readonly #stopping = new AbortController();
   /** One at a time. Whoever asks meanwhile shares the next, which starts after they asked. */
   readonly #queue = new GroupCommit<Request>((requests) => this.#catchUp(requests), MOST_WAITING);
@@ -68,7 +70,12 @@ export class Episodes {
     const now = requests.at(-1)?.now;
     const isAwaited = requests.some((request) => request.isAwaited);
     const { store, settings, evaluateWeek } = this;
-    const work = { weeks: this.#weeks, evaluateWeek, readInputs: () => readInputs(store, settings, now ?? Date.now()) };
+    const work = {
+      weeks: this.#weeks,
+      imports: this.#imports,
+      evaluateWeek,
+      readInputs: () => readInputs(store, settings, now ?? Date.now()),
+    };
     return this.rounds.track(() => store.locks.hold("findings", () => catchUp(work, this.#stopping.signal, isAwaited)));
   }
 

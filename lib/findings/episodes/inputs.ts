@@ -23,16 +23,26 @@ export interface Inputs {
   given: Given;
 }
 
+const knownEvents = new WeakMap<Store, { parts: string; days: EventDay[] }>();
+
+/** Every page and round asks, so events are gone through only when some have been written. */
+async function readRecords(store: Store): Promise<Pick<Inputs, "snapshot" | "events">> {
+  const snapshot = await store.snapshot();
+  const [known, parts] = [knownEvents.get(store), snapshot.eventParts];
+  const events = known?.parts === parts ? known.days : await fingerprintEvents(store.engine);
+  knownEvents.set(store, { parts, days: events });
+  return { snapshot, events };
+}
+
 export async function readInputs(store: Store, settings: Settings, now: number): Promise<Inputs> {
-  const [snapshot, events, prices, thresholds, budgets, rejected] = await Promise.all([
-    store.snapshot(),
-    fingerprintEvents(store.engine),
+  const [records, prices, thresholds, budgets, rejected] = await Promise.all([
+    readRecords(store),
     listPrices(settings),
     readThresholds(settings),
     listBudgets(settings),
     readRejectedRecords(settings),
   ]);
-  return { snapshot, events, prices, given: { thresholds, budgets, rejected, now } };
+  return { ...records, prices, given: { thresholds, budgets, rejected, now } };
 }
 
 /** The starts of the weeks that may hold an episode, oldest first. This one counts while a silence could begin in it. */

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { SpanNode } from "@/lib/store/span-tree";
+import type { Span } from "@/lib/time/units";
 import type { Dataset } from "../../dataset";
 import { fatesFingerprint } from "../../fates";
 import { countGroups, type Group, NO_TURNS, type TurnCount } from "../impact";
@@ -41,11 +42,12 @@ export class KeptTurns {
     const byPlace = new Map<number, TurnSet[]>();
     for (const set of all) for (const { key } of set.places) byPlace.getOrInsert(key, []).push(set);
     const priceList = hash("sha256", JSON.stringify(prices));
+    const fates = new Map<Span, string>();
     const moment: Moment = {
       steps: chunks.steps,
       setsIn: (place) => byPlace.get(place) ?? [],
       version: (chunk) => `${priceList} ${chunk.fingerprint}`,
-      fates: (chunk) => String(fatesFingerprint({ days }, chunk)),
+      fates: (chunk) => fates.getOrInsertComputed(chunk, () => String(fatesFingerprint({ days }, chunk))),
       readData,
     };
 
