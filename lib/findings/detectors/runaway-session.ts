@@ -93,7 +93,11 @@ function describe(run: Run, session: readonly ChainTurn[], standard: Standard, i
 
 /** One session goes on far beyond its peers without answering. */
 export async function runawaySession(facts: Facts): Promise<Detection[]> {
-  const [{ candidates }, places] = await Promise.all([sessionsShowing(facts, "long"), facts.read(placesByKey)]);
+  const [{ candidates, unread: dropped }, places] = await Promise.all([
+    sessionsShowing(facts, "long"),
+    facts.read(placesByKey),
+  ]);
+  facts.remarks.unread = dropped;
   const wanted = [...new Set(candidates.flatMap(({ place }) => places.get(place) ?? []))];
   const peers = Map.groupBy(await sessionPeers(facts.data, facts.timeline, wanted), ({ place }) => place);
   const findStandard = ({ place, to }: Candidate): Standard | undefined => {

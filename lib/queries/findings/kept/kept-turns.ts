@@ -8,7 +8,7 @@ import { union } from "../spans";
 import { FAULT_ROWS, RAW_ROWS, type Source, TOTAL_ROWS, type TurnSet } from "../turn-sets";
 import { type Chunks, chunksIn, cutIntoChunks, MOST_RAW_ROWS } from "./chunks";
 import { NO_LINES } from "./lines";
-import { type Oversize, planCount, type Reading } from "./plan";
+import { isRaw, type Oversize, planCount, RAW_WITHOUT_FATES, type Reading } from "./plan";
 import { type Moment, Shelf, type Wanted } from "./shelf";
 import { Tally } from "./tally";
 
@@ -24,7 +24,8 @@ export class KeptTurns {
   readonly #shelves = new Map<Source, Shelf>([
     [FAULT_ROWS, new Shelf(FAULT_ROWS, { bytes: 160 * MEGABYTE, rowsPerQuery: 5_000_000 })],
     [TOTAL_ROWS, new Shelf(TOTAL_ROWS, { bytes: 16 * MEGABYTE, rowsPerQuery: 20_000_000 })],
-    [RAW_ROWS, new Shelf(RAW_ROWS, { bytes: 48 * MEGABYTE, rowsPerQuery: 500_000 })],
+    [RAW_WITHOUT_FATES, new Shelf(RAW_WITHOUT_FATES, { bytes: 32 * MEGABYTE, rowsPerQuery: 500_000 })],
+    [RAW_ROWS, new Shelf(RAW_ROWS, { bytes: 16 * MEGABYTE, rowsPerQuery: 500_000 })],
   ]);
 
   constructor(
@@ -57,7 +58,7 @@ export class KeptTurns {
         const placed = readings.map((reading) => ({ ...reading, chunks: findChunks(chunks, reading) }));
         // A minute of a flood has too many turns to hold, so the engine counts those.
         const isFlood = placed.some(
-          ({ source, chunks }) => source === RAW_ROWS && chunks.some(({ rows }) => rows > MOST_RAW_ROWS),
+          ({ source, chunks }) => isRaw(source) && chunks.some(({ rows }) => rows > MOST_RAW_ROWS),
         );
         return { readings: isFlood ? [] : placed, onlyLatest, asked: isFlood ? sets : [] };
       });
@@ -94,5 +95,5 @@ export class KeptTurns {
 }
 
 function findChunks({ small, large }: Chunks, { source, rules }: Reading): SpanNode[] {
-  return chunksIn(source === RAW_ROWS ? small : large, union(rules.flatMap(({ spans }) => spans)));
+  return chunksIn(isRaw(source) ? small : large, union(rules.flatMap(({ spans }) => spans)));
 }

@@ -2,9 +2,23 @@ import type { SpanNode } from "@/lib/store/span-tree";
 import { NO_END, type Span } from "@/lib/time/units";
 import { earliestAffordable } from "../impact";
 import { union, without } from "../spans";
-import { FAULT_ROWS, nameRule, RAW_ROWS, type Source, spansByPlace, TOTAL_ROWS, type TurnSet } from "../turn-sets";
+import {
+  awaitsRetries,
+  FAULT_ROWS,
+  nameRule,
+  RAW_ROWS,
+  type Source,
+  spansByPlace,
+  TOTAL_ROWS,
+  type TurnSet,
+} from "../turn-sets";
 import { chunksIn } from "./chunks";
 import type { AppliedRule } from "./tally";
+
+/** Fates are dear to read and change with each live turn, so raw rows come with them only for the counts that ask. */
+export const RAW_WITHOUT_FATES: Source = { ...RAW_ROWS, answers: (set) => !awaitsRetries(set) };
+
+export const isRaw = (source: Source): boolean => source.rows === RAW_ROWS.rows;
 
 const ALWAYS: Span = { from: 0, to: NO_END };
 
@@ -44,7 +58,7 @@ export function planCount(
   const notRaw = since > 0 ? without(ALWAYS, listRawSteps(steps, since, oversize)) : [];
   const applied = sets.flatMap((set) => {
     const [name, isFaults, isInTotals] = [nameRule(set), FAULT_ROWS.answers(set), TOTAL_ROWS.answers(set)];
-    return spansByPlace(set).map(({ place, spans }) => ({ place, spans, name, isFaults, isInTotals }));
+    return spansByPlace(set).map(({ place, spans }) => ({ place, set, spans, name, isFaults, isInTotals }));
   });
 
   const readings = [...Map.groupBy(applied, ({ place }) => place)].flatMap(([place, own]): Reading[] => {
@@ -59,7 +73,7 @@ export function planCount(
     const wideTime = union(own.flatMap(({ isFaults, spans }) => (isFaults ? [] : spans)));
     const rawTime = wideTime.flatMap((span) => without(span, notRaw));
     return [
-      read(RAW_ROWS, own, without(ALWAYS, rawTime)),
+      read(own.some(({ set }) => awaitsRetries(set)) ? RAW_ROWS : RAW_WITHOUT_FATES, own, without(ALWAYS, rawTime)),
       read(TOTAL_ROWS, inTotals, rawTime),
       read(FAULT_ROWS, faults, [...rawTime, ...inTotals.flatMap(({ spans }) => spans)]),
     ];
