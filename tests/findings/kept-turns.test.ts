@@ -12,14 +12,14 @@ import { rollUp, SEED } from "./world";
 
 const app = await openTestApp();
 const random = new Random(SEED, "kept turns");
-const FROM = floorTo(Date.now(), DAY) - 5 * DAY;
-const ALL = { from: FROM, to: FROM + 2 * DAY };
+const FROM = floorTo(Date.now(), DAY) - 7 * DAY;
+const ALL = { from: FROM, to: FROM + 4 * DAY };
 const limits = { general: { short_cut_share: 0.5, overflow_share: 0.5 }, services: {} };
 
 /** Some turns share a time, which must not make them one. */
 const makeTurn = (index: number) => ({
   id: `turn-${index}`,
-  ts: FROM + random.between(0, (2 * DAY) / MINUTE - 1) * MINUTE + random.pick([0, 0, 31_234]),
+  ts: FROM + random.between(0, (4 * DAY) / MINUTE - 1) * MINUTE + random.pick([0, 0, 31_234]),
   service: "app",
   route: random.pick(["a", "b"]),
   model: "m",

@@ -1,5 +1,5 @@
 import type { SpanNode } from "@/lib/store/span-tree";
-import { NO_END, type Span } from "@/lib/time/units";
+import { DAY, floorTo, NO_END, type Span } from "@/lib/time/units";
 import { earliestAffordable } from "../impact";
 import { union, without } from "../spans";
 import {
@@ -37,6 +37,12 @@ export interface Oversize {
   readsLatest: boolean;
 }
 
+function keepOutside(rules: readonly AppliedRule[], left: readonly Span[]): AppliedRule[] {
+  return rules
+    .map(({ name, spans }) => ({ name, spans: spans.flatMap((span) => without(span, left)) }))
+    .filter(({ spans }) => spans.length > 0);
+}
+
 /** The steps that totals cannot stand in for. */
 function listRawSteps(steps: readonly SpanNode[], since: number, { range, readsLatest }: Oversize): Span[] {
   const holding = (time: number): SpanNode[] => chunksIn(steps, [{ from: time, to: time }]);
@@ -67,7 +73,7 @@ export function planCount(
     const read = (source: Source, rules: readonly AppliedRule[], left: readonly Span[]): Reading => ({
       source,
       place,
-      rules: rules.map(({ name, spans }) => ({ name, spans: spans.flatMap((span) => without(span, left)) })),
+      rules: keepOutside(rules, left),
     });
     const inTotals = own.filter(({ isInTotals }) => isInTotals);
     const wideTime = union(own.flatMap(({ isFaults, spans }) => (isFaults ? [] : spans)));
@@ -79,4 +85,16 @@ export function planCount(
     ];
   });
   return { readings, onlyLatest: since > 0 && wide.some(({ span }) => span.from < since) };
+}
+
+/** The same turns in two parts: those of the whole UTC days that the range holds, and the rest. */
+export function splitAtWholeDays(readings: readonly Reading[], range: Span): { middle: Reading[]; ends: Reading[] } {
+  const days = { from: Math.ceil(range.from / DAY) * DAY, to: floorTo(range.to, DAY) };
+  if (days.from >= days.to) return { middle: [], ends: [...readings] };
+  const leaveOut = (left: readonly Span[]): Reading[] =>
+    readings.flatMap((reading) => {
+      const rules = keepOutside(reading.rules, left);
+      return rules.length > 0 ? { ...reading, rules } : [];
+    });
+  return { middle: leaveOut(without(ALWAYS, [days])), ends: leaveOut([days]) };
 }

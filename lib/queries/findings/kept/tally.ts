@@ -12,19 +12,29 @@ export interface AppliedRule {
 /** Counts distinct hashes other than 0. A `Set` would box each one, and takes several times as long. */
 class DistinctHashes {
   size = 0;
-  #slots = new Float64Array(64);
+  slots = new Float64Array(8);
 
-  add(hash: number): void {
-    const slots = this.#slots;
+  /** The slot that holds it, or else the empty one in which it belongs. */
+  #find(hash: number): number {
+    const { slots } = this;
     const mask = slots.length - 1;
     let slot = hash & mask;
     while (slots[slot] !== hash && slots[slot] !== 0) slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  has(hash: number): boolean {
+    return this.slots[this.#find(hash)] === hash;
+  }
+
+  add(hash: number): void {
+    const { slots } = this;
+    const slot = this.#find(hash);
     if (slots[slot] === hash) return;
     slots[slot] = hash;
-    if (2 * ++this.size < slots.length) return;
-    this.#slots = new Float64Array(4 * slots.length);
-    this.size = 0;
-    for (const known of slots) this.add(known);
+    if (4 * ++this.size < 3 * slots.length) return;
+    this.slots = new Float64Array(2 * slots.length);
+    for (const known of slots) this.slots[this.#find(known)] = known;
   }
 }
 
@@ -35,6 +45,19 @@ let scratch = new Uint8Array();
 export class Tally {
   readonly #users = new DistinctHashes();
   readonly #sums = { turns: 0, dollars: 0, unpriced: 0, partial: 0 };
+  readonly #usersBefore: DistinctHashes | undefined;
+
+  /** It goes on from `base`, which stays as it is and has no base of its own. */
+  constructor(base?: Tally) {
+    if (!base) return;
+    this.#usersBefore = base.#users;
+    Object.assign(this.#sums, base.#sums);
+  }
+
+  /** About what it takes in memory. */
+  get bytes(): number {
+    return 1000 + this.#users.slots.byteLength;
+  }
 
   /** Takes each line that meets any of the rules at its time. The lines lie within `chunk`. */
   add({ figures, meeting }: Lines, rules: readonly AppliedRule[], chunk: Span): void {
@@ -51,7 +74,8 @@ export class Tally {
           const time = figures[start + LINE.time] ?? 0;
           if (time < span.from || time >= span.to || isTaken[start]) continue;
           isTaken[start] = 1;
-          this.#users.add(figures[start + LINE.user] ?? 0);
+          const user = figures[start + LINE.user] ?? 0;
+          if (!this.#usersBefore?.has(user)) this.#users.add(user);
           turns += figures[start + LINE.turns] ?? 0;
           dollars += figures[start + LINE.dollars] ?? 0;
           unpriced += figures[start + LINE.unpriced] ?? 0;
@@ -66,6 +90,6 @@ export class Tally {
   }
 
   get count(): TurnCount {
-    return { ...NO_TURNS, ...this.#sums, users: this.#users.size };
+    return { ...NO_TURNS, ...this.#sums, users: this.#users.size + (this.#usersBefore?.size ?? 0) };
   }
 }
