@@ -60,9 +60,16 @@ export function isAmong(names: readonly string[], rows: readonly (readonly SqlVa
   return sql`(${columns(names)}) IN [${joined(rows.map((row) => sql`(${joined(row)})`))}]`;
 }
 
+/** Half the size past which the engine takes an array for no constant, and searches all of it for every row. */
+const LARGEST_CONSTANT = 2 ** 19;
+
 /** A list for `IN`. Thousands of texts are parsed several times faster as JSON than as SQL. */
 export function manyTexts(texts: Iterable<string>): Sql {
-  return sql`JSONExtract(${JSON.stringify(Array.from(texts, (text) => text.toWellFormed()))}, 'Array(String)')`;
+  const all = Array.from(texts, (text) => text.toWellFormed());
+  const json = JSON.stringify(all);
+  const array = sql`JSONExtract(${json}, 'Array(String)')`;
+  // The engine keeps eight bytes beside each text.
+  return Buffer.byteLength(json) + 8 * all.length < LARGEST_CONSTANT ? array : sql`(SELECT arrayJoin(${array}))`;
 }
 
 /** A `ts` bound. It must be a DateTime64: against a plain DateTime the engine can drop the final second. */

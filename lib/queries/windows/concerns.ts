@@ -7,12 +7,17 @@ export function isCommonFallback(window: number | null): boolean {
   return window !== null && COMMON_FALLBACKS.includes(window);
 }
 
+const nameSender = (service: string, cap: number | null): string => JSON.stringify([service, cap]);
+
+/** A list is asked about once for each of its rows. */
+const senders = new WeakMap<readonly WindowRow[], Map<string, WindowRow[]>>();
+
 /** Another route of the row's service that sends the cap which this one declared. */
 export function siblingSendingCap(row: WindowRow, rows: readonly WindowRow[]): WindowRow | undefined {
-  return rows.find(
-    ({ service, route, cap }) =>
-      service === row.service && route !== row.route && cap.highest_sent === row.cap.declared,
-  );
+  return senders
+    .getOrInsertComputed(rows, () => Map.groupBy(rows, ({ service, cap }) => nameSender(service, cap.highest_sent)))
+    .get(nameSender(row.service, row.cap.declared))
+    ?.find(({ route }) => route !== row.route);
 }
 
 /** A cap was declared and none is sent. A sender that merely does not log its cap gives no sign of harm or contrast. */

@@ -1,5 +1,6 @@
 import { badParameter } from "@/lib/failure";
 import {
+  countUntil,
   coversModel,
   type Declaration,
   type Declarations,
@@ -23,16 +24,18 @@ export interface JudgedCell extends Cell {
   lacksModel: boolean;
 }
 
-/** Whether a cell's turns could differ in their verdict. A healthy fleet is never read instance by instance. */
-function needsCloserLook(cell: Cell, values: readonly DeclaredValue[]): boolean {
-  if (mismatches(cell.runtime, cell.own_declared)) return true;
-  return values.some(
-    (value) =>
-      value.service === cell.service &&
-      (!value.env || value.env === cell.env) &&
-      (!value.route || value.route === cell.route) &&
-      (value.type === "config" || (coversModel(value, cell.model) && mismatches(cell.runtime, value.context_window))),
-  );
+/** Tells whether a cell's turns could differ in their verdict. A healthy fleet is never read instance by instance. */
+function prepareCloserLook(values: readonly DeclaredValue[]): (cell: Cell) => boolean {
+  const byPath = Map.groupBy(values, ({ service, env, route }) => JSON.stringify([service, env, route]));
+  return (cell) => {
+    const mayDiffer = (value: DeclaredValue): boolean =>
+      value.type === "config" || (mismatches(cell.runtime, value.context_window) && coversModel(value, cell.model));
+    const paths = [cell.env, ""].flatMap((env) => [cell.route, ""].map((route) => [cell.service, env, route]));
+    return (
+      mismatches(cell.runtime, cell.own_declared) ||
+      paths.some((path) => byPath.get(JSON.stringify(path))?.some(mayDiffer))
+    );
+  };
 }
 
 /** Gives the verdict on a turn of this cell at any time. */
@@ -41,9 +44,9 @@ export function judgeOf(
   declarations: Declarations,
 ): (ts: number) => Pick<JudgedCell, "model" | "declared" | "startup" | "mismatched"> {
   const lenders = cell.model === "" ? declarations.namingModel(cell) : [];
-  const startupsByModel = new Map<string, Declaration[]>();
+  const startupsByModel = new Map<string, readonly Declaration[]>();
   return (ts) => {
-    const model = cell.model || (lenders.findLast((startup) => startup.ts <= ts)?.model ?? "");
+    const model = cell.model || (lenders[countUntil(lenders, ts) - 1]?.model ?? "");
     const startups = startupsByModel.get(model) ?? declarations.startupsFor({ ...cell, model }, "context_window");
     startupsByModel.set(model, startups);
     const startup = cell.own_declared === null ? inForce(startups, ts) : undefined;
@@ -54,11 +57,12 @@ export function judgeOf(
 
 /** The times within a cell at which its model or its verdict changes. */
 function changesWithin(cell: Cell, declarations: Declarations): number[] {
+  if (cell.first_ts === cell.last_ts) return [];
+  const history = declarations.ofProcess(cell);
   const judge = judgeOf(cell, declarations);
   const changes: number[] = [];
   let before = judge(cell.first_ts);
-  for (const { ts } of declarations.ofProcess(cell)) {
-    if (ts <= cell.first_ts || ts > cell.last_ts) continue;
+  for (const { ts } of history.slice(countUntil(history, cell.first_ts), countUntil(history, cell.last_ts))) {
     const after = judge(ts);
     if (after.mismatched !== before.mismatched || after.model !== before.model) changes.push(ts);
     before = after;
@@ -112,7 +116,7 @@ export async function judgedCells(
   const routeOf = ({ env, service, route }: Cell): string => JSON.stringify([env, service, route]);
   const borrowing = new Set(coarse.filter((cell) => cell.model === "").map(routeOf));
   // So must the healthy instances beside a mismatch, since one of them may have replaced it.
-  const lineages = new Set(coarse.filter((cell) => needsCloserLook(cell, values)).map(nameLineage));
+  const lineages = new Set(coarse.filter(prepareCloserLook(values)).map(nameLineage));
   const doubtful = new Set(coarse.filter((cell) => borrowing.has(routeOf(cell)) || lineages.has(nameLineage(cell))));
 
   const fine = await readCells(data, selection, { keys: FINE, among: { keys, cells: [...doubtful] }, cuts });

@@ -1,4 +1,5 @@
 import {
+  countUntil,
   coversModel,
   type Declaration,
   type Declarations,
@@ -19,13 +20,16 @@ export function pendingRestart(place: Place, declarations: Declarations): Pendin
   const history = declarations.ofProcess(place);
   const lastStart = history.findLast(({ type }) => type === "startup");
   if (!lastStart) return undefined;
-  const lines = history.filter(({ type, ts }) => type === "startup" && ts >= lastStart.ts - ONE_START);
+  const since = (ts: number, wanted: Declaration["type"]): Declaration[] =>
+    history.slice(countUntil(history, ts - 1)).filter(({ type }) => type === wanted);
+  // A config from before the last start was read by that start.
+  const configs = since(lastStart.ts, "config");
+  if (configs.length === 0) return undefined;
+  const lines = since(lastStart.ts - ONE_START, "startup");
   const running = lines.filter((line) => coversModel(line, place.model));
   const startup = inForce(running, lastStart.ts);
   if (!startup) return undefined;
 
-  // A config from before the last start was read by that start.
-  const configs = history.filter(({ type, ts }) => type === "config" && ts >= lastStart.ts);
   const own = configs.findLast((config) => coversModel(config, place.model));
   const newModel = configs.findLast((config) => config.model && !lines.some((line) => coversModel(line, config.model)));
   if (newModel && (!own || newModel.ts > own.ts)) return { instance: place.instance, config: newModel, startup };

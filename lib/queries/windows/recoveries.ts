@@ -1,4 +1,5 @@
-import { coversModel, type Declarations, ONE_START } from "@/lib/records/declarations";
+import { countUntil, coversModel, type Declarations, ONE_START } from "@/lib/records/declarations";
+import { partitionPoint } from "@/lib/records/partition-point";
 import { MINUTE } from "@/lib/time/units";
 import { CLOCK_SLACK } from "../findings/series";
 import { greatest, least } from "./extremes";
@@ -44,13 +45,7 @@ function prepareSearch(healthy: readonly JudgedCell[], rank: (cell: JudgedCell) 
     if (lastMade(above.proof) > lastMade(entry.proof)) entry.proof = above.proof;
   }
   return (bound, time) => {
-    let [low, high] = [0, ranked.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ranked[middle]?.rank ?? 0) > bound) low = middle + 1;
-      else high = middle;
-    }
-    const found = ranked[low - 1];
+    const found = ranked[partitionPoint(ranked, (entry) => entry.rank > bound) - 1];
     return found && lastMade(found.proof) > time
       ? { at: Math.max(found.first, time + 1), proof: found.proof }
       : undefined;
@@ -59,10 +54,12 @@ function prepareSearch(healthy: readonly JudgedCell[], rank: (cell: JudgedCell) 
 
 /** After when a healthy turn clears a cell: its process's next start, as whatever version, or else a while later. */
 function findClearingTime(cell: JudgedCell, declarations: Declarations): number {
-  const restart = declarations
-    .ofProcess(cell)
-    .find((line) => line.type === "startup" && line.ts > cell.last_ts && coversModel(line, cell.model));
-  return lastMade(cell) + Math.min(STILL_OPEN, restart ? restart.ts - cell.last_ts - 1 : STILL_OPEN);
+  const history = declarations.ofProcess(cell);
+  let next = countUntil(history, cell.last_ts);
+  for (let line = history[next]; line && line.ts <= cell.last_ts + STILL_OPEN; line = history[++next]) {
+    if (line.type === "startup" && coversModel(line, cell.model)) return lastMade(cell) + line.ts - cell.last_ts - 1;
+  }
+  return lastMade(cell) + STILL_OPEN;
 }
 
 /** Gives, for the cells of one instance, the healthy turns of a newer instance that took its place. */
@@ -76,9 +73,7 @@ function prepareReplacements(
     firstTurns.set(instance, Math.min(firstTurns.get(instance) ?? first_ts, first_ts));
   }
   const named = healthy.filter(({ instance }) => instance !== "");
-  const starts = new Map(
-    named.map((cell) => [cell, declarations.ofProcess(cell).find((line) => line.type === "startup" && line.instance)]),
-  );
+  const starts = new Map(named.map((cell) => [cell, declarations.firstOwnStart(cell)]));
   const born = (cell: JudgedCell): number =>
     Math.min(firstTurns.get(cell.instance) ?? 0, starts.get(cell)?.ts ?? Number.POSITIVE_INFINITY);
   const amongAll = prepareSearch(named, born);
