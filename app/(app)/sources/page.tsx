@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ClockNote } from "@/components/sources/clock-note";
 import { Connect } from "@/components/sources/connect";
+import { IdsNote } from "@/components/sources/ids-note";
 import { SourceList } from "@/components/sources/source-list";
 import { SourceView } from "@/components/sources/source-view";
 import { Workbench } from "@/components/sources/workbench";
@@ -30,6 +31,7 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
     <>
       <PageHeader title={service ?? "Sources"} parent={service ? { label: "Sources", href: "/sources" } : undefined} />
       {service ? <SourceView source={detail} /> : <SourceList sources={sources} />}
+      <IdsNote engine={app.store.engine} services={named} sources={sources} />
       <ClockNote engine={app.store.engine} services={named} />
       {sources.length === 0 ? tools.reverse() : tools}
     </>
