@@ -130,6 +130,16 @@ test("activity is kept for a day before a service was last seen", async () => {
   expect((await sourceOf("long")).accepted).toBe(11);
 });
 
+test.each([
+  ["fluent-bit", /^ {6}read_from_head: on$/m],
+  ["fluentd", /^ {2}read_from_head true$/m],
+  ["logstash", /file \{[^}]*start_position => "beginning"/],
+  ["syslog-ng", /batch-bytes\(\d+\).*response-action\(413 => drop\)/s],
+])("%s's configuration overrides the default that would lose or block lines", (id, setting) => {
+  const target = { baseUrl: "https://logs.example.com", key: "KEY", file: "app.log", service: "chat" };
+  expect(CONFIGURATIONS.find((each) => each.id === id).write(target)).toMatch(setting);
+});
+
 test("a service's name cannot break out of a configuration", () => {
   const service = "a'\"\n$(x) #{y}";
   for (const { id, write } of CONFIGURATIONS) {
