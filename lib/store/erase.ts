@@ -19,8 +19,8 @@ export function digestOf(user: string): string {
   return hash("sha256", user.toWellFormed());
 }
 
-function rowsOf({ digest, service }: Subject): Sql {
-  return allOf([service !== null && sql`service = ${service}`, sql`SHA256(user) = unhex(${digest})`]);
+function rowsOf({ digest, service }: Subject, column = "user"): Sql {
+  return allOf([service !== null && sql`service = ${service}`, sql`SHA256(${identifier(column)}) = unhex(${digest})`]);
 }
 
 /** Every other table that names users, which today is the frozen lists alone. */
@@ -44,13 +44,14 @@ async function replacedCopies(engine: Engine, subject: Subject): Promise<Sql[]> 
 
 /** Rollup rows that no list of ours names: those of a build that was cut off, and of another release during an upgrade. */
 async function eraseStrayRollupRows(engine: Engine, subject: Subject, builtBefore: number): Promise<void> {
-  const found = await askEachShard<{ table: string }>(
+  const found = await askEachShard<{ table: string; name: string }>(
     engine,
-    sql`SELECT table FROM system.columns
-      WHERE database = currentDatabase() AND startsWith(table, 'rollup_') AND name = 'user'`,
+    sql`SELECT table, name FROM system.columns
+      WHERE database = currentDatabase() AND startsWith(table, 'rollup_') AND name IN ['user', 'action_user']`,
   );
-  for (const table of new Set(found.map((row) => row.table))) {
-    await deleteRows(engine, table, sql`${rowsOf(subject)} AND build < ${builtBefore}`);
+  for (const [table, columns] of Map.groupBy(found, (row) => row.table)) {
+    const namesUser = anyOf(columns.map(({ name }) => rowsOf(subject, name)));
+    await deleteRows(engine, table, sql`${namesUser} AND build < ${builtBefore}`);
   }
 }
 
@@ -84,12 +85,10 @@ export async function countBillingRecords(engine: Engine, subject: Subject): Pro
 }
 
 export async function countFrozenRows(engine: Engine, subject: Subject): Promise<number> {
-  let rows = 0;
-  for (const table of await frozenTables(engine)) {
-    const { data } = await engine.query<{ rows: number }>(
-      sql`SELECT count() AS rows FROM ${identifier(table)} WHERE ${rowsOf(subject)} SETTINGS final = 1`,
-    );
-    rows += data[0]?.rows ?? 0;
-  }
-  return rows;
+  // A turn that is on both of a revision's lists counts once.
+  const rowsIn = (table: Sql): Sql => sql`SELECT list, ts, service, id FROM ${table} WHERE ${rowsOf(subject)}`;
+  const { data } = await engine.query<{ rows: number }>(
+    sql`SELECT count() AS rows FROM (${rowsIn(sql`frozen_turns`)} UNION DISTINCT ${rowsIn(sql`frozen_refunds`)})`,
+  );
+  return data[0]?.rows ?? 0;
 }

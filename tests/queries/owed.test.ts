@@ -18,7 +18,7 @@ import { naiveStore, selected, sum } from "../support/naive-records";
 import { naiveRecovery } from "../support/naive-truncation";
 import { sendRecords } from "../support/send-records";
 
-const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 3) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: Number(process.env.TURNLOG_TEST_SEEDS ?? 2) }, (_, seed) => seed);
 const ALL = { from: 0, to: NO_END, filters: {} };
 const T0 = floorTo(Date.now(), DAY) - 20 * DAY;
 

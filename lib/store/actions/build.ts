@@ -40,12 +40,11 @@ export async function buildFates(snapshot: Snapshot, days: readonly Span[]): Pro
 
   const names = Object.keys(rawColumnsOf(FATES));
   const table = tableOf(FATES);
-  // Owed rows lie together, so that a read of them skips the rest.
   await engine.run(sql`
     INSERT INTO ${identifier(table)} (span, at, build, ${columns(names)})
     SELECT ${DAY}, time - time % ${DAY} AS day, ${build}, ${columns(names)}
     FROM (${fatesFromTurns(search, within({ from: first.from, to: last.to }), names, sql`${since}`)})
-    ORDER BY day, action_owed, time`);
+    ORDER BY time`);
   const pieces = looks.map(({ day, since }) => {
     const fingerprint = fingerprintRead(snapshot, day, horizonAt(day, build / 1000), since === 0);
     return sql`(${DAY}, ${day.from}, ${build}, ${fingerprint}, ${[table]})`;

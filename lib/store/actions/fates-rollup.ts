@@ -12,6 +12,7 @@ export const FATES: Rollup = {
   name: "fates",
   where: IS_TURN,
   acrossTurns: sql`${withActions(sql`turns`, [])} ${HAS_FATE}`,
+  apartBy: "action_owed",
   keys: {
     ...FAULTS.keys,
     ...asStored("id", "request_id"),

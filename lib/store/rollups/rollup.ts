@@ -16,6 +16,8 @@ export interface Rollup {
   finest?: number;
   /** The rule of one whose rows depend on other turns, which is part of its version. It is built and read in its own way. */
   acrossTurns?: Sql;
+  /** A key with few values, whose rows are stored apart so that a read of one skips the rest. */
+  apartBy?: string;
   keys: Readonly<Record<string, Sql>>;
   measures: Readonly<Record<string, Measure>>;
 }

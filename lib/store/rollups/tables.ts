@@ -20,7 +20,8 @@ const MONTH = sql`toYYYYMM(toDateTime(intDiv(at, 1000), 'UTC'))`;
 
 function definitionOf(rollup: Rollup): Sql {
   const rows = sql`(SELECT ${EPOCH_MS} AS at, ${aliased(rawColumnsOf(rollup))} FROM turns WHERE ${rollup.where})`;
-  return sql`ENGINE = MergeTree PARTITION BY (span, ${MONTH}) ORDER BY (span, at, build)
+  const partition = rollup.apartBy ? sql`${MONTH}, ${identifier(rollup.apartBy)}` : MONTH;
+  return sql`ENGINE = MergeTree PARTITION BY (span, ${partition}) ORDER BY (span, at, build)
     SETTINGS ${DURABLE}, index_granularity = 2048, default_compression_codec = 'ZSTD(1)'
     EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
 }
