@@ -14,6 +14,8 @@ import { FATES, HAS_FATE } from "./fates-rollup";
 export interface Search {
   /** A query for values of `request`. */
   requests: Sql;
+  /** A query for their ids, if they are few enough to be found through the index. */
+  requestIds?: Sql;
   from: number;
   until: number;
   /** Only on fields that all of an action's turns share. */
@@ -29,11 +31,14 @@ export function faultyRequests(snapshot: Snapshot, { from, until, filters }: Omi
  * A query for the time `since` from which turns must be read. It is 0 if an id has been in use for over a day, as only
  * its history then tells where its actions begin. Replaced copies are not left out: they can only make it earlier.
  */
-export function lookBack({ requests, from, until, filters }: Search): Sql {
+export function lookBack({ requests, requestIds, from, until, filters }: Search): Sql {
   const seen = allOf([during({ from: from - 2 * ACTION_LENGTH, to: until }), matching(filters)]);
+  const isSought = requestIds
+    ? sql`request_id GLOBAL IN (${requestIds})`
+    : sql`${NAMED_REQUEST} GLOBAL IN (${requests})`;
   return sql`
     SELECT least(ifNull(minOrNull(if(first < ${from - ACTION_LENGTH}, 0, first)), ${from}), ${from}) AS since FROM (
-      SELECT min(${EPOCH_MS}) AS first FROM turns WHERE ${seen} AND ${NAMED_REQUEST} GLOBAL IN (${requests})
+      SELECT min(${EPOCH_MS}) AS first FROM turns WHERE ${seen} AND ${isSought}
       GROUP BY ${NAMED_REQUEST} HAVING max(${EPOCH_MS}) >= ${from})`;
 }
 

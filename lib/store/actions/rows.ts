@@ -46,8 +46,13 @@ function searchSince(snapshot: Snapshot, pieces: FatesPiece[], until: number, fi
   const overtaken = pieces.filter((piece) => isOvertaken(snapshot, piece, until));
   if (overtaken.length === 0) return undefined;
   const bounds = { from: Math.min(...overtaken.map(({ horizon }) => horizon)), until, filters };
-  const latest = sql`SELECT ${REQUEST} FROM turns WHERE ${during({ from: bounds.from, to: until })} AND ${matching(filters)}`;
-  return { ...bounds, requests: sql`${faultyRequests(snapshot, bounds)} WHERE request GLOBAL IN (${latest})` };
+  const latest = sql`FROM turns WHERE ${during({ from: bounds.from, to: until })} AND ${matching(filters)}
+    AND ${REQUEST} GLOBAL IN (${faultyRequests(snapshot, bounds)})`;
+  return {
+    ...bounds,
+    requests: sql`SELECT ${REQUEST} ${latest}`,
+    requestIds: sql`SELECT request_id ${latest} AND request_id != ''`,
+  };
 }
 
 /** Queries that together give each row of `FATES` in the spans once, from pieces and raw turns. */
