@@ -188,3 +188,16 @@ test.each([
   expect([skipped, /looks like a billing record/.test(String(warnings))]).toEqual([61, warns]);
   expect((await sourceOf(service)).skipped_billing).toBe(warns);
 });
+
+test("a batch whose ids are too many for one constant finds its turns all the same", async () => {
+  const ids = Array.from({ length: 3000 }, (_, index) => `${index}`.padEnd(200, "x"));
+  const refunds = ids.slice(1).map((id) => refund(id));
+  await send(
+    app,
+    "many",
+    ids.map((id) => paid(id)),
+    refunds,
+  );
+  const expected = ids.map((id, index) => [id, index === 0 ? "paid" : "refunded"]);
+  expect(await shownBy(app, "many")).toEqual(Object.fromEntries(expected));
+});
