@@ -336,8 +336,8 @@ describe("Gemini CLI", () => {
       cache_read_tokens: 9000,
       output_tokens: 700,
       reasoning_tokens: 300,
-      // At $1.25, $0.125 and $10 a million.
-      cost_usd: expect.closeTo(0.0119375, 9),
+      // At $1.50, $0.15 and $7.50 a million.
+      cost_usd: expect.closeTo(0.011175, 9),
     };
     expect(await turnsIn("gemini")).toEqual([
       { ...turn, id: "g0", ts: iso(T0 - 1), text_length: 13, tool_calls: 0 },
