@@ -9,6 +9,9 @@ import { FATES } from "./fates-rollup";
 import { fatesFromTurns, faultyRequests, lookBack, within } from "./from-turns";
 import { currentPiece, fingerprintRead, horizonAt, isOvertaken } from "./pieces";
 
+/** Requests have no bearing on one another, so an outage is worked out in shares that each fit in memory. */
+const FAULTS_PER_INSERT = 100_000;
+
 /** The days that need a new piece of `FATES`, each with the fingerprint of the turns that it would rest on. */
 export function staleFateDays(snapshot: Snapshot, now: number): SpanNode[] {
   return snapshot.days.flatMap((day) => {
@@ -40,11 +43,19 @@ export async function buildFates(snapshot: Snapshot, days: readonly Span[]): Pro
 
   const names = Object.keys(rawColumnsOf(FATES));
   const table = tableOf(FATES);
-  await engine.run(sql`
-    INSERT INTO ${identifier(table)} (span, at, build, ${columns(names)})
-    SELECT ${DAY}, time - time % ${DAY} AS day, ${build}, ${columns(names)}
-    FROM (${fatesFromTurns(search, within({ from: first.from, to: last.to }), names, sql`${since}`)})
-    ORDER BY time`);
+  const wanted = within({ from: first.from, to: last.to });
+  const faults = await engine.query<{ rows: number }>(
+    sql`SELECT count() AS rows FROM (${search.requests})`,
+    "background",
+  );
+  const shares = Math.ceil((faults.data[0]?.rows ?? 0) / FAULTS_PER_INSERT);
+  for (let share = 0; share < shares; share++) {
+    const requests = sql`SELECT request FROM (${search.requests}) WHERE request % ${shares} = ${share}`;
+    await engine.run(sql`
+      INSERT INTO ${identifier(table)} (span, at, build, ${columns(names)})
+      SELECT ${DAY}, time - time % ${DAY}, ${build}, ${columns(names)}
+      FROM (${fatesFromTurns({ ...search, requests }, wanted, names, sql`${since}`)}) ORDER BY time`);
+  }
   const pieces = looks.map(({ day, since }) => {
     const fingerprint = fingerprintRead(snapshot, day, horizonAt(day, build / 1000), since === 0);
     return sql`(${DAY}, ${day.from}, ${build}, ${fingerprint}, ${[table]})`;

@@ -19,6 +19,9 @@ const PIECES_PER_BUILD = 400;
 /** Building waits for a span to settle, or for a flood to pass, but no longer than this. */
 const LONGEST_WAIT = MINUTE;
 
+/** A day whose fates cannot be built, such as one with a million turns under one id, must not hold up the others. */
+const REST_AFTER_FAILURE = 15 * MINUTE;
+
 export const ROLLUPS_LOCK = "rollups";
 
 /** Turns a second at which acknowledging them needs the whole machine. */
@@ -27,6 +30,7 @@ const FLOOD = 30_000;
 /** Keeps the rollups up to date. Reads never depend on it for correctness, only for speed. */
 export class RollupBuilder {
   #unsettled = new Map<string, { fingerprint: number; since: number }>();
+  #retryFatesAt = new Map<number, number>();
   #lastLook = { at: 0, written: 0 };
   #lastBuild = Date.now();
 
@@ -78,11 +82,16 @@ export class RollupBuilder {
       // The next tier is summed from the pieces just built.
       if (due.length > 0) snapshot = await this.store.snapshot();
     }
-    const days = staleFateDays(snapshot, now).filter((day) => isDue(day, "fates"));
+    const days = staleFateDays(snapshot, now).filter(
+      (day) => now >= (this.#retryFatesAt.get(day.from) ?? 0) && isDue(day, "fates"),
+    );
     for (const run of joinAdjacent(days)) {
       for (const batch of batchesOf(days.filter((day) => overlaps(day, run)))) {
         if (signal?.aborted) return;
-        await buildFates(snapshot, batch);
+        await buildFates(snapshot, batch).catch((error: unknown) => {
+          for (const day of batch) this.#retryFatesAt.set(day.from, Date.now() + REST_AFTER_FAILURE);
+          throw error;
+        });
       }
     }
   }
