@@ -1,6 +1,6 @@
-import { TOTALS } from "@/lib/store/rollups/definitions";
+import { SPEND, TOTALS } from "@/lib/store/rollups/definitions";
 import { asStored, merged } from "@/lib/store/rollups/rollup";
-import { rowsOf } from "@/lib/store/rollups/rows";
+import { keeps, rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, type Sql, sql } from "@/lib/store/sql";
 import { type Breakdown, bucketOf, groupsAnd, type Split, type Summed, type Sums, sumCells } from "./breakdown";
 import type { Dataset, Selection } from "./dataset";
@@ -71,7 +71,7 @@ const CELL_SUMS = {
   partial: sql`sumIf(turns, ${IS_PARTIAL})`,
   priced: sql`sumIf(turns, ${IS_PRICED})`,
   understated: sql`sumIf(turns, ${LOWERS_COST_PER_TURN})`,
-  ...merged(TOTALS, TOKEN_COLUMNS),
+  ...merged(SPEND, TOKEN_COLUMNS),
   undiscounted: sql`sumIf(turns, ${IS_UNDISCOUNTED})`,
 };
 
@@ -132,10 +132,11 @@ function figuresOf(sums: Sums<Measure>): SpendFigures {
 
 function sumSpend(data: Dataset, selection: Selection, split: SpendSplit): Promise<Summed<Measure>> {
   const sums = [...new Set([...PRICED_SUMS, ...TOKEN_COLUMNS])];
-  const rows = rowsOf(data, TOTALS, selection, ["billing", "retry", ...PRICED_BY, ...sums], split);
+  const rollup = keeps(SPEND, selection, split) ? SPEND : TOTALS;
+  const rows = rowsOf(data, rollup, selection, ["billing", "retry", ...PRICED_BY, ...sums], split);
   const alikeKeys = groupsAnd(split, "billing", "retry", ...PRICED_BY);
   const alike = sql`(
-    SELECT ${alikeKeys}, ${bucketOf(split)} AS bucket, ${dayOf(sql`at`)} AS day, ${aliased(merged(TOTALS, sums))}
+    SELECT ${alikeKeys}, ${bucketOf(split)} AS bucket, ${dayOf(sql`at`)} AS day, ${aliased(merged(rollup, sums))}
     FROM ${rows} GROUP BY ${alikeKeys}, bucket, day)`;
   const keys = groupsAnd(split, "bucket", "billing", "retry");
   const cells = sql`(SELECT ${keys}, ${aliased(CELL_SUMS)} FROM ${priced(data, selection, alike)} GROUP BY ${keys})`;

@@ -7,6 +7,10 @@ import { IS_CUT, IS_RETRY, IS_TURN, PLACE_KEYS, PRICE_KEYS, PRICE_MEASURES, PROO
 export const NO_LIMIT = -1;
 
 const TURNS = { turns: sum(sql`1`) };
+const WITH_TOKENS = {
+  with_input_tokens: sum(sql`isNotNull(input_tokens)`),
+  with_output_tokens: sum(sql`isNotNull(output_tokens)`),
+};
 const OUTCOME_KEYS = { ...PLACE_KEYS, ...asStored("purpose", "billing", "outcome", "stop_reason") };
 
 /** Outcomes, cost, and which fields arrive. */
@@ -27,12 +31,19 @@ export const TOTALS: Rollup = {
     last_ts: max(EPOCH_MS),
     with_text_length: sum(sql`isNotNull(text_length)`),
     with_context_window: sum(sql`isNotNull(context_window)`),
-    with_input_tokens: sum(sql`isNotNull(input_tokens)`),
-    with_output_tokens: sum(sql`isNotNull(output_tokens)`),
+    ...WITH_TOKENS,
     with_max_output_tokens: sum(sql`isNotNull(max_output_tokens)`),
     with_request_id: sum(sql`request_id != ''`),
     tag_names: { of: sql`CAST(tags.keys, 'Array(String)')`, merge: sql`groupUniqArrayArray(64)` },
   },
+};
+
+/** The columns of `TOTALS` that cost needs. Without routes, versions and outcomes it has about a tenth of the rows. */
+export const SPEND: Rollup = {
+  name: "spend",
+  where: IS_TURN,
+  keys: { ...asStored("env", "service", "provider", "model", "billing"), retry: IS_RETRY, ...PRICE_KEYS },
+  measures: { ...PRICE_MEASURES, ...WITH_TOKENS },
 };
 
 export const LAST_LENGTH_BIN = 1_000_000;

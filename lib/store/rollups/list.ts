@@ -1,5 +1,5 @@
 import { FATES } from "../actions/fates-rollup";
-import { LENGTHS, TOTALS } from "./definitions";
+import { LENGTHS, SPEND, TOTALS } from "./definitions";
 import { OUTPUTS } from "./outputs";
 import { PROMPTS } from "./prompts";
 import type { Rollup } from "./rollup";
@@ -12,6 +12,7 @@ import { INSTANCE_WINDOWS, WINDOWS } from "./windows";
 /** A rollup that is new or has changed is built from the raw rows after the next start. The others are kept. */
 export const ROLLUPS: readonly Rollup[] = [
   TOTALS,
+  SPEND,
   LENGTHS,
   WINDOWS,
   INSTANCE_WINDOWS,

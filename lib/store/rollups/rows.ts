@@ -21,7 +21,9 @@ export function groupColumns(groupBy: readonly Dimension[]): string[] {
   return groupBy.map((_, index) => `g${index}`);
 }
 
-function keeps(rollup: Rollup, dimensions: readonly Dimension[]): boolean {
+/** Whether the rollup has every field that is filtered on or grouped by. */
+export function keeps(rollup: Rollup, { filters = {} }: Scope, { groupBy = [] }: RowsSplit): boolean {
+  const dimensions = [...groupBy, ...entriesOf(filters).map(([dimension]) => dimension)];
   return dimensions.every((dimension) => (tagNameOf(dimension) ? "tags" : dimension) in rollup.keys);
 }
 
@@ -39,7 +41,7 @@ export function rowsOf(
   const { groupBy = [], buckets = [] } = split;
   const { filters = {} } = scope;
   const spans = "spans" in scope ? scope.spans : [scope];
-  const covered = keeps(rollup, [...groupBy, ...entriesOf(filters).map(([dimension]) => dimension)]);
+  const covered = keeps(rollup, scope, split);
   const plan: Plan = covered ? planRead(snapshot, rollup, spans, buckets) : { pieces: [], raw: [...spans] };
 
   const rawColumns = rawColumnsOf(rollup);
