@@ -30,8 +30,7 @@ interface VerdictProps {
 
 function CostVerdict({ total, byFreeCost, period }: VerdictProps): ReactNode {
   const { free, paid_broken } = total;
-  const broken =
-    paid_broken.turns > 0 && `Users paid for ${counted(paid_broken.turns, "broken reply", "broken replies")}.`;
+  const broken = paid_broken.turns > 0 && `${counted(paid_broken.turns, "paid action")} never got a whole reply.`;
   if (total.unlabelled.turns === total.turns) {
     return (
       <Verdict
@@ -132,7 +131,9 @@ export async function costView(view: View): Promise<ReactNode> {
     <>
       <CostVerdict total={total} byFreeCost={byFreeCost.rows} period={view.period} />
       <BillingStats view={view} total={total} />
-      <Refunds view={view} owed={total.paid_broken} />
+      <Suspense fallback={<Pending />}>
+        <Refunds view={view} owed={total.paid_broken} />
+      </Suspense>
       <Billing view={view} figures={all} sort={sort} series={byFreeCost.total.series ?? []} axis={axis} />
       {total.free.turns > 0 && (
         <>
