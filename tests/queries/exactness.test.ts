@@ -17,9 +17,10 @@ import { onEachShard } from "@/lib/store/shards";
 import { sql } from "@/lib/store/sql";
 import { DAY, floorTo, MINUTE, NO_END } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
+import { breakdownDifferences, differences } from "../support/differences";
 import { naiveOwed, withActionUsers } from "../support/naive-actions";
 import { naiveCost, naivelyPriced } from "../support/naive-cost";
-import { fieldOf, groupedBy, naiveStore, selected } from "../support/naive-records";
+import { groupedBy, naiveStore, selected } from "../support/naive-records";
 import { naiveLengths, naiveRecovery, naiveTruncation } from "../support/naive-truncation";
 import { naiveWindows } from "../support/naive-windows";
 import { RandomHistory } from "../support/random-history";
@@ -30,37 +31,6 @@ const STATUS_ORDER = ["mismatch", "resolved", "undeclared", "unobserved", "match
 
 const app = await openTestApp();
 const { store } = app;
-
-/** The paths at which `actual` is not what `expected` has. Sums of dollars may differ in their last digits. */
-function differences(actual, expected, path = ""): string[] {
-  if (typeof expected === "object" && expected !== null && actual) {
-    const keys = [...Object.keys(expected), ...(Array.isArray(expected) ? ["length"] : [])];
-    return keys.flatMap((key) => differences(actual[key], expected[key], `${path}.${key}`));
-  }
-  const close = typeof actual === "number" && Math.abs(actual - expected) < 1e-11 * Math.abs(expected);
-  return actual === expected || close ? [] : [`${path} is ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`];
-}
-
-function breakdownDifferences(answer, turns, figuresOf, { groupBy, limit, buckets }, owed = []): string[] {
-  const timed = (...lists) => ({
-    ...figuresOf(...lists),
-    series: buckets?.map((start, index) => ({
-      start: new Date(start).toISOString(),
-      ...figuresOf(...lists.map((some) => some.filter(({ ts }) => ts >= start && ts < (buckets[index + 1] ?? NO_END)))),
-    })),
-  });
-  const [groups, owedGroups] = [turns, owed].map((some) =>
-    groupedBy(some, (turn) => groupBy.map((name) => fieldOf(turn, name))),
-  );
-  const sizes = [...groups.values()].map((group) => group.length).sort((a, b) => b - a);
-  const rows = answer.rows.map(({ group }) =>
-    timed(...[groups, owedGroups].map((each) => each.get(JSON.stringify(groupBy.map((name) => group[name]))) ?? [])),
-  );
-  return differences(
-    { ...answer, sizes: answer.rows.map((row) => row.turns) },
-    { total: timed(turns, owed), rows, sizes: sizes.slice(0, limit) },
-  );
-}
 
 function windowDifferences(rows, expected): string[] {
   const byPlace = (some) =>
