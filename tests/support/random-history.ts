@@ -139,8 +139,12 @@ export class RandomHistory {
 
   /** The same record again, as it was or with everything but its identity changed. */
   resend(record) {
-    if (record.type === "context" || this.random.chance(0.4)) return record;
-    return { ...(record.type ? this.startup() : this.turn()), service: record.service, id: record.id, ts: record.ts };
+    const { type, service, id, ts } = record;
+    const isSame = type === "context" || this.random.chance(0.4);
+    const again = isSame ? record : { ...(type ? this.startup() : this.turn()), service, id, ts };
+    // A refund replaces its turn only if it has both counts. Otherwise it adds to it.
+    if (again.billing !== "refunded") return again;
+    return { ...again, input_tokens: again.input_tokens ?? 100_000, output_tokens: again.output_tokens ?? 50_000 };
   }
 
   prices() {
