@@ -10,11 +10,11 @@ import { count } from "@/lib/text/figures";
 import { constantTotal, cutsOf, describeLength } from "../cut-causes";
 import { type Detection, nameOf, roughTimingOf, type Where } from "../detection";
 import { barsEvidence } from "../evidence";
-import { type Activity, activities, byService, type Facts, samePlace } from "../facts";
+import { type Activity, activities, type Facts } from "../facts";
 import { ruleOf, sumIn, traceHistory } from "../history";
 import { findRateEpisodes, type RateEpisode, withWorstSessions } from "../rate-faults";
 import { commonest } from "../rates";
-import { type PlacedRow, windowRows } from "../readings";
+import { namePlace, type PlacedRow, windowRows } from "../readings";
 import { type Thresholds, thresholdsFor } from "../thresholds";
 
 /** A route sends no cap if this share of its turns has none, and has recovered once the share is below the second. */
@@ -31,13 +31,14 @@ interface Route {
 /** By place. Only those with a cut or a turn without a cap can be at fault. */
 async function readRoutes(facts: Facts): Promise<Map<number, Route>> {
   const [rows, all] = await Promise.all([facts.read(windowRows), facts.read(activities)]);
-  const declaring = byService(rows.filter(({ cap }) => cap.declared !== null));
+  const declaring = rows.filter(({ cap }) => cap.declared !== null);
+  const byEnv = Map.groupBy(declaring, ({ place }) => JSON.stringify([place.env, place.service]));
+  const byPlace = Map.groupBy(declaring, ({ place }) => namePlace(place));
   const routes = all.flatMap((activity): Route[] => {
-    const rows = declaring(activity.place.service);
-    if (rows.length === 0 || (cutsOf(activity).length === 0 && !activity.series.uncapped.some(Boolean))) return [];
-    const kin = rows.filter(({ place }) => place.env === activity.place.env);
-    const row = kin.find(({ place }) => samePlace(place, activity.place));
-    return row ? [{ activity, row, sibling: siblingSendingCap(row, kin) }] : [];
+    const [row] = byPlace.get(namePlace(activity.place)) ?? [];
+    if (!row || (cutsOf(activity).length === 0 && !activity.series.uncapped.some(Boolean))) return [];
+    const kin = byEnv.get(JSON.stringify([row.place.env, row.place.service])) ?? [];
+    return [{ activity, row, sibling: siblingSendingCap(row, kin) }];
   });
   return new Map(routes.map((route) => [route.activity.key, route]));
 }

@@ -50,9 +50,12 @@ export function listParts(episode: Episode): Part[] {
   return [...earlier, { span: latest, turnCount, narrowedTo, places, limits, impact, spent }];
 }
 
+const onsetTimes = new WeakMap<Onset, number>();
+
 /** Its onset, or its first sign where the onset is not known. */
 export function startTime({ onset, firstSeen }: Episode): number {
-  return onset.at === null ? firstSeen : Date.parse(onset.at);
+  const { at } = onset;
+  return at === null ? firstSeen : onsetTimes.getOrInsertComputed(onset, () => Date.parse(at));
 }
 
 /** The same in every range, and for as long as its first sign is. */

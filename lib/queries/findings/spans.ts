@@ -23,8 +23,13 @@ export function intersection(a: Span, b: Span): Span {
 
 /** What is left of a span when the others are taken out. */
 export function without(span: Span, others: readonly Span[]): Span[] {
-  const gaps = union(others);
-  return [span.from, ...gaps.map(({ to }) => to)]
-    .map((from, index) => intersection(span, { from, to: gaps[index]?.from ?? span.to }))
-    .filter(({ from, to }) => from < to);
+  const left: Span[] = [];
+  let { from } = span;
+  for (const gap of others.length > 1 ? union(others) : others) {
+    const to = Math.min(span.to, gap.from);
+    if (from < to) left.push({ from, to });
+    from = Math.max(from, gap.to);
+  }
+  if (from < span.to) left.push({ from, to: span.to });
+  return left;
 }

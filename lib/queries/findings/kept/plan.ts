@@ -38,9 +38,14 @@ export interface Oversize {
 }
 
 function keepOutside(rules: readonly AppliedRule[], left: readonly Span[]): AppliedRule[] {
-  return rules
-    .map(({ name, spans }) => ({ name, spans: spans.flatMap((span) => without(span, left)) }))
-    .filter(({ spans }) => spans.length > 0);
+  // Loops, since a read comes here thousands of times and `flatMap` takes several times as long.
+  const kept: AppliedRule[] = [];
+  for (const rule of rules) {
+    const spans: Span[] = [];
+    for (const span of rule.spans) spans.push(...without(span, left));
+    if (spans.length > 0) kept.push({ name: rule.name, spans });
+  }
+  return kept;
 }
 
 /** The steps that totals cannot stand in for. */
@@ -92,9 +97,8 @@ export function splitAtWholeDays(readings: readonly Reading[], range: Span): { m
   const days = { from: Math.ceil(range.from / DAY) * DAY, to: floorTo(range.to, DAY) };
   if (days.from >= days.to) return { middle: [], ends: [...readings] };
   const leaveOut = (left: readonly Span[]): Reading[] =>
-    readings.flatMap((reading) => {
-      const rules = keepOutside(reading.rules, left);
-      return rules.length > 0 ? { ...reading, rules } : [];
-    });
+    readings
+      .map(({ source, place, rules }) => ({ source, place, rules: keepOutside(rules, left) }))
+      .filter(({ rules }) => rules.length > 0);
   return { middle: leaveOut(without(ALWAYS, [days])), ends: leaveOut([days]) };
 }
