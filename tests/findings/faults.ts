@@ -95,7 +95,7 @@ export const FAULTS: readonly Fault[] = [
   ),
   fault("cuts that a retry makes good", "truncation", "warning", /Retries are hiding/, (random, span) =>
     often(CUT, { billing: "paid" })(random, span).flatMap((turn) => {
-      const shared = { request_id: turn.id, billing: "paid" };
+      const shared = { request_id: turn.id, user: turn.user, billing: "paid" };
       const retry = healthy(random, turn.ts + 1, { ...shared, attempt: 2, max_output_tokens: 2 * CAP });
       return turn.stop_reason === "length" ? [{ ...turn, ...shared }, retry] : [turn];
     }),

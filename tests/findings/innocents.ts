@@ -106,7 +106,12 @@ export const INNOCENTS: readonly Innocent[] = [
   innocent("one action that is refused eight times and then served", "errors", (random, span) => [
     ...turns(random, span, 600),
     ...times(9, (call) =>
-      healthy(random, span.to - 5000 + call, { request_id: "again", attempt: call + 1, ...(call < 8 && ERROR) }),
+      healthy(random, span.to - 5000 + call, {
+        request_id: "again",
+        user: "u-1",
+        attempt: call + 1,
+        ...(call < 8 && ERROR),
+      }),
     ),
   ]),
   innocent("a rush of aborts", "errors", (random, span) =>

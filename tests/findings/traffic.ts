@@ -62,7 +62,7 @@ export function retried(
 ): Simulated[] {
   return all.flatMap((turn) => {
     if (!isBad(turn)) return turn;
-    const shared = { request_id: turn.id };
+    const shared = { request_id: turn.id, user: turn.user };
     const later = attempts.map((fields, index) =>
       healthy(random, turn.ts + index + 1, { ...shared, attempt: index + 2, ...fields }),
     );
