@@ -17,7 +17,7 @@ import { perFreeTurnText } from "./wording";
 
 const MOST_USERS = 10;
 
-/** No rollup knows users, so this reads raw turns, and the page does not wait for it. */
+/** This takes longer the more users there are, so the page does not wait for it. */
 export async function FreeUsers({ view }: { view: View }): Promise<ReactNode> {
   const free = { ...view.selection, filters: { ...view.selection.filters, billing: ["free"] } };
   // One more, since the turns that name no user may take a place.

@@ -1,5 +1,5 @@
-import { SPEND, TOTALS } from "@/lib/store/rollups/definitions";
-import { asStored, merged } from "@/lib/store/rollups/rollup";
+import { FREE_USERS, SPEND, TOTALS } from "@/lib/store/rollups/definitions";
+import { asStored, merged, type Rollup } from "@/lib/store/rollups/rollup";
 import { keeps, rowsOf } from "@/lib/store/rollups/rows";
 import { aliased, type Sql, sql } from "@/lib/store/sql";
 import { type Breakdown, bucketOf, groupsAnd, type Split, type Summed, type Sums, sumCells } from "./breakdown";
@@ -20,6 +20,7 @@ import {
   spendOf,
   tidy,
 } from "./priced";
+import { lastRateChange } from "./rate-rows";
 
 const PARTS = {
   free: sql`billing = 'free'`,
@@ -130,13 +131,20 @@ function figuresOf(sums: Sums<Measure>): SpendFigures {
   };
 }
 
+function chooseRollup(selection: Selection, split: Split): Rollup {
+  const isFreeOnly = selection.filters.billing?.join() === "free";
+  const smallestFirst = isFreeOnly ? [SPEND, FREE_USERS] : [SPEND];
+  return smallestFirst.find((rollup) => keeps(rollup, selection, split)) ?? TOTALS;
+}
+
 function sumSpend(data: Dataset, selection: Selection, split: SpendSplit): Promise<Summed<Measure>> {
   const sums = [...new Set([...PRICED_SUMS, ...TOKEN_COLUMNS])];
-  const rollup = keeps(SPEND, selection, split) ? SPEND : TOTALS;
+  const rollup = chooseRollup(selection, split);
+  const day = lastRateChange(data, selection, dayOf(sql`at`));
   const rows = rowsOf(data, rollup, selection, ["billing", "retry", ...PRICED_BY, ...sums], split);
   const alikeKeys = groupsAnd(split, "billing", "retry", ...PRICED_BY);
   const alike = sql`(
-    SELECT ${alikeKeys}, ${bucketOf(split)} AS bucket, ${dayOf(sql`at`)} AS day, ${aliased(merged(rollup, sums))}
+    SELECT ${alikeKeys}, ${bucketOf(split)} AS bucket, ${day} AS day, ${aliased(merged(rollup, sums))}
     FROM ${rows} GROUP BY ${alikeKeys}, bucket, day)`;
   const keys = groupsAnd(split, "bucket", "billing", "retry");
   const cells = sql`(SELECT ${keys}, ${aliased(CELL_SUMS)} FROM ${priced(data, selection, alike)} GROUP BY ${keys})`;

@@ -1,4 +1,4 @@
-import type { ModelRef } from "@/lib/pricing/catalogue";
+import { ascending, type ModelRef } from "@/lib/pricing/catalogue";
 import { lacksDiscount, lacksHourRate, lacksPremium } from "@/lib/pricing/gaps";
 import { type RateRow, rateTable } from "@/lib/pricing/rate-table";
 import { HOUR_WRITES, REASONING, REQUESTS, ratesFromUnits, surcharge } from "@/lib/pricing/rates";
@@ -54,15 +54,25 @@ function rateLine({ provider, model }: ModelRef, tier: ServiceTier | undefined, 
   return `[${JSON.stringify(provider)},${JSON.stringify(model)},"${tier ?? ""}",${columns}]\n`;
 }
 
-/** A table of the rates of every model that has turns in the span. */
-export function ratesIn(data: Dataset, span: Span): Sql {
-  const lines = modelsIn(data, span).flatMap((ref) =>
+function listRates(data: Dataset, span: Span): [ModelRef, ServiceTier | undefined, RateRow][] {
+  return modelsIn(data, span).flatMap((ref) =>
     [undefined, ...SERVICE_TIERS].flatMap((tier) =>
       rateTable(ref, data.prices, tier)
         .filter((row) => overlaps(row.days, span))
-        .map((row) => rateLine(ref, tier, row)),
+        .map((row): [ModelRef, ServiceTier | undefined, RateRow] => [ref, tier, row]),
     ),
   );
+}
+
+/** The last day, up to `day`, on which any rate changed. All days since then can be summed and priced as that one. */
+export function lastRateChange(data: Dataset, span: Span, day: Sql): Sql {
+  const changes = ascending([0, ...listRates(data, span).map(([, , { days }]) => days.from / DAY)]);
+  return sql`toInt64(roundDown(${day}, ${changes}))`;
+}
+
+/** A table of the rates of every model that has turns in the span. */
+export function ratesIn(data: Dataset, span: Span): Sql {
+  const lines = listRates(data, span).map((listed) => rateLine(...listed));
   // The engine refuses to read a format from no data.
   if (lines.length === 0) return sql`null(${RATE_COLUMNS})`;
   return sql`format(JSONCompactEachRow, ${RATE_COLUMNS}, ${lines.join("")})`;

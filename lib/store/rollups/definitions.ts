@@ -1,4 +1,4 @@
-import { HOUR } from "@/lib/time/units";
+import { DAY, HOUR } from "@/lib/time/units";
 import { EPOCH_MS, joined, sql } from "../sql";
 import { asStored, max, type Rollup, sum } from "./rollup";
 import { IS_CUT, IS_RETRY, IS_TURN, PLACE_KEYS, PRICE_KEYS, PRICE_MEASURES, PROOF_MEASURES } from "./turn-facts";
@@ -44,6 +44,15 @@ export const SPEND: Rollup = {
   where: IS_TURN,
   keys: { ...asStored("env", "service", "provider", "model", "billing"), retry: IS_RETRY, ...PRICE_KEYS },
   measures: { ...PRICE_MEASURES, ...WITH_TOKENS },
+};
+
+/** The free part of `SPEND`, for each user. */
+export const FREE_USERS: Rollup = {
+  name: "free_users",
+  finest: DAY,
+  where: sql`${IS_TURN} AND billing = 'free'`,
+  keys: { ...SPEND.keys, ...asStored("user") },
+  measures: SPEND.measures,
 };
 
 export const LAST_LENGTH_BIN = 1_000_000;

@@ -1,5 +1,5 @@
 import { FATES } from "../actions/fates-rollup";
-import { LENGTHS, SPEND, TOTALS } from "./definitions";
+import { FREE_USERS, LENGTHS, SPEND, TOTALS } from "./definitions";
 import { OUTPUTS } from "./outputs";
 import { PROMPTS } from "./prompts";
 import type { Rollup } from "./rollup";
@@ -13,6 +13,7 @@ import { INSTANCE_WINDOWS, WINDOWS } from "./windows";
 export const ROLLUPS: readonly Rollup[] = [
   TOTALS,
   SPEND,
+  FREE_USERS,
   LENGTHS,
   WINDOWS,
   INSTANCE_WINDOWS,
