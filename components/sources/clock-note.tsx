@@ -3,7 +3,6 @@ import { Card } from "@/components/ui/card";
 import { QuietLink } from "@/components/ui/link";
 import { Name } from "@/components/ui/name";
 import { type Column, Table } from "@/components/ui/table";
-import { ToneIcon } from "@/components/ui/tone";
 import { type FastClock, findFastClocks } from "@/lib/queries/fast-clocks";
 import type { Engine } from "@/lib/store/engine";
 import { count } from "@/lib/text/figures";
@@ -41,12 +40,8 @@ export async function ClockNote({
   return (
     <Card
       id="clocks"
-      title={
-        <span className="flex items-center gap-2">
-          <ToneIcon tone="info" />
-          {clocks.length === 1 ? "A clock is ahead" : "Some clocks are ahead"}
-        </span>
-      }
+      tone="info"
+      title={clocks.length === 1 ? "A clock is ahead" : "Some clocks are ahead"}
       note="These turns are dated later than they arrived, so charts put them at the wrong time, and they resolve no finding. Set the clock. If it is off by whole hours, look for a local time that is logged without its zone."
     >
       <Table

@@ -3,7 +3,6 @@ import { Card } from "@/components/ui/card";
 import { QuietLink } from "@/components/ui/link";
 import { Name } from "@/components/ui/name";
 import { type Column, Table } from "@/components/ui/table";
-import { ToneIcon } from "@/components/ui/tone";
 import { findIdFields, type IdField } from "@/lib/queries/id-fields";
 import type { Source } from "@/lib/sources/sources";
 import type { Engine } from "@/lib/store/engine";
@@ -41,12 +40,8 @@ export async function IdsNote({ engine, services, sources }: Props): Promise<Rea
   return (
     <Card
       id="ids"
-      title={
-        <span className="flex items-center gap-2">
-          <ToneIcon tone="warning" />
-          {fields.length === 1 ? "A field looks as if it holds ids" : "Some fields look as if they hold ids"}
-        </span>
-      }
+      tone="warning"
+      title={fields.length === 1 ? "A field looks as if it holds ids" : "Some fields look as if they hold ids"}
       note="Turnlog compares turns that share these fields. With an id in one, each value has too few turns to show a fault, and reads are slower. Send a name such as /chats/:id, and put the id in session, user or request_id."
     >
       <Table

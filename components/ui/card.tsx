@@ -1,8 +1,11 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { type Tone, ToneIcon } from "./tone";
 
 interface CardProps {
   title: ReactNode;
+  /** Puts its icon before the title. */
+  tone?: Tone;
   note?: ReactNode;
   actions?: ReactNode;
   id?: string;
@@ -10,12 +13,15 @@ interface CardProps {
   children?: ReactNode;
 }
 
-export function Card({ title, note, actions, id, className, children }: CardProps): ReactNode {
+export function Card({ title, tone, note, actions, id, className, children }: CardProps): ReactNode {
   return (
     <section id={id} className={clsx("flex min-w-0 flex-col gap-3 rounded-xl border bg-surface p-4", className)}>
       <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
         <div className="wrap-anywhere min-w-0 flex-1 basis-48">
-          <h2 className="font-semibold">{title}</h2>
+          <h2 className={clsx("font-semibold", tone && "flex items-center gap-2")}>
+            {tone && <ToneIcon tone={tone} />}
+            {title}
+          </h2>
           {note && <p className="mt-0.5 text-muted">{note}</p>}
         </div>
         {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}

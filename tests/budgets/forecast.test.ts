@@ -114,12 +114,12 @@ test("a forecast follows the weekdays that are left, and needs six hours", () =>
   expect(project(at(1), at(1, 5))).toBeUndefined();
 });
 
-test("a later look finds the breaches of an earlier one, and the budget is passed where a plain sum passes it", () => {
+test("a later look finds the breaches of an earlier one, and the budget is passed where a plain sum passes it", async () => {
   const stretch = fc.tuple(fc.integer({ min: 1, max: 120 }), fc.constantFrom(0, 0.25, 1, 4));
   const hours = fc
     .array(stretch, { minLength: 5, maxLength: 25 })
     .map((all) => all.flatMap(([n, usd]) => Array(n).fill(usd)));
-  fc.assert(
+  await fc.assert(
     fc.property(hours, fc.integer({ min: 1, max: 1500 }), fc.integer({ min: 0, max: 719 }), (costs, usd, hour) => {
       const cells = cellsOf((time) => costs[(time - at(-9)) / HOUR] ?? 0, at(-9));
       const now = at(1, hour) + HOUR / 2;
