@@ -96,7 +96,7 @@ test("log text stays text in the spreadsheets, the Markdown and the HTML", async
       billing: "refunded",
     },
   ]);
-  expect(rowsOfCsv(await fileOf(id, "turns.csv"))[0]).toMatchObject({ user: "'=1+1", route, fate: "undelivered" });
+  expect(rowsOfCsv(await fileOf(id, "turns.csv"))[0]).toMatchObject({ user: "'=1+1", route, fate: "broke_again" });
 
   const markdown = await fileOf(id, "report.md");
   expect(markdown).toContain(String.raw`# \<b\>1. \_T\_\</b\>`);
