@@ -241,12 +241,14 @@ test("acknowledging staging hides no arrival in production, and each env's chann
     await listening(app, { service: "staged", env: "staging" }),
     await listening(app, { service: "staged", env: "prod" }),
   ];
-  await send("staged", "cut", 40, 34, { env: "staging" });
+  // A model of its own, or the other tests' faults on the same one could draw the two into different problems.
+  const model = "gpt-4.1";
+  await send("staged", "cut", 40, 34, { env: "staging", model });
   await tick(app, minutesAgo(34));
   await act(app.settings, "acknowledge", await findingsIn("staged"), { by: "test" });
-  await send("staged", "cut", 36, 33, { env: "prod", billing: "paid" });
+  await send("staged", "cut", 36, 33, { env: "prod", billing: "paid", model });
   await tick(app, minutesAgo(33));
-  await send("staged", "healthy", 33, 0, { env: "staging" });
+  await send("staged", "healthy", 33, 0, { env: "staging", model });
   await tick(app);
 
   const told = (hook) =>

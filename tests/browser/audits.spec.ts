@@ -100,7 +100,7 @@ test("the toolbar keeps its state in the address, from page to page", async ({ p
     markers: "off",
   });
 
-  const plot = await page.locator("[data-zoom]").boundingBox();
+  const plot = await page.locator("[data-zoom]").first().boundingBox();
   await page.mouse.move(plot.x + plot.width / 2, plot.y + 50);
   await page.mouse.down();
   await page.mouse.move(plot.x + 0.75 * plot.width, plot.y + 50, { steps: 3 });

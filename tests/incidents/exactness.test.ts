@@ -95,6 +95,7 @@ test("lists longer than a page lose and repeat nothing, though every turn has th
     ...CUT,
     ts: T0,
     request_id: `req-${index % 21_000}`,
+    user: `user-${index % 1000}`,
     charged: index,
   }));
   await sendRecords(app, turns);

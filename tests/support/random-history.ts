@@ -141,8 +141,10 @@ export class RandomHistory {
   resend(record) {
     const { type, service, id, ts } = record;
     const isSame = type === "context" || this.random.chance(0.4);
-    const again = isSame ? record : { ...(type ? this.startup() : this.turn()), service, id, ts };
-    // A refund replaces its turn only if it has both counts. Otherwise it adds to it.
+    const other = isSame ? record : { ...(type ? this.startup() : this.turn()), service, id, ts };
+    // A refund replaces its turn only if it has both counts. Otherwise it adds to it, even to one later in its batch.
+    const adds = record.billing === "refunded" && (record.input_tokens == null || record.output_tokens == null);
+    const again = adds && other.billing === "refunded" ? record : other;
     if (again.billing !== "refunded") return again;
     return { ...again, input_tokens: again.input_tokens ?? 100_000, output_tokens: again.output_tokens ?? 50_000 };
   }
