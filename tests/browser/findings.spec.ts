@@ -21,7 +21,7 @@ test("incident A: one click to the cap and the language, two to the refund list"
   await expect(page.getByRole("region", { name: "Places" })).toContainText(/prod-asia.*prod-eu/);
   await expect(card(page, "What to do")).toContainText("Reasoning and the reply share one cap");
   await expect(explanation(page)).toContainText("tag.lang=zh sets them apart most");
-  await expect(card(page, "When, and after what")).toContainText("Launch in Chinese");
+  await expect(verdict(page)).toContainText("after “Launch in Chinese”");
   await expect(card(page, "Share of turns starved").locator(".recharts-bar-rectangle").last()).toBeAttached();
   await expect(card(page, "The same problem")).toContainText(/\d+ users paid for \d+ broken replies/);
   await expectUsable(page);
