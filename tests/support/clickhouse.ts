@@ -22,6 +22,8 @@ function configOf(tcpPorts: readonly number[]) {
   const anyone = { networks: { ip: "127.0.0.1" }, quota: "default" };
   return {
     users_config: "config.xml",
+    // If it crashes, the tests' output says why.
+    logger: { level: "fatal", console: 1 },
     // A server's own settings, like its time zone below, must not change a figure.
     profiles: { default: { max_threads: 2 }, lenient: { skip_unavailable_shards: 1, join_use_nulls: 1, limit: 3 } },
     users: {
