@@ -1,13 +1,14 @@
 // ClickHouse's own command line, run from the library that chdb ships. Unlike a Session, it can listen on ports.
 import { readdirSync } from "node:fs";
+import { Socket } from "node:net";
 import { join } from "node:path";
 import { DataType, load, open } from "ffi-rs";
 
 const platforms = join(import.meta.dirname, "../../node_modules/@chdb");
 open({ library: "chdb", path: join(platforms, readdirSync(platforms)[0], "libchdb.so") });
 
-// Its input ends when the tests do, however they end.
-process.stdin.on("end", () => process.kill(process.pid, "SIGKILL")).resume();
+// This pipe ends when the tests do, however they end.
+new Socket({ fd: 3 }).on("end", () => process.kill(process.pid, "SIGKILL")).resume();
 
 const argv = ["clickhouse", ...process.argv.slice(2)];
 const result = await load({

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, constants, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -23,7 +23,7 @@ function configOf(tcpPorts: readonly number[]) {
   return {
     users_config: "config.xml",
     // If it crashes, the tests' output says why.
-    logger: { level: "fatal", console: 1 },
+    logger: { console: 1 },
     // A server's own settings, like its time zone below, must not change a figure.
     profiles: { default: { max_threads: 2 }, lenient: { skip_unavailable_shards: 1, join_use_nulls: 1, limit: 3 } },
     users: {
@@ -89,19 +89,22 @@ export class ClickHouseNode {
     const options = {
       "config-file": config,
       path: join(this.#folder, "data"),
+      "log-level": "fatal",
       listen_host: "127.0.0.1",
       http_port: this.httpPort,
       tcp_port: this.tcpPort,
       query: KEEP_LISTENING,
     };
     const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-    const child = spawn(process.execPath, [join(import.meta.dirname, "clickhouse-listener.mjs"), ...flags], {
-      stdio: ["pipe", "ignore", "inherit"],
+    const listener = join(import.meta.dirname, "clickhouse-listener.mjs");
+    // Unlike the server, the command line aborts when a peer resets a connection, unless it is interactive on a terminal.
+    const terminal = openSync("/dev/ptmx", constants.O_RDWR | constants.O_NOCTTY);
+    const child = spawn(process.execPath, [listener, "--interactive", ...flags], {
+      stdio: [terminal, "ignore", "inherit", "pipe"],
       env: { ...process.env, TZ: "Asia/Kathmandu" },
     });
+    closeSync(terminal);
     this.#child = child;
-    // Unlike the server, the command line aborts when a peer dies in the middle of a message.
-    child.on("exit", (_, signal) => signal === "SIGABRT" && !child.killed && this.start({ shards }));
     const answers = () => this.sql(`SELECT getServerPort('tcp_port')`).then(Boolean, () => false);
     while (!(await answers())) {
       if (child.exitCode !== null || child.signalCode !== null) throw new Error("ClickHouse did not start");
