@@ -11,7 +11,7 @@ const WITH_TOKENS = {
   with_input_tokens: sum(sql`isNotNull(input_tokens)`),
   with_output_tokens: sum(sql`isNotNull(output_tokens)`),
 };
-const OUTCOME_KEYS = { ...PLACE_KEYS, ...asStored("purpose", "billing", "outcome", "stop_reason") };
+export const OUTCOME_KEYS = { ...PLACE_KEYS, ...asStored("purpose", "billing", "outcome", "stop_reason") };
 
 /** Outcomes, cost, and which fields arrive. */
 export const TOTALS: Rollup = {

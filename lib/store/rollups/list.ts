@@ -1,5 +1,6 @@
 import { FATES } from "../actions/fates-rollup";
 import { FREE_USERS, LENGTHS, SPEND, TOTALS } from "./definitions";
+import { LATENCY } from "./latency";
 import { OUTPUTS } from "./outputs";
 import { PROMPTS } from "./prompts";
 import type { Rollup } from "./rollup";
@@ -25,4 +26,5 @@ export const ROLLUPS: readonly Rollup[] = [
   PROMPTS,
   TRAITS,
   OUTPUTS,
+  LATENCY,
 ];
