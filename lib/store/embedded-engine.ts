@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type ChdbResult, drainPending, Session } from "chdb";
 import { type Answer, ENGINE_SETTINGS, type Engine } from "./engine";
 import { openLanePools, runInLane } from "./lane-pools";
-import { currentScope, type Scope } from "./lanes";
+import { currentScope, type Lane, type Scope } from "./lanes";
 import { SessionPool } from "./session-pool";
 import { identifier, joined, type Sql, sql, textOf } from "./sql";
 
@@ -52,7 +52,7 @@ export function openEmbeddedEngine(folder: string): Engine {
     runInLane(lanes, scope, statement, (session, text) => session.queryAsync(text, { format }));
 
   return {
-    query: async <Row>(statement: Sql, lane?: "background") =>
+    query: async <Row>(statement: Sql, lane?: Lane) =>
       answerOf<Row>((await execute(statement, ANSWER_FORMAT, lane ? { lane } : currentScope())).text()),
     run: async (statement) => void (await execute(statement, ANSWER_FORMAT, { lane: currentScope().lane })),
     parquet: async (select) => (await execute(select, "Parquet", currentScope())).bytes(),

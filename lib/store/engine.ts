@@ -1,4 +1,5 @@
 import type { DayCounts } from "./day-counts";
+import type { Lane } from "./lanes";
 import type { Sql } from "./sql";
 
 export interface Answer<Row> {
@@ -10,7 +11,7 @@ export interface Answer<Row> {
 /** All that Turnlog asks of ClickHouse. */
 export interface Engine {
   /** Like every statement, it runs in the lane of `currentScope`, unless it names one. */
-  query<Row>(statement: Sql, lane?: "background"): Promise<Answer<Row>>;
+  query<Row>(statement: Sql, lane?: Lane): Promise<Answer<Row>>;
   /** Runs a statement that answers nothing. */
   run(statement: Sql): Promise<void>;
   /** The whole answer as one Parquet file. */

@@ -7,6 +7,8 @@ export const LANE_SESSIONS = {
   requests: 4,
   /** The detectors' thread. */
   background: 2,
+  /** Its look at the present, while the rest of its work is slow. */
+  urgent: 2,
   jobs: 3,
   /** The fingerprints that all reads share. */
   snapshots: 2,

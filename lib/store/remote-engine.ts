@@ -1,10 +1,12 @@
 import type { Answer, Engine } from "./engine";
+import { currentScope, type Lane } from "./lanes";
 import { shardsOf } from "./shards";
 import { sql, textOf } from "./sql";
 
 /** A read on its way from another thread. Without `shard`, it is for the whole engine. */
 export interface RemoteRead {
   statement: string;
+  lane: Lane;
   shard?: number;
 }
 
@@ -16,7 +18,7 @@ function refuse(): never {
 export function remoteEngine(ask: (read: RemoteRead) => Promise<Answer<unknown>>, shards?: number): Engine {
   const reader = (shard?: number): Engine => ({
     query: <Row>(statement: Parameters<Engine["query"]>[0]) =>
-      ask({ statement: textOf(statement), shard }) as Promise<Answer<Row>>,
+      ask({ statement: textOf(statement), lane: currentScope().lane, shard }) as Promise<Answer<Row>>,
     run: refuse,
     parquet: refuse,
     insert: refuse,
@@ -30,7 +32,7 @@ export function remoteEngine(ask: (read: RemoteRead) => Promise<Answer<unknown>>
 }
 
 /** Answers such a read. Its statement was built by the `sql` template on the other side. */
-export function answerRemoteRead(engine: Engine, { statement, shard }: RemoteRead): Promise<Answer<unknown>> {
+export function answerRemoteRead(engine: Engine, { statement, lane, shard }: RemoteRead): Promise<Answer<unknown>> {
   const target = shard === undefined ? engine : (shardsOf(engine)[shard] ?? engine);
-  return target.query(sql(Object.assign([statement], { raw: [statement] })), "background");
+  return target.query(sql(Object.assign([statement], { raw: [statement] })), lane);
 }

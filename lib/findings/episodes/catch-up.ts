@@ -3,23 +3,18 @@ import { isDeepStrictEqual } from "node:util";
 import { MINUTE, SECOND } from "@/lib/time/units";
 import { fingerprintBudgets } from "../budgets/inputs";
 import { BUDGET_DETECTORS, CLOCK_DETECTORS, DETECTOR_NAMES, type DetectorName } from "../evaluation/detectors";
-import { longEpisodes, OVERLAP, WEEK, type WeekEvaluator, weekStart } from "../evaluation/week";
+import { isNews, listTold } from "../evaluation/news";
+import { longEpisodes, OVERLAP, WEEK, weekStart } from "../evaluation/week";
 import type { ImportWatch } from "./imports";
 import { fingerprintWeek, type Inputs, weeksToJudge } from "./inputs";
-import type { StoredWeek, StoredWeeks } from "./stored-weeks";
+import type { StoredWeek } from "./stored-weeks";
+import { lookMeanwhile, type Work } from "./urgent-looks";
 
-/** While a long history is being judged, this week is still looked at this often, so that live faults alert. */
+/** While a long history is being judged, this week is still judged in full this often. */
 const LONGEST_NEGLECT = 15 * SECOND;
 
 /** How often a failed detector is tried again, and one that watches the clock is run. */
 const RERUN_AFTER = MINUTE;
-
-export interface Work {
-  weeks: StoredWeeks;
-  imports: ImportWatch;
-  evaluateWeek: WeekEvaluator;
-  readInputs(): Promise<Inputs>;
-}
 
 function dueDetectors(stored: StoredWeek | undefined, inputs: string, now: number): readonly DetectorName[] {
   const withoutBudgets = (all: string): string => all.split(" ", 2).join(" ");
@@ -43,19 +38,25 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
   const detectors = dueDetectors(stored, inputs, given.now);
   if (detectors.length === 0) return false;
 
-  const { episodes, runs } = await work.evaluateWeek({ start, filters: {}, detectors, carried, prices, given });
+  const evaluation = work.evaluateWeek({ start, filters: {}, detectors, carried, prices, given });
+  const added = await lookMeanwhile(work, all, evaluation, from);
+  const { episodes, runs } = await evaluation;
   // A detector that failed has seen nothing, so what it found before stands.
   const failed = runs.filter(({ error }) => error !== null).map(({ detector }) => detector);
   const isRenewed = ({ detector }: { detector: DetectorName }): boolean =>
     detectors.includes(detector) && !failed.includes(detector);
   const [old, renewed] = [stored?.episodes ?? [], episodes.filter(isRenewed)];
+  const found = [...old.filter((episode) => !isRenewed(episode)), ...renewed];
+  // These come from later records than the week was judged on.
+  const told = listTold(found);
+  const later = added.filter((episode) => all.get(start)?.episodes.includes(episode) && isNews(told, episode));
   // The clock alone seldom changes anything, and readers keep what they worked out for as long as the list is the same.
   const isSame = stored?.inputs === inputs && isDeepStrictEqual(old.filter(isRenewed), renewed);
   const week: StoredWeek = {
     start,
-    inputs,
+    inputs: later.length > 0 ? `overtaken ${inputs}` : inputs,
     evaluatedAt: given.now,
-    episodes: isSame ? old : [...old.filter((episode) => !isRenewed(episode)), ...renewed],
+    episodes: isSame && later.length === 0 ? old : [...found, ...later],
     runs: [...(stored?.runs ?? []).filter(({ detector }) => !detectors.includes(detector)), ...runs],
   };
   await work.weeks.save(week);
@@ -67,7 +68,11 @@ async function refresh(work: Work, all: Map<number, StoredWeek>, start: number, 
  * Makes the stored episodes cover all that had been written when it was called, and answers what that was. If nobody is
  * waiting, earlier weeks are left until an import has ended and been rolled up, and the answer is then undefined.
  */
-export async function catchUp(work: Work, signal: AbortSignal, isAwaited: boolean): Promise<Inputs | undefined> {
+export async function catchUp(
+  work: Work & { imports: ImportWatch },
+  signal: AbortSignal,
+  isAwaited: boolean,
+): Promise<Inputs | undefined> {
   const covered = await work.readInputs();
   let inputs = covered;
   const all = new Map((await work.weeks.read()).map((week) => [week.start, week]));

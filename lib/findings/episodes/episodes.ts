@@ -16,6 +16,7 @@ import { readInputs, weeksToJudge } from "./inputs";
 import { joinWeeks } from "./join";
 import { Rounds } from "./rounds";
 import { type StoredWeek, StoredWeeks } from "./stored-weeks";
+import { PATIENCE } from "./urgent-looks";
 
 const MOST_WAITING = 1000;
 
@@ -51,6 +52,7 @@ export class Episodes {
     private readonly store: Store,
     private readonly settings: Settings,
     private readonly evaluateWeek: WeekEvaluator,
+    private readonly patience = PATIENCE,
   ) {
     this.#weeks = new StoredWeeks(settings);
     this.#kept = new KeptTurns(async () => ({ ...(await store.snapshot()), prices: await listPrices(settings) }));
@@ -69,10 +71,11 @@ export class Episodes {
   #catchUp(requests: readonly Request[]): Promise<void> {
     const now = requests.at(-1)?.now;
     const isAwaited = requests.some((request) => request.isAwaited);
-    const { store, settings, evaluateWeek } = this;
+    const { store, settings, evaluateWeek, patience } = this;
     const work = {
       weeks: this.#weeks,
       imports: this.#imports,
+      patience,
       evaluateWeek,
       readInputs: () => readInputs(store, settings, now ?? Date.now()),
     };

@@ -69,3 +69,16 @@ export const BUDGET_DETECTORS: readonly DetectorName[] = ["free_budget", "budget
 
 /** What these find changes as time passes, though no record does. */
 export const CLOCK_DETECTORS: readonly DetectorName[] = ["silence"];
+
+/** These find users being failed now, and read few raw rows. They run on their own while the others are slow. */
+export const URGENT_DETECTORS: readonly DetectorName[] = [
+  "errors",
+  "refusals",
+  "truncation",
+  "reasoning_starvation",
+  "empty_replies",
+  "cap_not_applied",
+  "window_mismatch",
+  "upstream_smaller",
+  "silence",
+];

@@ -4,9 +4,10 @@ import type { Place } from "@/lib/queries/findings/series";
 import { hull } from "@/lib/queries/findings/spans";
 import { timelineOf } from "@/lib/queries/findings/timeline";
 import type { Span } from "@/lib/time/units";
-import type { Episode } from "../episodes/episode";
+import { type Episode, findingIdFor } from "../episodes/episode";
 import { activities, type Facts, type Given, gatherFacts, type Remarks } from "../facts";
 import { DETECTORS, type DetectorName } from "./detectors";
+import { isNews, type Told } from "./news";
 import { type Detected, toEpisodes } from "./to-episodes";
 
 /** How one detector fared. */
@@ -50,17 +51,20 @@ async function runDetector(facts: Facts, detector: DetectorName): Promise<{ run:
   }
 }
 
-/** Runs detectors over one range. Each fails alone. */
+/** Runs detectors over one range. Each fails alone. With `told`, only news is kept. */
 export async function evaluate(
   data: Dataset,
   selection: Selection,
   given: Given,
   detectors: readonly DetectorName[],
+  told?: Told,
 ): Promise<Evaluation> {
   const timeline = await timelineOf(data, selection, given.now);
   if (!timeline) return { episodes: [], runs: [] };
   const facts = gatherFacts({ ...given, data, selection, timeline });
   const results = await Promise.all(detectors.map((detector) => runDetector(facts, detector)));
-  const found = results.flatMap((result) => result.found);
+  const found = results
+    .flatMap((result) => result.found)
+    .filter((each) => !told || isNews(told, { ...each, findingId: findingIdFor(each) }));
   return { episodes: await toEpisodes(facts, found), runs: results.map(({ run }) => run) };
 }

@@ -3,11 +3,12 @@ import type { Dataset } from "@/lib/queries/dataset";
 import { PAST } from "@/lib/queries/findings/timeline";
 import type { Filters } from "@/lib/records/dimensions";
 import type { Snapshot } from "@/lib/store/snapshot";
-import { DAY, floorTo } from "@/lib/time/units";
+import { DAY, floorTo, HOUR } from "@/lib/time/units";
 import type { Episode } from "../episodes/episode";
 import type { Given } from "../facts";
 import { BUDGET_DETECTORS, type DetectorName } from "./detectors";
 import { type Evaluation, evaluate } from "./evaluate";
+import type { Told } from "./news";
 
 // History is judged in calendar weeks, so what is found depends on the records alone and never on who asks, or when.
 
@@ -44,6 +45,8 @@ export interface WeekRequest {
   carried: readonly LongEpisode[];
   prices: readonly OwnPrice[];
   given: Given;
+  /** Makes it an urgent look, which judges only the last day, and answers only what is news beside this. */
+  told?: Told;
 }
 
 export type WeekEvaluator = (request: WeekRequest) => Promise<Evaluation>;
@@ -76,8 +79,16 @@ function evaluateWhole(data: Dataset, request: WeekRequest, long: readonly LongE
 
 /** The episodes that reach into one week. */
 export async function evaluateWeek(snapshot: Snapshot, request: WeekRequest): Promise<Evaluation> {
-  const { start, filters, detectors, carried, prices, given } = request;
+  const { start, filters, detectors, carried, prices, given, told } = request;
   const data = { ...snapshot, prices };
+  if (told)
+    return evaluate(
+      data,
+      { from: floorTo(given.now - OVERLAP, HOUR), to: start + WEEK, filters },
+      given,
+      detectors,
+      told,
+    );
   let { episodes, runs } = await evaluate(data, { from: start - OVERLAP, to: start + WEEK, filters }, given, detectors);
 
   const long = [...carried, ...longEpisodes(episodes, start)].filter(({ detector }) => detectors.includes(detector));

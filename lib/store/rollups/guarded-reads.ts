@@ -1,6 +1,7 @@
 import { Failure, isFailure } from "@/lib/failure";
 import { SECOND } from "@/lib/time/units";
 import type { Engine } from "../engine";
+import type { Lane } from "../lanes";
 import { type Sql, textOf } from "../sql";
 import { ROLLUP_PREFIX } from "./tables";
 
@@ -21,7 +22,7 @@ export function guardReads(engine: Engine, takenAt: number, areStillListed: () =
   let listedAt = takenAt;
   return {
     ...engine,
-    async query<Row>(statement: Sql, lane?: "background") {
+    async query<Row>(statement: Sql, lane?: Lane) {
       const answer = await engine.query<Row>(statement, lane);
       const endedAt = performance.now();
       if (endedAt - listedAt >= GRACE && textOf(statement).includes(`\`${ROLLUP_PREFIX}`)) {

@@ -10,7 +10,7 @@ import { duration } from "@/lib/text/times";
 import { DAY, HOUR, SECOND } from "@/lib/time/units";
 import { type Answer, ENGINE_SETTINGS, type Engine } from "../engine";
 import { openLanePools, runInLane } from "../lane-pools";
-import { currentScope, isClientLeft, type Scope } from "../lanes";
+import { currentScope, isClientLeft, type Lane, type Scope } from "../lanes";
 import { identifier, type Sql, sql, textOf } from "../sql";
 
 /** For each session that a lane has in the embedded engine. */
@@ -127,7 +127,7 @@ export function connect(server: URL, database: string, needed: readonly URL[] = 
     );
 
   const connection = {
-    query: async <Row>(statement: Sql, lane?: "background") =>
+    query: async <Row>(statement: Sql, lane?: Lane) =>
       JSON.parse(String(await execute(statement, "JSON", lane ? { lane } : currentScope()))) as Answer<Row>,
     parquet: (statement: Sql) => execute(statement, "Parquet", currentScope()),
     run: async (statement: Sql) =>
