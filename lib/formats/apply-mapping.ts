@@ -1,7 +1,8 @@
 import { tagNameOf } from "@/lib/records/dimensions";
-import { type Draft, isAbsent } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { Rejection } from "@/lib/records/read-record";
 import type { JsonObject } from "@/lib/records/types";
+import { isAbsent } from "@/lib/records/unchecked";
 import { INPUT_WITHOUT_CACHE, OUTPUT_WITHOUT_REASONING } from "./count-targets";
 import type { Reading } from "./format";
 import { countOf, objectOf, plus, unquoted } from "./json";

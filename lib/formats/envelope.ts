@@ -1,5 +1,6 @@
-import { type Draft, draftOf, type Field, fillFrom } from "@/lib/records/fields";
+import { type Draft, draftOf, type Field } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { objectOf, textOf } from "./json";
 
 /** What a shipper says about a line. The record's own fields and the request's query both outrank it. */

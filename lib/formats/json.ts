@@ -1,6 +1,5 @@
-import { EARLIEST_TS } from "@/lib/records/read-record";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
-import { toNumber } from "@/lib/records/values";
+import { EARLIEST_TS, toNumber } from "@/lib/records/unchecked";
 import { parseTimestamp } from "@/lib/time/timestamp";
 import { hasTooManyValues } from "./json-scan";
 

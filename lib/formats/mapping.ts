@@ -4,7 +4,7 @@ import { FIELDS, type Field } from "@/lib/records/fields";
 import { namedType } from "@/lib/records/read-record";
 import { ANY_FIELDS } from "@/lib/records/schemas";
 import { RECORD_TYPES } from "@/lib/records/types";
-import { LONGEST_NAME } from "@/lib/records/values";
+import { LONGEST_NAME } from "@/lib/records/unchecked";
 import { WHOLES } from "./count-targets";
 
 const MOST_RULES = 100;

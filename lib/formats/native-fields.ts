@@ -1,5 +1,6 @@
-import { type Draft, draftOf, type Field, isAbsent } from "@/lib/records/fields";
+import { type Draft, draftOf, type Field } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
+import { isAbsent } from "@/lib/records/unchecked";
 import type { Format, Reading } from "./format";
 
 const NESTED_FIELDS: readonly Field[] = ["tags", "error", "extra_usage"];

@@ -6,9 +6,10 @@ import { objectOf } from "@/lib/formats/json";
 import type { MappingRule } from "@/lib/formats/mapping";
 import { readNativeFields } from "@/lib/formats/native-fields";
 import { PathFinder } from "@/lib/formats/paths";
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { Rejection, typeOf } from "@/lib/records/read-record";
 import { DEFAULT_SERVICE, isJsonObject, type JsonObject } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { findService, type RequestContext } from "./read-context";
 
 export type Mappings = ReadonlyMap<string, readonly MappingRule[]>;

@@ -8,11 +8,12 @@ import { findSkippedCounts, findUnreadCounts, type UnreadCount } from "@/lib/for
 import { findWrittenLine } from "@/lib/formats/written-line";
 import { LOOKS_LIKE_BILLING, looksLikeBilling } from "@/lib/records/billing/look-alike";
 import { isRefundWithoutCounts, readTurnRefund } from "@/lib/records/billing/read-billing";
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import type { Piece } from "@/lib/records/pieces";
 import { type LoggedType, namedType, Rejection, readRecord, typeOf } from "@/lib/records/read-record";
 import { withSideCalls } from "@/lib/records/side-calls";
 import type { StoredRecord } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { EntryMapper, type Mappings } from "./entry-mapper";
 import { MadeUpIds } from "./made-up-ids";
 import { findService, otherService, type RequestContext } from "./read-context";

@@ -1,12 +1,12 @@
 import { badParameter, Failure } from "@/lib/failure";
 import type { Envelope } from "@/lib/formats/envelope";
 import { tagNameOf } from "@/lib/records/dimensions";
-import { type Draft, draftOf, fillFrom, spellingOf } from "@/lib/records/fields";
+import { type Draft, draftOf, spellingOf } from "@/lib/records/fields";
 import { namedType, type ReadContext } from "@/lib/records/read-record";
 import { ANY_FIELDS } from "@/lib/records/schemas";
 import { readTags } from "@/lib/records/tags";
 import { DEFAULT_SERVICE, RECORD_TYPES, type RecordType } from "@/lib/records/types";
-import { fitsName } from "@/lib/records/values";
+import { fillFrom, fitsName } from "@/lib/records/unchecked";
 import { floorTo, MINUTE } from "@/lib/time/units";
 import { fromWallClock, zoneParameter } from "@/lib/time/zones";
 

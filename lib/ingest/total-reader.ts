@@ -5,12 +5,13 @@ import { Ambiguous, readMappedCell } from "@/lib/formats/spreadsheet";
 import { findCallCount, findParts, findPeriodProblem } from "@/lib/formats/totals";
 import { findWrittenLine } from "@/lib/formats/written-line";
 import { readDailyTotal, readUtcDay } from "@/lib/records/daily-total";
-import { type Draft, fillFrom, isAbsent } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { MADE_UP } from "@/lib/records/ids";
 import { Rejection } from "@/lib/records/read-record";
 import { fold } from "@/lib/records/spelling";
 import { type DailyTotal, isJsonObject, type JsonObject } from "@/lib/records/types";
-import { amount, describeValue, fitsName, LARGEST_COUNT } from "@/lib/records/values";
+import { fillFrom, fitsName, isAbsent } from "@/lib/records/unchecked";
+import { amount, describeValue, LARGEST_COUNT } from "@/lib/records/values";
 import type { Drafted } from "./entry-reader";
 import { otherService, type RequestContext } from "./read-context";
 

@@ -3,6 +3,7 @@ import { EVENT_FIELDS, TURN_FIELDS } from "./field-table";
 import { ANY_FIELDS } from "./schemas";
 import { fold, remembered } from "./spelling";
 import type { JsonObject } from "./types";
+import { isAbsent } from "./unchecked";
 
 /** What a sender may give besides the checked fields. `text` and `http_status` are only read, and never stored. */
 const READ_APART = ["type", "ts", "text", "error", "http_status", "tags"] as const;
@@ -41,10 +42,6 @@ export type Draft = Partial<Record<Field, unknown>>;
 const BLANK: Draft = JSON.parse(JSON.stringify(Object.fromEntries(FIELDS.map((field) => [field, null]))));
 for (const field of FIELDS) BLANK[field] = undefined;
 
-export function isAbsent(value: unknown): boolean {
-  return value === undefined || value === null || value === "";
-}
-
 type Admits = (field: Field, value: unknown) => boolean;
 
 /** Picks out the fields that Turnlog knows. The rest may hold prompts and goes no further. */
@@ -63,15 +60,6 @@ export function draftOf(raw: JsonObject, admits?: Admits): Draft {
     else rivalled = (rivalled ?? new Set<Field>()).add(field);
   }
   if (rivalled) for (const field of rivalled) draft[field] = strongest(field, raw, admits);
-  return draft;
-}
-
-/** Gives `draft` each field that it lacks and `other` has. */
-export function fillFrom(draft: Draft, other: Draft | undefined): Draft {
-  for (const key in other) {
-    const value = other[key as Field];
-    if (!isAbsent(value) && isAbsent(draft[key as Field])) draft[key as Field] = value;
-  }
   return draft;
 }
 

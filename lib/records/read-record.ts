@@ -9,9 +9,8 @@ import { SCHEMAS } from "./schemas";
 import { matcherOf } from "./spelling";
 import { readTags } from "./tags";
 import { DEFAULT_SERVICE, RECORD_TYPES, type RecordType, type StoredRecord, type Tag } from "./types";
+import { EARLIEST_TS } from "./unchecked";
 import { describeValue, LARGEST_COUNT } from "./values";
-
-export const EARLIEST_TS = Date.UTC(2020, 0, 1);
 
 /** What one request says about all of its records. */
 export interface ReadContext {

@@ -1,7 +1,7 @@
 import { errorLayers, errorMessageOf, READ_LENGTH } from "./error-text";
 import { isOverflow, statedSize } from "./overflow";
 import { isJsonObject } from "./types";
-import { toNumber } from "./values";
+import { toNumber } from "./unchecked";
 
 /** What providers, gateways and SDKs say with a status from 400 to 499. Words that an operating system uses too are left out. */
 const CLIENT_ERROR = new RegExp(

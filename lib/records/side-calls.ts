@@ -1,4 +1,5 @@
-import { type Draft, draftOf, type Field, fillFrom } from "./fields";
+import type { Draft, Field } from "./fields";
+import { fillFrom } from "./unchecked";
 
 /** What a side call shares with the call that it served. */
 const SHARED: readonly Field[] = [
@@ -10,7 +11,7 @@ const SHARED: readonly Field[] = [
 /** A call, followed by the further calls that were made on the way to it, each completed from it. */
 export function withSideCalls(call: Draft, sideCalls: readonly Draft[]): Draft[] {
   const sides = sideCalls.map((side, index) => {
-    const draft = fillFrom(draftOf({}), side);
+    const draft = fillFrom({}, side);
     for (const field of SHARED) draft[field] ??= call[field];
     if (typeof call.id === "string" || typeof call.id === "number") draft.id ??= `${call.id}#${index + 1}`;
     return draft;

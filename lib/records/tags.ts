@@ -1,6 +1,5 @@
-import { isAbsent } from "./fields";
 import { isJsonObject, type Tag } from "./types";
-import { fitsName, LONGEST_NAME } from "./values";
+import { fitsName, isAbsent, LONGEST_NAME } from "./unchecked";
 
 export const MOST_TAGS = 32;
 

@@ -1,13 +1,10 @@
 import { z } from "zod";
-import { codePoints } from "./reply-text";
 import { matcherOf } from "./spelling";
 import { BILLINGS, SERVICE_TIERS } from "./types";
+import { fitsName, LONGEST_NAME, toNumber } from "./unchecked";
 
 export const LARGEST_COUNT = 2 ** 31 - 1;
-export const LONGEST_NAME = 256;
 const LARGEST_AMOUNT = 1e12;
-
-const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 
 /** A value as an error message quotes it. */
 export function describeValue(value: unknown): string {
@@ -19,14 +16,6 @@ export function describeValue(value: unknown): string {
 
 function expected(what: string): { error: (issue: { input?: unknown }) => string } {
   return { error: ({ input }) => `expected ${what}, got ${describeValue(input)}` };
-}
-
-export function toNumber(value: unknown): unknown {
-  return typeof value === "string" && DECIMAL.test(value) ? Number(value) : value;
-}
-
-export function fitsName(text: string): boolean {
-  return text.length <= LONGEST_NAME || (text.length <= 2 * LONGEST_NAME && codePoints(text) <= LONGEST_NAME);
 }
 
 const inRange = expected(`a whole number from 0 to ${LARGEST_COUNT}`);

@@ -4,7 +4,8 @@ import { stampOf } from "@/lib/formats/json";
 import { isContentKey, listStepsInContent } from "@/lib/formats/private-keys";
 import { type Draft, type Field, spellingOf } from "@/lib/records/fields";
 import { stopKindOf } from "@/lib/records/stop-reasons";
-import { serviceTier, toNumber } from "@/lib/records/values";
+import { toNumber } from "@/lib/records/unchecked";
+import { serviceTier } from "@/lib/records/values";
 
 /** A value, and the field that it seems to be. */
 export interface Guess {

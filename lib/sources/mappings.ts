@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { mappingRules } from "@/lib/formats/mapping";
 import type { Mappings } from "@/lib/ingest/entry-mapper";
-import { LONGEST_NAME } from "@/lib/records/values";
+import { LONGEST_NAME } from "@/lib/records/unchecked";
 import { type App, stateOf } from "@/lib/server/app";
 import { SECOND } from "@/lib/time/units";
 import { saveActivity } from "./activity";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { amount, LONGEST_NAME } from "@/lib/records/values";
+import { LONGEST_NAME } from "@/lib/records/unchecked";
+import { amount } from "@/lib/records/values";
 import type { Settings } from "@/lib/settings/settings";
 import { monthSpan } from "@/lib/time/months";
 

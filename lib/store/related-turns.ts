@@ -1,9 +1,9 @@
 import { sentPayment } from "@/lib/records/billing/labels";
-import { isAbsent } from "@/lib/records/fields";
 import { reachOf, type TurnPiece } from "@/lib/records/pieces";
 import { REMAINDER } from "@/lib/records/spans/agent-totals";
 import { isSpent, rowKey } from "@/lib/records/spans/merge";
 import type { Turn } from "@/lib/records/types";
+import { isAbsent } from "@/lib/records/unchecked";
 import { DAY, SECOND } from "@/lib/time/units";
 import { catchUpWith } from "./clock";
 import type { Engine } from "./engine";

@@ -1,9 +1,10 @@
 import { readResponse } from "@/lib/formats/response";
 import { errorMessageOf, maskError } from "@/lib/records/error-text";
-import { type Draft, isAbsent } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { isRateLimit } from "@/lib/records/overflow";
 import { errorNames, readRejection } from "@/lib/records/rejection";
 import type { JsonObject } from "@/lib/records/types";
+import { isAbsent } from "@/lib/records/unchecked";
 
 export function presentIn(fields: Draft): Draft {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isAbsent(value) && !Number.isNaN(value)));

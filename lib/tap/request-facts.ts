@@ -5,7 +5,7 @@ import { objectOf, objectsOf, textOf, unquoted } from "@/lib/formats/json";
 import { listTools, readRequest } from "@/lib/formats/providers/request";
 import type { Draft } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
-import { fitsName } from "@/lib/records/values";
+import { fitsName } from "@/lib/records/unchecked";
 
 const SESSION_HEADERS = [
   "x-session-id",

@@ -1,6 +1,6 @@
-import { EARLIEST_TS } from "@/lib/records/read-record";
 import { RESUMABLE_FOR } from "@/lib/records/run-totals";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { EARLIEST_TS } from "@/lib/records/unchecked";
 import { type Format, type Reading, skip } from "../format";
 import { countOf, objectOf, stampOf, textOf } from "../json";
 import { anthropic } from "../providers/anthropic";

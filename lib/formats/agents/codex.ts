@@ -1,6 +1,6 @@
 import type { Draft } from "@/lib/records/fields";
-import { EARLIEST_TS } from "@/lib/records/read-record";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { EARLIEST_TS } from "@/lib/records/unchecked";
 import { SECOND } from "@/lib/time/units";
 import { type Format, type Reading, skip } from "../format";
 import { objectOf, stampOf, textOf } from "../json";

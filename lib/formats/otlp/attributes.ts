@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { type Draft, draftOf, fillFrom, isAbsent } from "@/lib/records/fields";
+import { type Draft, draftOf } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
+import { fillFrom, isAbsent } from "@/lib/records/unchecked";
 import { objectOf, objectsOf, textOf, unquoted } from "../json";
 
 const DEEPEST = 16;

@@ -1,5 +1,5 @@
-import { fillFrom } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import type { Envelope } from "../envelope";
 import { objectOf, objectsOf, textOf } from "../json";
 import { anyValueOf, attributesOf, hexId, makesRecord, ownFieldsOf } from "./attributes";

@@ -1,7 +1,8 @@
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { REMAINDER } from "@/lib/records/spans/agent-totals";
 import { stopKindOf } from "@/lib/records/stop-reasons";
 import type { JsonObject } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { isCut } from "../content";
 import { countOf, millisecondsBetween, objectOf, textOf, unquoted } from "../json";
 import { aiSdkProvider } from "../providers/ai-sdk";

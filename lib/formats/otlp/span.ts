@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import type { SpanFacts } from "@/lib/records/spans/lines";
 import { remembered } from "@/lib/records/spelling";
+import { fillFrom } from "@/lib/records/unchecked";
 import { type Format, type Reading, skip } from "../format";
 import { millisecondsBetween } from "../json";
 import { makesRecord, ownFieldsOf, readResource } from "./attributes";

@@ -1,6 +1,7 @@
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { withSideCalls } from "@/lib/records/side-calls";
 import type { JsonObject } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { contentLength, ofType, truerReason } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf, stampOf, textOf, unquoted } from "../json";

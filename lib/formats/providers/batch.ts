@@ -1,6 +1,6 @@
 import type { Draft } from "@/lib/records/fields";
-import { EARLIEST_TS } from "@/lib/records/read-record";
 import { isJsonObject } from "@/lib/records/types";
+import { EARLIEST_TS } from "@/lib/records/unchecked";
 import { type Format, type Reading, skip } from "../format";
 import { objectOf, textOf, unquoted } from "../json";
 import { readResponse } from "../response";

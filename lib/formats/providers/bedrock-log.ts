@@ -1,6 +1,6 @@
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
-import { fitsName } from "@/lib/records/values";
+import { fillFrom, fitsName } from "@/lib/records/unchecked";
 import { contentLength } from "../content";
 import type { Format, Reading } from "../format";
 import { objectOf, objectsOf, textOf, unquoted } from "../json";

@@ -1,5 +1,6 @@
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import { isJsonObject, type JsonObject, SERVICE_TIERS } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { contentLength, ofType, truerReason } from "../content";
 import type { Format } from "../format";
 import { objectOf, objectsOf, textOf } from "../json";

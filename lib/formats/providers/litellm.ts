@@ -1,5 +1,6 @@
-import { type Draft, fillFrom } from "@/lib/records/fields";
+import type { Draft } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
+import { fillFrom } from "@/lib/records/unchecked";
 import { type Format, skip } from "../format";
 import { millisecondsBetween, objectOf, textOf } from "../json";
 import { readResponse } from "../response";

@@ -1,7 +1,8 @@
 import type { Draft } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
-import { toNumber } from "@/lib/records/values";
+import { toNumber } from "@/lib/records/unchecked";
 import { objectOf } from "../json";
+import { either } from "./gemini-usage";
 
 /** Reads the cap and the tools from a request to any provider. */
 export function readRequest(request: JsonObject): Draft {
@@ -14,14 +15,14 @@ export function readRequest(request: JsonObject): Draft {
       converse.max_new_tokens ??
       request.max_gen_len ??
       request.max_tokens_to_sample ??
-      objectOf(request.generationConfig).maxOutputTokens ??
+      either(objectOf(either(request, "generationConfig")), "maxOutputTokens") ??
       objectOf(request.textGenerationConfig).maxTokenCount,
   );
   const tools = listTools(request);
   return {
     max_output_tokens: Number.isInteger(cap) ? cap : undefined,
     tools_offered: Array.isArray(tools)
-      ? tools.flatMap((tool) => objectOf(tool).functionDeclarations ?? [tool]).length
+      ? tools.flatMap((tool) => either(objectOf(tool), "functionDeclarations") ?? [tool]).length
       : undefined,
   };
 }

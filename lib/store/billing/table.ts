@@ -1,6 +1,6 @@
 import { PLAN } from "@/lib/records/billing/read-billing";
-import { isAbsent } from "@/lib/records/fields";
 import type { BillingRecord } from "@/lib/records/types";
+import { isAbsent } from "@/lib/records/unchecked";
 import type { Engine } from "../engine";
 import { columnList, RECORD_COLUMNS } from "../record-columns";
 import { DURABLE } from "../record-tables";
