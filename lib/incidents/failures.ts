@@ -3,7 +3,7 @@ import { DEFAULT_THRESHOLDS } from "@/lib/findings/thresholds";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { FAILURE_OUTCOMES, type FailureOutcome, type Failures, readFailures } from "@/lib/queries/incidents/failures";
 import type { TruncationFigures } from "@/lib/queries/truncation";
-import { type Proportion, trendOf } from "./proportions";
+import { type Proportion, trendOf } from "@/lib/statistics/proportions";
 
 export type FailureCounts = Pick<TruncationFigures, "calls" | "failed_calls" | "judged" | "judged_refusals">;
 

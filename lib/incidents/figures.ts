@@ -15,6 +15,7 @@ import type { Spend } from "@/lib/queries/priced";
 import { type TruncationFigures, truncation } from "@/lib/queries/truncation";
 import { tagNameOf } from "@/lib/records/dimensions";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
+import type { Proportion } from "@/lib/statistics/proportions";
 import { bucketStarts } from "@/lib/time/buckets";
 import { chartInterval } from "@/lib/time/chart-interval";
 import type { Span } from "@/lib/time/units";
@@ -22,7 +23,6 @@ import { type Events, eventsAround } from "./events";
 import { type FailureCounts, type FailureFigures, readFailureFigures } from "./failures";
 import { type Incident, type IncidentFields, type Note, selectionOf } from "./incident";
 import { brokenShare, type Period, readPeriod, sidesOf, UNSPLIT, type WindowFigures, windowFigures } from "./period";
-import type { Proportion } from "./proportions";
 
 const MOST_PLACES = 10;
 const MOST_FINDINGS = 8;

@@ -8,8 +8,8 @@ import { type TruncationFigures, truncation } from "@/lib/queries/truncation";
 import type { WindowRow } from "@/lib/queries/windows/row";
 import { windows } from "@/lib/queries/windows/windows";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
+import type { Proportion } from "@/lib/statistics/proportions";
 import type { Span } from "@/lib/time/units";
-import type { Proportion } from "./proportions";
 
 const MOST_MODELS = 10;
 const MOST_WINDOW_ROWS = 10;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Random } from "@/lib/demo/random";
-import { changeInterval, rateInterval, trendOf } from "@/lib/incidents/proportions";
 import { splitFreeCost } from "@/lib/queries/free-cost-split";
+import { changeInterval, rateInterval, trendOf } from "@/lib/statistics/proportions";
 import { HOUR } from "@/lib/time/units";
 import { openTestApp } from "../support/app";
 import { sendRecords } from "../support/send-records";

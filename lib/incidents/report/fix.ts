@@ -1,9 +1,9 @@
+import { changeInterval, FEWEST_TURNS, type Proportion, rateInterval, trendOf } from "@/lib/statistics/proportions";
 import { count, listed, percent, UNKNOWN } from "@/lib/text/figures";
 import { duration } from "@/lib/text/times";
 import { failureShare } from "../failures";
 import type { Figures } from "../figures";
 import { brokenShare, type Period } from "../period";
-import { changeInterval, FEWEST_TURNS, type Proportion, rateInterval, trendOf } from "../proportions";
 import { FAILURE_WORDS } from "./failures";
 import { judgeFix, suspectShare, undeliveredShare } from "./fix-verdict";
 import { freeCostBlocks } from "./free-cost";

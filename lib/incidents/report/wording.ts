@@ -1,11 +1,11 @@
 import type { Difference } from "@/lib/queries/explain/rank";
 import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
+import type { Proportion } from "@/lib/statistics/proportions";
 import { count, counted, percent } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
 import { iso, type Span } from "@/lib/time/units";
 import type { Figures } from "../figures";
 import { parametersOf } from "../input";
-import type { Proportion } from "../proportions";
 
 export type Narrowing = Readonly<Record<string, string | readonly string[] | null>>;
 

@@ -11,7 +11,7 @@ export interface Interval {
 }
 
 /** For 95% confidence. */
-const Z = 1.959964;
+export const Z = 1.959964;
 
 /** Wilson's score interval, which stays honest at rates near 0 and with few turns. Null for a rate of nothing. */
 export function rateInterval({ part, whole }: Proportion): Interval | null {
