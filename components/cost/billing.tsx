@@ -9,16 +9,18 @@ import { Stat, Stats } from "@/components/ui/stat";
 import { type Column, Table } from "@/components/ui/table";
 import type { Changes } from "@/components/view/address";
 import { groupColumns, groupKey, MoreRows } from "@/components/view/group-columns";
+import { latencyColumns } from "@/components/view/latency-columns";
 import { groupFilters, type View } from "@/components/view/view";
 import type { Breakdown } from "@/lib/queries/breakdown";
 import { COST_SORTS, type CostFigures, type CostSort, type SpendFigures } from "@/lib/queries/cost";
+import type { Latency } from "@/lib/queries/latency/latency";
 import type { Spend } from "@/lib/queries/priced";
 import { compact, counted } from "@/lib/text/figures";
 import { costText, gapsText } from "@/lib/text/spend";
 import { Amount } from "./amount";
 import { CostDownload } from "./cost-download";
 
-type Row = Breakdown<CostFigures>["rows"][number];
+type Row = Breakdown<CostFigures & Latency>["rows"][number];
 
 interface Part<Figures = SpendFigures> {
   label: string;
@@ -111,7 +113,7 @@ const TOKENS: Column<Row> = {
 interface BillingProps {
   view: View;
   /** In the order `sort`. */
-  figures: Breakdown<CostFigures>;
+  figures: Breakdown<CostFigures & Latency>;
   sort: CostSort;
   /** All turns, bucket by bucket. */
   series: readonly SpendFigures[];
@@ -145,7 +147,12 @@ export function Billing({ view, figures: { total, rows }, sort, series, axis }: 
       </div>
       <Table
         label="Cost by group"
-        columns={[...groupColumns(view), ...parts.map((part) => partColumn(view, part)), TOKENS]}
+        columns={[
+          ...groupColumns(view),
+          ...parts.map((part) => partColumn(view, part)),
+          TOKENS,
+          ...latencyColumns(view, total),
+        ]}
         rows={rows}
         keyOf={groupKey}
       />

@@ -10,6 +10,7 @@ import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
 import { type Breakdown, share } from "@/lib/queries/breakdown";
 import { COST_SORTS, type CostFigures, cost, type SpendFigures, spend } from "@/lib/queries/cost";
+import { withLatency } from "@/lib/queries/latency/latency";
 import { oneOf } from "@/lib/queries/parameters";
 import { count, counted, percent } from "@/lib/text/figures";
 import { costText, isFloor } from "@/lib/text/spend";
@@ -119,9 +120,10 @@ export function spendTabs(view: View): ReactNode {
 export async function costView(view: View): Promise<ReactNode> {
   const { data, selection, split } = view;
   const sort = oneOf(view.query, "sort", COST_SORTS) ?? "cost";
+  const sorted = { groupBy: split.groupBy, limit: split.limit, sort };
   // Each table is read in its own order, or the limit would cut rows that belong at its top.
   const [all, byFreeCost, axis] = await Promise.all([
-    cost(data, selection, { groupBy: split.groupBy, limit: split.limit, sort }),
+    withLatency(data, selection, sorted, cost(data, selection, sorted)),
     spend(data, selection, { ...split, sort: "free_cost" }),
     view.axis(),
   ]);

@@ -8,15 +8,17 @@ import { type Column, Table } from "@/components/ui/table";
 import type { Changes } from "@/components/view/address";
 import { CountLink } from "@/components/view/count-link";
 import { groupColumns, groupKey, MoreRows } from "@/components/view/group-columns";
+import { latencyColumns } from "@/components/view/latency-columns";
 import { groupFilters, type View } from "@/components/view/view";
 import type { Breakdown } from "@/lib/queries/breakdown";
+import type { Latency } from "@/lib/queries/latency/latency";
 import type { TruncationFigures } from "@/lib/queries/truncation";
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
 import { count, percent, UNKNOWN } from "@/lib/text/figures";
 import { FAULTS, judgedAs, rateOf } from "./rates";
 import { cutTurns } from "./verdict";
 
-type Figures = Breakdown<TruncationFigures>;
+type Figures = Breakdown<TruncationFigures & Latency>;
 type Row = Figures["rows"][number];
 
 export function GroupTable({ view, figures: { total, rows } }: { view: View; figures: Figures }): ReactNode {
@@ -58,6 +60,7 @@ export function GroupTable({ view, figures: { total, rows } }: { view: View; fig
           <CountLink turns={row.judged_outcomes[fault]} href={turnsOf(row, judgedAs(fault))} />
         ),
     })),
+    ...latencyColumns(view, total),
     {
       header: "Trend",
       wide: true,

@@ -5,6 +5,7 @@ import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
 import { WhatIf } from "@/components/what-if/what-if";
 import { readThresholds, thresholdsFor } from "@/lib/findings/thresholds";
+import { withLatency } from "@/lib/queries/latency/latency";
 import { outputLengths } from "@/lib/queries/output-lengths";
 import { recovery } from "@/lib/queries/recovery";
 import { truncation } from "@/lib/queries/truncation";
@@ -17,7 +18,7 @@ import { TruncationVerdict } from "./verdict";
 export async function truncationView(view: View): Promise<ReactNode> {
   const { data, selection } = view;
   const [figures, fate, lengths, axis, thresholds] = await Promise.all([
-    truncation(data, selection, view.split),
+    withLatency(data, selection, { ...view.split, buckets: undefined }, truncation(data, selection, view.split)),
     recovery(data, selection),
     outputLengths(data, selection),
     view.axis(),

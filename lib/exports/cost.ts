@@ -1,5 +1,6 @@
 import type { Breakdown, Split } from "@/lib/queries/breakdown";
 import { BILLING_PARTS, type CostFigures, type SpendFigures, TOKEN_SUMS } from "@/lib/queries/cost";
+import { LATENCY_FIGURES, type Latency } from "@/lib/queries/latency/latency";
 import type { Spend } from "@/lib/queries/priced";
 import { isFloor } from "@/lib/text/spend";
 import { csvOf } from "./tables";
@@ -28,7 +29,7 @@ export function spendCells(figures: SpendFigures, prefix = ""): Cells {
   );
 }
 
-function costCells(figures: CostFigures): Cells {
+function costCells(figures: CostFigures & Latency): Cells {
   const { free_retries, cost_per_free_turn_usd, cost_per_free_turn_partial, paid_broken } = figures;
   return {
     ...spendCells(figures),
@@ -38,6 +39,7 @@ function costCells(figures: CostFigures): Cells {
     ...amountCells(paid_broken, "paid_broken_"),
     paid_broken_users: paid_broken.users,
     paid_broken_charged: paid_broken.charged,
+    ...Object.fromEntries(LATENCY_FIGURES.map((name) => [name, figures[name]])),
   };
 }
 
@@ -47,11 +49,15 @@ function localTime(time: string, timeZone: string): string {
 }
 
 /** A line for each group, or for each of its buckets. There is none for the total, so that columns can be summed. */
-export function costCsv({ total, rows }: Breakdown<CostFigures>, split: Split, tz: string): AsyncGenerator<string> {
+export function costCsv(
+  { total, rows }: Breakdown<CostFigures & Latency>,
+  split: Split,
+  tz: string,
+): AsyncGenerator<string> {
   // Lines are lists, since the writer would read the dot in `tag.NAME` as a path.
   const linesOf = (row: (typeof rows)[number]): unknown[][] => {
     const group = split.groupBy.map((name) => row.group[name]);
-    const line = (figures: CostFigures, ...start: string[]): unknown[] => [
+    const line = (figures: CostFigures & Latency, ...start: string[]): unknown[] => [
       ...group,
       ...start,
       ...Object.values(costCells(figures)),

@@ -2,6 +2,7 @@ import type { Breakdown, Split } from "@/lib/queries/breakdown";
 import { completeness } from "@/lib/queries/completeness";
 import { type CostFigures, cost } from "@/lib/queries/cost";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
+import { type Latency, withLatency } from "@/lib/queries/latency/latency";
 import { tidy } from "@/lib/queries/priced";
 import { type TruncationFigures, truncation } from "@/lib/queries/truncation";
 import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
@@ -92,6 +93,20 @@ function truncationFamilies(figures: Breakdown<TruncationFigures>): Family[] {
   ];
 }
 
+function latencyFamilies(figures: Breakdown<Latency>): Family[] {
+  const times = { duration: "duration", ttft: "time to first token" };
+  return (["duration", "ttft"] as const).flatMap((time) =>
+    ([50, 95] as const).map((percentile) => ({
+      name: `${time}_p${percentile}_seconds`,
+      help: `The ${percentile}th percentile of the ${times[time]} of answered calls, within 2%.`,
+      samples: each(figures, (row) => {
+        const milliseconds = row[`${time}_p${percentile}_ms`];
+        return milliseconds === null ? null : tidy(milliseconds / SECOND);
+      }),
+    })),
+  );
+}
+
 function costFamilies(figures: Breakdown<CostFigures>): Family[] {
   const byBilling = (figure: "turns" | "cost_usd" | "unpriced_turns" | "partial_turns"): Sample[] =>
     BILLINGS.flatMap((billing) => summable(figures, (row) => row[billing][figure], { billing }));
@@ -147,7 +162,7 @@ function windowFamilies(rows: readonly WindowRow[]): Family[] {
 /** The three audits over a range, from the same queries as the pages. */
 export async function auditFamilies(data: Dataset, selection: Selection, now: number): Promise<Family[]> {
   const [outcomes, spend, windowRows, { services }] = await Promise.all([
-    truncation(data, selection, SPLIT),
+    withLatency(data, selection, SPLIT, truncation(data, selection, SPLIT)),
     cost(data, selection, SPLIT),
     windows(data, selection, false),
     completeness(data, { ...selection, from: now - DAY }),
@@ -155,6 +170,7 @@ export async function auditFamilies(data: Dataset, selection: Selection, now: nu
   return [
     { name: "range_seconds", help: "How far back the audits look.", samples: [[{}, (now - selection.from) / SECOND]] },
     ...truncationFamilies(outcomes),
+    ...latencyFamilies(outcomes),
     ...costFamilies(spend),
     ...windowFamilies(windowRows),
     {

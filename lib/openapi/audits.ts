@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type OwnPrice, ownPriceSchema, priceKeySchema } from "@/lib/pricing/own-price";
 import { BILLING_PARTS, COST_SORTS, type CostFigures, type SpendFigures, TOKEN_SUMS } from "@/lib/queries/cost";
+import { LATENCY_FIGURES } from "@/lib/queries/latency/latency";
 import type { TruncationFigures } from "@/lib/queries/truncation";
 import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
 import { SETTINGS } from "@/lib/records/declarations";
@@ -9,7 +10,10 @@ import { SERVICE_TIERS } from "@/lib/records/types";
 import { each, flag, number, type Operations, text, time, whole } from "./operation";
 import { READ_QUERY, readQueryWith } from "./read-query";
 
-function breakdown(figures: z.ZodObject): z.ZodType {
+const latency = number.nullable().describe("Of answered calls, within 2%. Null when none of them gives the time.");
+
+function breakdown(own: z.ZodObject): z.ZodType {
+  const figures = own.extend(each(latency, ...LATENCY_FIGURES));
   const timed = figures.extend({ series: z.array(figures.extend({ start: time })).optional() });
   return z.object({ total: timed, rows: z.array(timed.extend({ group: z.record(text, text.nullable()) })) });
 }

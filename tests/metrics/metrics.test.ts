@@ -98,6 +98,22 @@ test("errors are counted among calls, and refusals among judged turns", async ()
   expect(names.flatMap((name) => values(name, '"shaky"'))).toEqual([20, 5, 0.25, 3, 0.25]);
 });
 
+test("latency is in seconds, the API's in milliseconds, and both leave out failures and what is not sent", async () => {
+  const call = { service: "timed", model: "gpt-4o", stop_reason: "stop" };
+  await server.send([
+    ...Array.from({ length: 20 }, (_, index) => ({ ...call, id: `${index}`, duration_ms: 500 * (index + 1) })),
+    ...Array.from({ length: 20 }, (_, index) => ({ ...call, id: `e${index}`, duration_ms: 3, error: "529" })),
+  ]);
+  const near = (exact) => expect.toSatisfy((found) => Math.abs(found / exact - 1) <= 0.02);
+  const { values } = await scrape();
+  const names = ["duration_p50", "duration_p95", "ttft_p50", "ttft_p95"];
+  expect(names.map((name) => values(`${name}_seconds`, '"timed"'))).toEqual([[near(5)], [near(9.5)], [], []]);
+  for (const read of ["truncation", "cost"]) {
+    const { rows } = await server.read(read, { service: "timed" });
+    expect(names.map((name) => rows[0][`${name}_ms`])).toEqual([near(5000), near(9500), null, null]);
+  }
+});
+
 test("any number of names gives a bounded number of series, whose sums are still exact", async () => {
   const flood = (round: number) =>
     Array.from({ length: 300 }, (_, index) => {

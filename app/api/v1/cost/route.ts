@@ -3,6 +3,7 @@ import { download } from "@/lib/http/download";
 import { route } from "@/lib/http/route";
 import { splitOf } from "@/lib/queries/breakdown";
 import { COST_SORTS, cost } from "@/lib/queries/cost";
+import { withLatency } from "@/lib/queries/latency/latency";
 import { oneOf, readParameters, single } from "@/lib/queries/parameters";
 import { datasetOf } from "@/lib/server/app";
 
@@ -14,6 +15,6 @@ export const GET = route("read_service", async ({ app, query }) => {
   const limit = isCsv && !single(query, "limit") ? Number.POSITIVE_INFINITY : parameters.limit;
   const data = await datasetOf(app);
   const split = { ...splitOf(data, parameters), limit, sort };
-  const figures = await cost(data, parameters.selection, split);
+  const figures = await withLatency(data, parameters.selection, split, cost(data, parameters.selection, split));
   return isCsv ? download("cost.csv", "text/csv", costCsv(figures, split, parameters.tz)) : figures;
 });
