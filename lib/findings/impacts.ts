@@ -11,19 +11,30 @@ import type { Impact } from "./types";
 /** Some turns to be counted: which they are, where and when. */
 export type Counted = Pick<Part, "turnCount" | "narrowedTo" | "places" | "span" | "limits"> & { where: Where };
 
-export function filterPlaces(places: readonly KeyedPlace[], filters: Filters): KeyedPlace[] {
+export function filterPlaces(places: readonly KeyedPlace[], filters: Filters): readonly KeyedPlace[] {
   const entries = entriesOf(filters);
-  return places.filter(({ place }) =>
+  const kept = places.filter(({ place }) =>
     entries.every(([name, values]) => !isPlaceField(name) || values.includes(place[name])),
   );
+  return kept.length === places.length ? places : kept;
 }
 
+/** Every read asks several times about each part, and only the span differs. */
+const lastSets = new WeakMap<Counted["turnCount"], { of: Counted; set: TurnSet }>();
+
 /** None, where what is counted is not turns. */
-export function toTurnSets({ turnCount: rule, where, narrowedTo, places, span, limits }: Counted): TurnSet[] {
+export function toTurnSets(counted: Counted): TurnSet[] {
+  const { turnCount: rule, where, narrowedTo, places, span, limits } = counted;
   if (rule.among === "events") return [];
+  const last = lastSets.get(rule);
+  if (last?.of.places === places && last.of.where === where && last.of.narrowedTo === narrowedTo) {
+    return [{ rule, places: last.set.places, span, filters: last.set.filters, limits }];
+  }
   const all = { ...filtersOf(where), ...narrowedTo };
   const filters = Object.fromEntries(entriesOf(all).filter(([name]) => !isPlaceField(name)));
-  return [{ rule, places: filterPlaces(places, all), span, filters, limits }];
+  const set = { rule, places: filterPlaces(places, all), span, filters, limits };
+  lastSets.set(rule, { of: counted, set });
+  return [set];
 }
 
 function listedTurns({ rule, places, span }: TurnSet): NamedTurn[] {

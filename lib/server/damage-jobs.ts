@@ -4,10 +4,10 @@ import { SECOND } from "@/lib/time/units";
 import type { Job } from "./app";
 
 export const DAMAGE_JOBS: readonly Job[] = [
-  { name: "set corrupt parts aside", every: 5 * SECOND, run: setAsideIfCorrupt },
+  { name: "set corrupt parts aside", every: 10 * SECOND, run: setAsideIfCorrupt },
   {
     name: "report damage",
-    every: 5 * SECOND,
+    every: 10 * SECOND,
     run: async (app) => alertOnDamage(app, await logDamage(app), Date.now()),
   },
 ];

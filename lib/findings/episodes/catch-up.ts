@@ -82,7 +82,7 @@ export async function catchUp(
   for (const start of emptied) all.delete(start);
 
   const thisWeek = weekStart(inputs.given.now);
-  if (work.imports.isImporting(inputs.snapshot, thisWeek - OVERLAP) && !isAwaited) {
+  if (!isAwaited && work.imports.isImporting(inputs.snapshot, thisWeek - OVERLAP)) {
     if (starts.includes(thisWeek)) await refresh(work, all, thisWeek, inputs);
     return undefined;
   }

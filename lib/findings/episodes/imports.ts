@@ -13,7 +13,7 @@ const MOST_LATE_TURNS = 1000;
 export class ImportWatch {
   #last: Snapshot | undefined;
 
-  /** Call it once a round. */
+  /** Call it in each round that nobody waits for. */
   isImporting(snapshot: Snapshot, before: number): boolean {
     const countOld = ({ days }: Snapshot): number => sumOf(days, ({ to, rows }) => (to <= before ? rows : 0));
     const added = countOld(snapshot) - countOld(this.#last ?? snapshot);

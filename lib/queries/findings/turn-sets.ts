@@ -111,15 +111,17 @@ export function awaitsRetries({ rule }: TurnSet): boolean {
   return rule.among === "faults" && rule.owed === true;
 }
 
-const ruleNames = new WeakMap<TurnRule, Map<string, string>>();
+/** Sets that differ only in their span share their `filters`. */
+const ruleNames = new WeakMap<Filters, Pick<TurnSet, "rule" | "limits"> & { name: string }>();
 
 /** The same for sets that ask the same of a turn, wherever and whenever they do. */
 export function nameRule(set: TurnSet): string {
-  return ruleNames
-    .getOrInsertComputed(set.rule, () => new Map())
-    .getOrInsertComputed(JSON.stringify([set.filters, set.limits]), () =>
-      hash("sha256", textOf(ruleFor(set)), "base64url").slice(0, 12),
-    );
+  const { rule, limits, filters } = set;
+  const known = ruleNames.get(filters);
+  if (known?.rule === rule && known.limits === limits) return known.name;
+  const name = hash("sha256", textOf(ruleFor(set)), "base64url").slice(0, 12);
+  ruleNames.set(filters, { rule, limits, name });
+  return name;
 }
 
 /** The distinct rules by name. Each one's number is its position, from 1. */
@@ -129,7 +131,8 @@ export function listRules(sets: readonly TurnSet[]): Map<string, TurnSet> {
 
 /** When a set applies in each of its places. */
 export function spansByPlace({ rule, places, span }: TurnSet): { place: number; spans: Span[] }[] {
-  const excepted = Map.groupBy(rule.except ?? [], ({ place }) => place);
+  if (!rule.except) return places.map(({ key }) => ({ place: key, spans: without(span, []) }));
+  const excepted = Map.groupBy(rule.except, ({ place }) => place);
   return places.map(({ key }) => ({ place: key, spans: without(span, excepted.get(key) ?? []) }));
 }
 

@@ -19,6 +19,9 @@ const PIECES_PER_BUILD = 400;
 /** Building waits for a span to settle, or for a flood to pass, but no longer than this. */
 const LONGEST_WAIT = MINUTE;
 
+/** With nothing written here, only the clock, a refund or another replica can bring work. */
+const IDLE_WAIT = 10 * SECOND;
+
 /** A day whose fates cannot be built, such as one with a million turns under one id, must not hold up the others. */
 const REST_AFTER_FAILURE = 15 * MINUTE;
 
@@ -38,15 +41,17 @@ export class RollupBuilder {
 
   /** Rolls up the finished spans that have not changed since the last call. */
   async buildSettled(signal: AbortSignal): Promise<void> {
-    if (this.#isFlooded() && Date.now() - this.#lastBuild < LONGEST_WAIT) return;
+    if (Date.now() - this.#lastBuild < this.#chooseWait()) return;
     await this.store.locks.unlessHeld(ROLLUPS_LOCK, () => this.#buildSettled(signal));
     this.#lastBuild = Date.now();
   }
 
-  #isFlooded(): boolean {
+  #chooseWait(): number {
     const before = this.#lastLook;
     this.#lastLook = { at: Date.now(), written: this.store.turns.written };
-    return this.#lastLook.written - before.written > (FLOOD * (this.#lastLook.at - before.at)) / SECOND;
+    const written = this.#lastLook.written - before.written;
+    if (written > (FLOOD * (this.#lastLook.at - before.at)) / SECOND) return LONGEST_WAIT;
+    return written === 0 && before.at > 0 && this.#unsettled.size === 0 ? IDLE_WAIT : 0;
   }
 
   async #buildSettled(signal: AbortSignal): Promise<void> {

@@ -5,8 +5,8 @@ import { datasetOf } from "@/lib/server/app";
 
 export const GET = route("read_service", async ({ app, query }) => {
   const { selection, limit, now } = readParameters(query);
-  await app.episodes.catchUp();
-  const problems = await readProblems(app, await datasetOf(app), selection, now);
+  const [data] = await Promise.all([datasetOf(app), app.episodes.catchUp()]);
+  const problems = await readProblems(app, data, selection, now);
   const findings = problems.flatMap(({ id, findings }) => findings.map((finding) => ({ ...finding, problem: id })));
   const shown = findings.slice(0, limit);
   const shownIds = new Set(shown.map(({ id }) => id));
