@@ -56,7 +56,9 @@ function describeProblem({ members, whole, standings }: Sorted, impact: Impact, 
     id: head.id,
     title: writeProblemTitle(figures),
     ...figures,
-    episodes: members.flatMap(({ episodes }) => episodes).sort((a, b) => Number(a.began < b.began) - Number(a.began > b.began)),
+    episodes: members
+      .flatMap(({ episodes }) => episodes)
+      .sort((a, b) => Number(a.began < b.began) - Number(a.began > b.began)),
     severity: head.severity,
     state: judgeState(standings),
     muted: head.mute !== null,

@@ -10,6 +10,7 @@ import {
   CREATE_FROZEN_TURNS,
   CREATE_TURNS,
   DURABLE,
+  INDEX_OLDER_REQUESTS,
   INDEX_REQUESTS,
 } from "./record-tables";
 import { identifier, joined, type Sql, sql } from "./sql";
@@ -25,6 +26,7 @@ const MIGRATIONS: readonly (Sql | ((engine: Engine) => Promise<void>))[] = [
   INDEX_REQUESTS,
   CREATE_DAILY_TOTALS,
   CREATE_FROZEN_REFUNDS,
+  INDEX_OLDER_REQUESTS,
 ];
 
 const TOO_NEW = "The records were written by a newer Turnlog. Upgrade to open them.";

@@ -24,9 +24,12 @@ export const CREATE_TURNS: Sql = sql`CREATE TABLE IF NOT EXISTS turns (
     min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1,
     cleanup_delay_period = 2, cleanup_delay_period_random_add = 0, max_cleanup_delay_period = 30, ${REBUILD_PROJECTIONS}`;
 
-/** Lets a refund find its action in all of history. Parts that were written before it are searched without. */
+/** Lets a refund find its action in all of history. */
 export const INDEX_REQUESTS: Sql = sql`ALTER TABLE turns
   ADD INDEX IF NOT EXISTS requests request_id TYPE bloom_filter(0.005) GRANULARITY 1`;
+
+/** The engine adds that index to older parts in the background, and searches them without it meanwhile. */
+export const INDEX_OLDER_REQUESTS: Sql = sql`ALTER TABLE turns MATERIALIZE INDEX requests`;
 
 export const CREATE_EVENTS: Sql = sql`CREATE TABLE IF NOT EXISTS events (
     ${columnList(RECORD_COLUMNS.events)},

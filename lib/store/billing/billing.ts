@@ -31,6 +31,8 @@ function shared(work: () => Promise<void>): () => Promise<void> {
 
 /** Stores billing records, and keeps the `billing` and `charged` of stored turns in step with them. See docs/storage.md. */
 export class BillingStore {
+  /** Plans are being applied to much of history, so what is worked out from it now would not last. */
+  isRelabelling = false;
   #known = new KnownRecords();
   /** What `#known.unapplied` was when the table last had nothing pending. */
   #done: Unapplied = { actions: 0, plans: 0 };
@@ -113,9 +115,15 @@ export class BillingStore {
     if (seen === done.plans) return;
     await this.locks.unlessHeld("billing plans", async () => {
       const upTo = await this.#writing(() => this.#nextWrite());
-      for (const span of await this.alone(() => findStretches(this.engine, upTo))) {
-        if (signal?.aborted) return;
-        await this.alone(() => relabelStretch(this.engine, upTo, span));
+      const stretches = await this.alone(() => findStretches(this.engine, upTo));
+      this.isRelabelling = stretches.length > 1;
+      try {
+        for (const span of stretches) {
+          if (signal?.aborted) return;
+          await this.alone(() => relabelStretch(this.engine, upTo, span));
+        }
+      } finally {
+        this.isRelabelling = false;
       }
       await this.alone(() => markPlansApplied(this.engine, upTo));
       done.plans = seen;

@@ -58,7 +58,8 @@ export class RollupBuilder {
     const now = Date.now();
     const earlier = this.#unsettled;
     this.#unsettled = new Map();
-    await this.#build(now, signal, (node, kind = "sums") => {
+    const mustStop = (): boolean => signal.aborted || this.store.billing.isRelabelling;
+    await this.#build(now, mustStop, (node, kind = "sums") => {
       const key = `${kind} ${node.from}-${node.to}`;
       const seen = earlier.get(key);
       if (seen && (seen.fingerprint === node.fingerprint || now - seen.since > LONGEST_WAIT)) return true;
@@ -69,19 +70,23 @@ export class RollupBuilder {
 
   /** Rolls up every finished span now. */
   buildAll(): Promise<void> {
-    return this.#build(Date.now(), undefined, () => true);
+    return this.#build(
+      Date.now(),
+      () => false,
+      () => true,
+    );
   }
 
   async #build(
     now: number,
-    signal: AbortSignal | undefined,
+    mustStop: () => boolean,
     isDue: (node: SpanNode, kind?: "sums" | "fates") => boolean,
   ): Promise<void> {
     let snapshot = await this.store.snapshot();
     for (const length of TIERS) {
       const due = staleNodes(snapshot, length, now).filter((node) => isDue(node));
       for (const batch of batchesOf(due)) {
-        if (signal?.aborted) return;
+        if (mustStop()) return;
         await buildPieces(snapshot, batch, length);
       }
       // The next tier is summed from the pieces just built.
@@ -92,7 +97,7 @@ export class RollupBuilder {
     );
     for (const run of joinAdjacent(days)) {
       for (const batch of batchesOf(days.filter((day) => overlaps(day, run)))) {
-        if (signal?.aborted) return;
+        if (mustStop()) return;
         await buildFates(snapshot, batch).catch((error: unknown) => {
           for (const day of batch) this.#retryFatesAt.set(day.from, Date.now() + REST_AFTER_FAILURE);
           throw error;
