@@ -11,7 +11,7 @@ import { iso } from "@/lib/time/units";
 import { spanEpisodes } from "./impact-stats";
 import { coverAll, narrowedView, thresholdsHref } from "./links";
 
-const TRUNCATION = ["Rates and what-if", "/truncation"] as const;
+const TRUNCATION = ["Rates and reply lengths", "/truncation"] as const;
 const WINDOWS = ["Windows and caps", "/windows"] as const;
 const SESSIONS = ["Sessions and overhead", "/sessions"] as const;
 const COST = ["Cost", "/cost"] as const;
@@ -66,6 +66,11 @@ function refundsHref(view: View, { findings, episodes }: Problem): string | fals
   });
 }
 
+/** While the fault lasts the range stays open, so that a trial at a higher cap counts as soon as it runs. */
+function whatIfHref(narrowed: View, { live }: Finding): string {
+  return `${narrowed.link("/truncation", { session: null, to: live ? null : undefined })}#what-if`;
+}
+
 export function NextSteps({ view, finding, problem }: { view: View; finding: Finding; problem: Problem }): ReactNode {
   const { kind, place, scope } = finding;
   const narrowed = narrowedView(view, finding);
@@ -81,6 +86,7 @@ export function NextSteps({ view, finding, problem }: { view: View; finding: Fin
   const narrowing = kind === "budget" ? scope : { user: scope.user };
   const links: (readonly [string, string | false | undefined])[] = [
     ["Refund list", refundsHref(view, problem)],
+    ["Which cap?", path === "/truncation" && kind !== "empty_replies" && whatIfHref(narrowed, finding)],
     ["The worst session", worst && sessionHref(narrowedView(view, withSession), worst)],
     [label, path === "/sources" ? path : narrowed.link(path, { ...widened, ...narrowing, ...changes })],
     ["This user's sessions", kind === "heavy_user" && narrowed.link("/sessions", { user: scope.user })],

@@ -4,7 +4,7 @@ import { Card, Pending } from "@/components/ui/card";
 import { NoTurns } from "@/components/view/no-turns";
 import type { View } from "@/components/view/view";
 import { WhatIf } from "@/components/what-if/what-if";
-import { readThresholds, thresholdsFor } from "@/lib/findings/thresholds";
+import { readThresholds, thresholdsAmong } from "@/lib/findings/thresholds";
 import { withLatency } from "@/lib/queries/latency/latency";
 import { outputLengths } from "@/lib/queries/output-lengths";
 import { recovery } from "@/lib/queries/recovery";
@@ -26,8 +26,7 @@ export async function truncationView(view: View): Promise<ReactNode> {
   ]);
   const { total } = figures;
   if (total.turns === 0) return <NoTurns view={view} />;
-  const [service, another] = selection.filters.service ?? [];
-  const usualRate = thresholdsFor(thresholds, another === undefined ? service : undefined).truncation_rate;
+  const usualRate = thresholdsAmong(thresholds, selection.filters.service).truncation_rate;
   return (
     <>
       <TruncationVerdict figures={figures} fate={fate} period={view.period} usualRate={usualRate} />

@@ -101,6 +101,11 @@ export function thresholdsFor({ general, services }: ByService<Thresholds>, serv
   return service !== undefined && Object.hasOwn(services, service) ? { ...general, ...services[service] } : general;
 }
 
+/** Those for turns that are filtered to these services: a lone service's own, and otherwise the general ones. */
+export function thresholdsAmong(all: AllThresholds, services: readonly string[] = []): Thresholds {
+  return thresholdsFor(all, services.length === 1 ? services[0] : undefined);
+}
+
 function toValues(rows: readonly { name: string; value: number }[]): Partial<Thresholds> {
   return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
 }

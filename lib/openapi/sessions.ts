@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { NO_SUGGESTIONS } from "@/lib/queries/caps/suggest";
 import { SESSION_ORDERS, type SessionList } from "@/lib/queries/sessions/list";
 import type { RouteOverhead } from "@/lib/queries/sessions/overhead";
 import type { Session } from "@/lib/queries/sessions/session";
@@ -47,21 +48,37 @@ const overhead = release.extend({
   previous: release.nullable(),
 }) satisfies z.ZodType<RouteOverhead>;
 
-const bounds = z.object(each(number.nullable(), "least", "most"));
+const likely = number.nullable().describe("An estimate. Null where too few like turns ran under a higher cap.");
+const bounds = z.object({ ...each(number.nullable(), "least", "most"), likely });
+const capEffect = z.object({
+  cap: whole,
+  cut_turns: z.object(each(whole, "least", "most")),
+  cut_share: bounds.extend({
+    interval: z
+      .object(each(number, "low", "high"))
+      .nullable()
+      .describe("The 95% interval of likely."),
+  }),
+  free: z.object({
+    ...each(whole, "longer_turns", "shorter_turns", "unpriced_turns"),
+    added_usd: bounds,
+    saved_usd: number.nullable(),
+  }),
+});
 const whatIf = z.object({
   ...each(whole, "turns", "cut_turns", "free_turns", "turns_without_output_tokens"),
-  caps: z.array(
-    z.object({
-      cap: whole,
-      cut_turns: z.object(each(whole, "least", "most")),
-      cut_share: bounds,
-      free: z.object({
-        ...each(whole, "longer_turns", "shorter_turns", "unpriced_turns"),
-        added_usd: bounds,
-        saved_usd: number.nullable(),
-      }),
-    }),
-  ),
+  cut_by_other_limits: whole.describe("Cut by the window, a gateway or another limit that no cap lifts."),
+  free_cost: spend,
+  cap_in_use: whole.nullable().describe("That of most of the latest first attempts, even if the range has ended."),
+  caps: z.array(capEffect),
+  threshold: number.describe("The threshold truncation_rate."),
+  suggested_cap: whole.nullable().describe("The lowest round cap that would likely bring cuts under the threshold."),
+  suggested: capEffect.extend({ free_cost_usd: number.nullable(), free_cost_partial: flag }).nullable(),
+  why_no_suggestion: z.enum(NO_SUGGESTIONS).nullable(),
+  trial: z
+    .object(each(whole, "cap", "turns"))
+    .nullable()
+    .describe("What would tell, where the logs cannot."),
 }) satisfies z.ZodType<WhatIf>;
 
 const explanation = z.object({
@@ -84,7 +101,7 @@ export const SESSION_OPERATIONS: Operations = {
     answer: explanation,
   },
   "GET /api/v1/what-if": {
-    summary: "What other caps would cut and cost",
+    summary: "What other caps would cut and cost, and which to choose",
     needs: "read_service",
     query: readQueryWith({ cap: z.array(whole) }),
     answer: whatIf,

@@ -1,13 +1,17 @@
 import { badParameter } from "@/lib/failure";
 import { LARGEST_COUNT } from "@/lib/records/values";
-import { ENDING, NO_LENGTH, OUTPUTS } from "@/lib/store/rollups/outputs";
-import { rowsOf } from "@/lib/store/rollups/rows";
-import { RATE_KEYS } from "@/lib/store/rollups/turn-facts";
-import { aliased, type Sql, sql } from "@/lib/store/sql";
+import { isFloor } from "@/lib/text/spend";
 import { share } from "./breakdown";
+import { capInUse } from "./caps/cap-in-use";
+import { type FreeEffect, freeEffect, readFreeReplies } from "./caps/free-cost";
+import { Replay } from "./caps/replay";
+import { likeTurnsFrom, type Replies, readReplies } from "./caps/replies";
+import { type NoSuggestion, suggestCap, type Trial } from "./caps/suggest";
+import { spend } from "./cost";
 import type { Dataset, Selection } from "./dataset";
+import type { CauseLimits } from "./findings/faults";
 import { wholeNumber } from "./parameters";
-import { dayOf, priced, tidy } from "./priced";
+import { type Spend, tidy } from "./priced";
 
 const MOST_CAPS = 32;
 
@@ -21,56 +25,38 @@ export interface CapEffect {
   cap: number;
   /** A reply that was cut below the cap may or may not have fitted, so it counts only towards `most`. */
   cut_turns: Bounds;
-  cut_share: Bounds<number | null>;
-  free: {
-    /** Those that the cap would have let run on. */
-    longer_turns: number;
-    /** From each of them stopping at once to each running to the cap. Null when none of them has a price. */
-    added_usd: Bounds<number | null>;
-    /** Those that the cap would have stopped sooner. */
-    shorter_turns: number;
-    saved_usd: number | null;
-    /** Longer or shorter, on a model with no price, and so in neither amount. */
-    unpriced_turns: number;
-  };
+  /** `likely` and its 95% interval are null where too few like turns ran under a higher cap. */
+  cut_share: Bounds<number | null> & { likely: number | null; interval: { low: number; high: number } | null };
+  free: FreeEffect;
 }
 
 export interface WhatIf {
-  /** The judged turns that report output tokens. Every other figure is about these. */
+  /** The judged turns that report output tokens. Every other count is of these. */
   turns: number;
   cut_turns: number;
+  /** Those cut by the window, a gateway or another limit that no cap lifts. */
+  cut_by_other_limits: number;
   free_turns: number;
   turns_without_output_tokens: number;
+  /** What all the selected free turns did cost. */
+  free_cost: Spend;
+  cap_in_use: number | null;
   caps: CapEffect[];
+  threshold: number;
+  suggested_cap: number | null;
+  /** That cap's effect, and what free turns would likely have cost under it. */
+  suggested: (CapEffect & { free_cost_usd: number | null; free_cost_partial: boolean }) | null;
+  why_no_suggestion: NoSuggestion | null;
+  trial: Trial | null;
 }
 
-const IS_MEASURED = sql`length != ${NO_LENGTH}`;
-const WAS_CUT = sql`ending = ${ENDING.cut}`;
-/** A reply that was cut short of its own cap met some other limit, which a lower cap does not lift. */
-const IS_SURELY_CUT = sql`(length > cap OR (${WAS_CUT} AND greatest(length, cut_under_cap) >= cap))`;
-const IS_IN_DOUBT = sql`(ending != ${ENDING.finished} AND NOT ${IS_SURELY_CUT})`;
-const IS_LONGER = sql`${IS_IN_DOUBT} AND length < cap`;
-const IS_SHORTER = sql`length > cap`;
-
-const sumOf = (amount: Sql, condition: Sql = sql`1`): Sql => sql`sumIf(${amount}, ${IS_MEASURED} AND ${condition})`;
-
-const SUMS = {
-  turns: sumOf(sql`replies`),
-  unmeasured: sql`sumIf(replies, NOT (${IS_MEASURED}))`,
-  cut: sumOf(sql`replies`, WAS_CUT),
-  free: sumOf(sql`free`),
-  surely_cut: sumOf(sql`replies`, IS_SURELY_CUT),
-  in_doubt: sumOf(sql`replies`, IS_IN_DOUBT),
-  longer: sumOf(sql`free`, IS_LONGER),
-  longer_unpriced: sumOf(sql`free_unpriced`, IS_LONGER),
-  added: sumOf(sql`(cap - length) * free_rates / 1e6`, IS_LONGER),
-  shorter: sumOf(sql`free`, IS_SHORTER),
-  shorter_unpriced: sumOf(sql`free_unpriced`, IS_SHORTER),
-  saved: sumOf(sql`(length - cap) * free_rates / 1e6`, IS_SHORTER),
-};
-type Sums = Record<keyof typeof SUMS, number>;
-
-const NO_SUMS = Object.fromEntries(Object.keys(SUMS).map((name) => [name, 0])) as Sums;
+export interface WhatIfQuestion {
+  /** The caps to try, which may depend on the one in use. */
+  caps(inUse: number | null): readonly number[];
+  /** The share of turns that a suggested cap may cut. */
+  threshold: number;
+  limits: CauseLimits;
+}
 
 /** The caps to try, ascending. */
 export function readCaps(query: URLSearchParams): number[] {
@@ -81,43 +67,73 @@ export function readCaps(query: URLSearchParams): number[] {
   return [...new Set(caps)].sort((a, b) => a - b);
 }
 
-function effectOf(cap: number, sums: Sums): CapEffect {
-  const amount = (dollars: number, turns: number, unpriced: number): number | null =>
-    turns > 0 && unpriced === turns ? null : tidy(dollars);
-  const [least, most] = [sums.surely_cut, sums.surely_cut + sums.in_doubt];
-  const added = amount(sums.added, sums.longer, sums.longer_unpriced);
+/** The selected turns, among the like ones of every env and version. */
+async function readReplay(
+  data: Dataset,
+  { from, to, filters: { env, version, ...filters } }: Selection,
+  question: WhatIfQuestion,
+): Promise<{ replay: Replay; caps: readonly number[]; inUse: number | null }> {
+  const inUse = await capInUse(data, { ...filters, env, version }, from);
+  const caps = question.caps(inUse);
+  const replies = await readReplies(
+    data,
+    { from: likeTurnsFrom(from), to, filters },
+    { limits: question.limits, starts: [from], caps: inUse ? [...caps, inUse] : caps, byVersion: !!version },
+  );
+  const isAsked = (each: Replies): boolean =>
+    each.start === from && (env?.includes(each.env) ?? true) && (version?.includes(each.version) ?? true);
+  return { replay: new Replay(replies, isAsked), caps, inUse };
+}
+
+function withFreeCost(effect: CapEffect, spent: Spend): WhatIf["suggested"] {
+  const { added_usd, saved_usd, unpriced_turns } = effect.free;
+  // A turn's own cost may be below the price at which its tokens are saved.
+  const change = (added_usd.likely ?? 0) - (saved_usd ?? 0);
   return {
-    cap,
-    cut_turns: { least, most },
-    cut_share: { least: share(least, sums.turns), most: share(most, sums.turns) },
-    free: {
-      longer_turns: sums.longer,
-      added_usd: { least: added === null ? null : 0, most: added },
-      shorter_turns: sums.shorter,
-      saved_usd: amount(sums.saved, sums.shorter, sums.shorter_unpriced),
-      unpriced_turns: sums.longer_unpriced + sums.shorter_unpriced,
-    },
+    ...effect,
+    free_cost_usd: spent.cost_usd === null ? null : tidy(Math.max(0, spent.cost_usd + change)),
+    free_cost_partial: spent.cost_usd !== null && (isFloor(spent) || unpriced_turns > 0),
   };
 }
 
-/** Replays the selected turns under each of `caps`, of which there must be at least one. */
-export async function whatIf(data: Dataset, selection: Selection, caps: readonly number[]): Promise<WhatIf> {
-  const names = ["provider", "model", ...Object.keys(RATE_KEYS), "billing", "ending", "cut_under_cap", "lengths"];
-  const rows = sql`(SELECT *, ${dayOf(sql`at`)} AS day FROM ${rowsOf(data, OUTPUTS, selection, names)})`;
-  const answer = await data.engine.query<Sums & { cap: number }>(sql`
-    SELECT cap, ${aliased(SUMS)} FROM (
-      SELECT ending, cut_under_cap, length, sum(alike) AS replies, sum(alike * is_free) AS free,
-        sum(alike * is_free * (NOT has_price)) AS free_unpriced, sum(alike * is_free * output_rate) AS free_rates
-      FROM (SELECT *, billing = 'free' AS is_free FROM ${priced(data, selection, rows)})
-      ARRAY JOIN mapKeys(lengths) AS length, mapValues(lengths) AS alike
-      GROUP BY ending, cut_under_cap, length)
-    ARRAY JOIN ${caps} AS cap GROUP BY cap`);
-  const { turns, cut, free, unmeasured } = answer.data[0] ?? NO_SUMS;
+/** Replays the selected turns under other caps, and suggests one. */
+export async function whatIf(data: Dataset, selection: Selection, question: WhatIfQuestion): Promise<WhatIf> {
+  const [{ replay, caps, inUse }, free, spent] = await Promise.all([
+    readReplay(data, selection, question),
+    readFreeReplies(data, selection, question.limits),
+    spend(data, selection, { groupBy: [], limit: 1 }),
+  ]);
+  const { turns } = replay;
+  const effectOf = (cap: number): CapEffect => {
+    const cuts = replay.under(cap);
+    const { least, most } = cuts;
+    const estimate = turns > 0 ? cuts.estimate : undefined;
+    return {
+      cap,
+      cut_turns: { least, most },
+      cut_share: {
+        least: share(least, turns),
+        most: share(most, turns),
+        likely: estimate ? estimate.likely / turns : null,
+        interval: estimate ? { low: estimate.low / turns, high: estimate.high / turns } : null,
+      },
+      free: freeEffect(free, cap, cuts),
+    };
+  };
+  const { cap, why, trial } = suggestCap(replay, question.threshold, inUse);
   return {
     turns,
-    cut_turns: cut,
-    free_turns: free,
-    turns_without_output_tokens: unmeasured,
-    caps: caps.map((cap) => effectOf(cap, answer.data.find((row) => row.cap === cap) ?? NO_SUMS)),
+    cut_turns: replay.count("capped", "stuck"),
+    cut_by_other_limits: replay.count("stuck"),
+    free_turns: free.reduce((sum, each) => sum + each.turns, 0),
+    turns_without_output_tokens: replay.unmeasured,
+    free_cost: spent.total.free,
+    cap_in_use: inUse,
+    caps: caps.map(effectOf),
+    threshold: question.threshold,
+    suggested_cap: cap ?? null,
+    suggested: cap === undefined ? null : withFreeCost(effectOf(cap), spent.total.free),
+    why_no_suggestion: why ?? null,
+    trial: trial ?? null,
   };
 }

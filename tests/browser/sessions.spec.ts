@@ -115,6 +115,9 @@ test("a cap can be tried on a route, and the address keeps it", async ({ page, s
     await whatIf.getByRole("button", { name: "Try" }).click();
   };
 
+  await expect(whatIf).toContainText("The logs cannot tell which cap is enough.");
+  await expect(whatIf).toContainText("A trial of about 770 turns with a cap of 6,000 would tell.");
+
   await tryCap("8000");
   await expect(page).toHaveURL(/try_cap=8000/);
   await page.reload();
@@ -128,4 +131,34 @@ test("a cap can be tried on a route, and the address keeps it", async ({ page, s
 
   await whatIf.getByLabel("Route").selectOption("video / title");
   await expect(whatIf).toContainText("Send output_tokens on this route");
+});
+
+test("a finding names the cap to choose, and its link lands on the card that says why", async ({ page, server }) => {
+  const now = Date.now();
+  // A tenth need 2,800 tokens, and a quarter of the traffic has room for them. One meets a gateway's limit.
+  const turns = Array.from({ length: 2000 }, (_, index) => {
+    const [need, cap] = [index % 40 < 4 ? 2800 : 100 + (index % 700), index % 4 === 0 ? 8000 : 1500];
+    const reply = { output_tokens: Math.min(need, cap), stop_reason: need > cap ? "length" : "stop" };
+    return {
+      id: `${index}`,
+      ts: now - 1000 * index,
+      service: "essay",
+      model: "gpt-4o",
+      max_output_tokens: cap,
+      ...reply,
+    };
+  });
+  await server.send([...turns, { ...turns[1], id: "short", output_tokens: 300, stop_reason: "length" }]);
+  const { findings } = await server.read("findings", { service: "essay" });
+  await signIn(page, server, `/findings/${findings.find(({ kind }) => kind === "truncation").id}`);
+  await expect(page.getByText("3,000 tokens would bring cuts under 0.5%")).toBeVisible();
+
+  await page.getByRole("link", { name: "Which cap?" }).click();
+  const verdict = page.getByText("A cap of 3,000 would bring cuts under 0.5%.");
+  await expect(verdict).toBeInViewport();
+  await page.goto(page.url().replace("?", "?markers=off&"));
+  await expect(verdict).toBeInViewport();
+  await expect(page.locator("#what-if").getByRole("row", { name: /in use/ })).toContainText("1,500");
+  await expect(page.locator("#what-if")).toContainText("Of the 151 cut turns, 1 met the context window");
+  await expectUsable(page);
 });

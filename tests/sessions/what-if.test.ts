@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "@/lib/demo/random";
+import { DEFAULT_THRESHOLDS } from "@/lib/findings/thresholds";
 import { readCaps, whatIf } from "@/lib/queries/what-if";
 import { datasetOf } from "@/lib/server/app";
 import { DAY } from "@/lib/time/units";
@@ -13,10 +14,20 @@ const { data, turns } = await fillWorld(app, 2);
 const wasCut = (turn: WorldTurn) => turn.outcome === "truncated" || turn.outcome === "starved";
 const lengthOf = (turn: WorldTurn) => turn.output_tokens as number;
 
+const limits = { general: DEFAULT_THRESHOLDS, services: {} };
+const tryCaps = (dataset, selection, caps) =>
+  whatIf(dataset, selection, { caps: () => caps, threshold: 0.005, limits });
+
+/** It wrote nothing, or stopped well short of its own cap. No window in this world is ever full. */
+const metOtherLimit = (turn: WorldTurn) =>
+  wasCut(turn) && (lengthOf(turn) === 0 || lengthOf(turn) + 64 < (turn.max_output_tokens ?? 0));
+
 function naiveEffect(measured: WorldTurn[], cap: number) {
   const sure = measured.filter(
     (turn) =>
-      lengthOf(turn) > cap || (wasCut(turn) && (lengthOf(turn) === cap || (turn.max_output_tokens ?? 0) >= cap)),
+      lengthOf(turn) > cap ||
+      metOtherLimit(turn) ||
+      (wasCut(turn) && (lengthOf(turn) === cap || (turn.max_output_tokens ?? 0) >= cap)),
   );
   const doubtful = measured.filter((turn) => !sure.includes(turn) && (wasCut(turn) || turn.outcome === "suspect"));
   const longer = doubtful.filter((turn) => turn.billing === "free" && lengthOf(turn) < cap);
@@ -47,9 +58,10 @@ test("any cap's effect equals a replay of the turns one by one", async () => {
   const property = fc.property(anySelection, anyCaps, async (selection, caps) => {
     const judged = selected(turns, selection).filter((turn) => turn.judged);
     const measured = judged.filter((turn) => turn.output_tokens !== undefined);
-    expect(await whatIf(data, selection, caps)).toEqual({
+    expect(await tryCaps(data, selection, caps)).toMatchObject({
       turns: measured.length,
       cut_turns: measured.filter(wasCut).length,
+      cut_by_other_limits: measured.filter(metOtherLimit).length,
       free_turns: measured.filter((turn) => turn.billing === "free").length,
       turns_without_output_tokens: judged.length - measured.length,
       caps: caps.map((cap) => naiveEffect(measured, cap)),
@@ -68,7 +80,7 @@ test("the bounds hold what really happens when the hidden lengths are known", as
   });
   await send(app, records);
   const selection = { ...ALL_TIME, filters: { service: ["known"] } };
-  const answer = await whatIf(await datasetOf(app), selection, [700, 1499, 1501, 3000, 8000]);
+  const answer = await tryCaps(await datasetOf(app), selection, [700, 1499, 1501, 3000, 8000]);
 
   for (const { cap, cut_turns, free } of answer.caps) {
     const cut = needs.filter((need) => need > cap).length;
@@ -85,8 +97,12 @@ test("the bounds hold what really happens when the hidden lengths are known", as
 });
 
 test("with no turns a share is unknown, not zero", async () => {
-  const answer = await whatIf(data, { ...ALL_TIME, filters: { route: ["none-such"] } }, [100]);
-  expect(answer).toMatchObject({ turns: 0, caps: [{ cap: 100, cut_share: { least: null, most: null } }] });
+  const answer = await tryCaps(data, { ...ALL_TIME, filters: { route: ["none-such"] } }, [100]);
+  expect(answer).toMatchObject({
+    turns: 0,
+    caps: [{ cap: 100, cut_share: { least: null, likely: null, most: null } }],
+    why_no_suggestion: "no_turns",
+  });
 });
 
 test("a missing or bad cap is refused by name", () => {

@@ -1,5 +1,5 @@
-import type { Fault } from "@/lib/queries/findings/faults";
 import { count, listed } from "@/lib/text/figures";
+import { adviseOnCaps } from "../cap-advice";
 import { findLimit } from "../cut-causes";
 import { type Detection, nameOf } from "../detection";
 import type { Facts } from "../facts";
@@ -9,21 +9,22 @@ import { groupsOf, sumOf } from "../rates";
 const MOST_CAPS_NAMED = 3;
 
 /** The caps under which turns starved again and again, lowest first. */
-function starvingCaps(starved: readonly Fault[], least: number): number[] {
+function listStarvingCaps({ faults: starved, thresholds }: RateEpisode): number[] {
   return groupsOf(starved, (fault) => fault.cap)
-    .filter((faults) => faults[0].cap > 0 && sumOf(faults, (fault) => fault.turns) >= least)
+    .filter((faults) => faults[0].cap > 0 && sumOf(faults, (fault) => fault.turns) >= thresholds.least_turns)
     .map((faults) => faults[0].cap)
     .sort((a, b) => a - b);
 }
 
-function explain({ faults, latest, thresholds }: RateEpisode): { because: string; advice: string } {
+function explain(episode: RateEpisode): { because: string; advice: string } {
+  const { latest, thresholds } = episode;
   const limit = findLimit(latest, thresholds);
   const reasoned = latest.some((fault) => fault.reasoning_sum > 0);
   if (limit.cause !== "cap") {
     const effort = reasoned ? " A lower reasoning effort also leaves more for the reply." : "";
     return { because: `they were cut${limit.where} before the first word`, advice: `${limit.advice}${effort}` };
   }
-  const caps = starvingCaps(faults, thresholds.least_turns).slice(-MOST_CAPS_NAMED).map(count);
+  const caps = listStarvingCaps(episode).slice(-MOST_CAPS_NAMED).map(count);
   const spent = caps.length > 1 ? `caps of ${listed(caps)}` : `the cap of ${count(limit.cap)}`;
   return {
     because: `${reasoned ? "reasoning" : "the model"} used up ${spent} tokens before the first word`,
@@ -40,7 +41,12 @@ export async function reasoningStarvation(facts: Facts): Promise<Detection[]> {
     faults: ({ faults }) => faults.filter(({ outcome, cause }) => outcome === "starved" && cause !== "nothing"),
     rule: (thresholds) => ({ limit: thresholds.starved_rate }),
   });
-  return (await withWorstSessions(facts, episodes)).map((found) => {
+  const all = await withWorstSessions(facts, episodes);
+  const onCaps = await adviseOnCaps(
+    facts,
+    all.filter((found) => listStarvingCaps(found).length <= 1),
+  );
+  return all.map((found) => {
     const { because, advice } = explain(found);
     return {
       ...found.timing,
@@ -49,7 +55,7 @@ export async function reasoningStarvation(facts: Facts): Promise<Detection[]> {
       narrowedTo: { outcome: ["starved"] },
       severity: found.severity,
       title: `${found.rate} of replies on ${nameOf(found.where)} (${found.counts}) were blank because ${because}.`,
-      advice: found.advising(advice),
+      advice: found.advising(advice) + (onCaps.get(found) ?? ""),
       evidence: found.chart("Share of turns starved"),
       turnCount: found.turnCount,
       sessions: found.sessions,

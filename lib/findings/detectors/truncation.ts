@@ -1,4 +1,5 @@
 import { CUT_OUTCOMES } from "@/lib/records/outcome";
+import { adviseOnCaps } from "../cap-advice";
 import { cutsOf, diagnose } from "../cut-causes";
 import { type Detection, nameOf } from "../detection";
 import type { Facts } from "../facts";
@@ -16,7 +17,9 @@ export async function truncation(facts: Facts): Promise<Detection[]> {
       rise: { factor: thresholds.truncation_rise, floor: FLOOR },
     }),
   });
-  return (await withWorstSessions(facts, episodes)).map((found) => {
+  const all = await withWorstSessions(facts, episodes);
+  const onCaps = await adviseOnCaps(facts, all);
+  return all.map((found) => {
     const [mostly, lately] = [diagnose(found.faults, found.thresholds), diagnose(found.latest, found.thresholds)];
     const changed = mostly.cause !== lately.cause || (lately.cause === "cap" && mostly.cap !== lately.cap);
     const where = changed && lately.where ? `${mostly.where}, and lately${lately.where}` : mostly.where;
@@ -27,7 +30,7 @@ export async function truncation(facts: Facts): Promise<Detection[]> {
       narrowedTo: { outcome: CUT_OUTCOMES },
       severity: found.severity,
       title: `${found.rate} of replies on ${nameOf(found.where)} (${found.counts}) were cut off${where}.`,
-      advice: found.advising(lately.advice),
+      advice: found.advising(lately.advice) + (onCaps.get(found) ?? ""),
       evidence: found.chart("Share of replies cut"),
       turnCount: { ...found.turnCount, causes: undefined },
       sessions: found.sessions,

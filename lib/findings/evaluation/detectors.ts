@@ -26,7 +26,7 @@ import { windowMismatch } from "../detectors/window-mismatch";
 import { windowSuspect } from "../detectors/window-suspect";
 
 /** Raise it with any change to what a detector finds or to an episode's shape, so that stored ones are found again. */
-export const RULES_VERSION = 4;
+export const RULES_VERSION = 5;
 
 export const DETECTORS = {
   errors,
