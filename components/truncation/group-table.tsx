@@ -60,7 +60,6 @@ export function GroupTable({ view, figures: { total, rows } }: { view: View; fig
           <CountLink turns={row.judged_outcomes[fault]} href={turnsOf(row, judgedAs(fault))} />
         ),
     })),
-    ...latencyColumns(view, total),
     {
       header: "Trend",
       wide: true,
@@ -73,6 +72,7 @@ export function GroupTable({ view, figures: { total, rows } }: { view: View; fig
         />
       ),
     },
+    ...latencyColumns(view, total),
   ];
   const unjudged = total.turns - total.judged;
   return (

@@ -4,11 +4,11 @@ import { planTrial, type Suggestion, suggestCap } from "@/lib/queries/caps/sugge
 import { bucketAt } from "@/lib/queries/findings/timeline";
 import { filtersCovering } from "@/lib/records/dimensions";
 import { count, percent } from "@/lib/text/figures";
-import { findLimit } from "./cut-causes";
+import { describeLength, findLimit } from "./cut-causes";
 import { type Activity, activities, type Facts } from "./facts";
 import type { RateEpisode } from "./rate-faults";
 
-/** An episode that goes on at one place, whose replies are cut by this cap. */
+/** An episode that goes on at one place, whose replies are cut by this cap, or by a default as high. */
 interface Capped {
   episode: RateEpisode;
   place: Activity["place"];
@@ -42,9 +42,10 @@ async function suggestCaps({ data, timeline, thresholds }: Facts, all: readonly 
 /** For the episodes that a higher cap could end, a sentence on how high, to follow their advice. */
 export async function adviseOnCaps(facts: Facts, episodes: readonly RateEpisode[]): Promise<Map<RateEpisode, string>> {
   const capped = episodes.flatMap((episode): Capped | [] => {
-    const { cause, cap } = findLimit(episode.latest, episode.thresholds);
+    const limit = findLimit(episode.latest, episode.thresholds);
+    const cap = limit.cause === "uncapped" ? describeLength(episode.latest).tokens : limit.cause === "cap" && limit.cap;
     const place = episode.where.route !== undefined && episode.members[0]?.place;
-    return place && cause === "cap" && episode.history.resolvedAt === null ? { episode, place, cap } : [];
+    return place && cap && episode.history.resolvedAt === null ? { episode, place, cap } : [];
   });
   if (capped.length === 0) return new Map();
 

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { Random } from "@/lib/demo/random";
 import { splitOf } from "@/lib/queries/breakdown";
-import { latencyHistograms, withLatency } from "@/lib/queries/latency/latency";
+import { readCells } from "@/lib/queries/latency/cells";
+import { Histogram } from "@/lib/queries/latency/histogram";
+import { withLatency } from "@/lib/queries/latency/latency";
 import { readParameters } from "@/lib/queries/parameters";
 import { truncation } from "@/lib/queries/truncation";
 import { RollupBuilder } from "@/lib/store/rollups/builder";
@@ -92,13 +94,11 @@ test("every time lands in a bin within 2% of it", async () => {
     })),
   );
   const selection = { from, to: from + DAY, filters: { service: ["each"] } };
-  const [{ key, duration, ttft }] = await latencyHistograms(await dataset(), selection, ["service", "route"]);
-  const binned = duration.bins().flatMap(({ milliseconds, turns }) => Array(turns).fill(milliseconds));
-  expect({ key, turns: duration.turns, ttft: ttft.bins() }).toEqual({
-    key: ["each", ""],
-    turns: times.length,
-    ttft: [],
-  });
+  const [{ durations }] = await readCells(await dataset(), selection, { groupBy: [], limit: 1 }, undefined);
+  const histogram = new Histogram();
+  histogram.add(...durations);
+  const binned = histogram.bins().flatMap(({ milliseconds, turns }) => Array(turns).fill(milliseconds));
+  expect(binned).toHaveLength(times.length);
   expect(times.filter((time, index) => Math.abs(binned[index] - time) > 0.02 * time)).toEqual([]);
 });
 

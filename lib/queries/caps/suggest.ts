@@ -1,7 +1,7 @@
 import type { Replay } from "./replay";
 import { ROUND_CAPS, roundCapFrom } from "./round-caps";
 
-/** A cap is suggested only if there are like turns enough to rule out this many times the threshold. */
+/** Nothing is suggested unless the like turns are enough to rule out, for some cap, this many times the threshold. */
 const MOST_OVERSHOOT = 2;
 
 /** If none of n turns is cut, a 95% interval on the share cut ends at about this over n. */
@@ -46,13 +46,15 @@ export function suggestCap(replay: Replay, threshold: number, inUse: number | nu
   const lowest = walls.reduce((least, [length]) => Math.min(least, length), inUse ?? Number.POSITIVE_INFINITY);
   // Where most were cut, or else the highest cap that still cuts too many.
   let [wall = lowest] = walls.toSorted(([, a], [, b]) => b - a)[0] ?? [];
+  let enough: number | undefined;
   for (const cap of ROUND_CAPS.filter((each) => each > lowest)) {
     const { estimate } = replay.under(cap);
     if (!estimate) {
       wall = walls.reduce((most, [length]) => (length < cap ? Math.max(most, length) : most), wall);
       break;
     }
-    if (estimate.likely < allowed && estimate.highOnAverage < MOST_OVERSHOOT * allowed) return { cap };
+    if (estimate.likely < allowed) enough ??= cap;
+    if (enough && estimate.highOnAverage < MOST_OVERSHOOT * allowed) return { cap: enough };
     // Under a higher cap, the capped replies would run into the other limits.
     if (cap === ROUND_CAPS.at(-1) && estimate.low >= allowed) return { why: "other_limits" };
   }

@@ -1,4 +1,3 @@
-import type { Dimension } from "@/lib/records/dimensions";
 import { partitionPoint } from "@/lib/records/partition-point";
 import { LATENCY } from "@/lib/store/rollups/latency";
 import { keeps } from "@/lib/store/rollups/rows";
@@ -10,45 +9,23 @@ import { Histogram } from "./histogram";
 /** Past this many, it is quicker to wait and read only the groups that are listed. */
 const MOST_CELLS_AT_ONCE = 10_000;
 
-export interface Histograms {
-  duration: Histogram;
-  ttft: Histogram;
-}
-
 export const LATENCY_FIGURES = ["duration_p50_ms", "duration_p95_ms", "ttft_p50_ms", "ttft_p95_ms"] as const;
 
 /** Of answered calls, within 2%. Null where none of them gives the time. */
 export type Latency = Record<(typeof LATENCY_FIGURES)[number], number | null>;
 
-function mergeCells(cells: readonly Cell[]): Histograms {
+function measureLatency(cells: readonly Cell[] = []): Latency {
   const [duration, ttft] = [new Histogram(), new Histogram()];
   for (const cell of cells) {
     duration.add(...cell.durations);
     ttft.add(...cell.ttfts);
   }
-  return { duration, ttft };
-}
-
-function measureLatency(cells: readonly Cell[] = []): Latency {
-  const { duration, ttft } = mergeCells(cells);
   return {
     duration_p50_ms: duration.quantile(0.5),
     duration_p95_ms: duration.quantile(0.95),
     ttft_p50_ms: ttft.quantile(0.5),
     ttft_p95_ms: ttft.quantile(0.95),
   };
-}
-
-const byGroup = (cells: readonly Cell[]): Map<string, Cell[]> => Map.groupBy(cells, ({ key }) => JSON.stringify(key));
-
-/** For every group that has a timed call. Its `key` has the value of each of `groupBy`, or "" for none. */
-export async function latencyHistograms(
-  data: Dataset,
-  selection: Selection,
-  groupBy: readonly Dimension[],
-): Promise<(Histograms & { key: string[] })[]> {
-  const cells = await readCells(data, selection, { groupBy, limit: Number.POSITIVE_INFINITY }, undefined);
-  return Array.from(byGroup(cells ?? []), ([key, alike]) => ({ key: JSON.parse(key), ...mergeCells(alike) }));
 }
 
 /**
@@ -75,7 +52,7 @@ export async function withLatency<Figures>(
     const series = figures.series?.map((bucket, index) => ({ ...bucket, ...measureLatency(byBucket?.get(index)) }));
     return { ...figures, ...measureLatency(own), series } as Timed<Figures & Latency>;
   }
-  const groups = byGroup(cells);
+  const groups = Map.groupBy(cells, ({ key }) => JSON.stringify(key));
   return {
     total: timed(total, cells),
     rows: rows.map((row) => ({ ...timed(row, groups.get(JSON.stringify(keyOf(row.group)))), group: row.group })),
