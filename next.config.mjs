@@ -1,9 +1,10 @@
-// Plain JavaScript, so that an installed Turnlog needs no compiler to read it.
-/** @type {import("next").NextConfig} */
-export default {
+var next_config_default = {
   poweredByHeader: false,
   turbopack: { root: import.meta.dirname },
   // `npm run typecheck` does this, so that a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
-  experimental: { authInterrupts: true },
+  experimental: { authInterrupts: true }
+};
+export {
+  next_config_default as default
 };

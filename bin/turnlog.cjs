@@ -9,4 +9,12 @@ process.env.JE_MALLOC_CONF ??= "dirty_decay_ms:500";
 // On a large machine V8 would let its heap grow fourfold between collections.
 require("node:v8").setFlagsFromString("--heap-growing-percent=50");
 process.env.NEXT_TELEMETRY_DISABLED = "1";
+
+// A fresh clone has nothing built yet, and a restore must come before the first start.
+if (!require("node:fs").existsSync(`${__dirname}/../dist/main.js`)) {
+  const { status } = require("node:child_process").spawnSync(process.execPath, [`${__dirname}/../scripts/build.mjs`], {
+    stdio: "inherit",
+  });
+  if (status !== 0) process.exit(1);
+}
 import("../dist/main.js");

@@ -57,10 +57,10 @@ step(
 );
 step(
   "Building the command",
-  [LOCK, "lib"],
+  [LOCK, "lib", "next.config.ts"],
   "dist",
-  "rm -rf dist && npx esbuild main=lib/cli/main.ts findings-worker=lib/findings/evaluation/worker.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
+  "npx esbuild next.config.ts --format=esm --outfile=next.config.mjs && rm -rf dist && npx esbuild main=lib/cli/main.ts findings-worker=lib/findings/evaluation/worker.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
 );
 if (!process.argv.includes("--skip-pages")) {
-  step("Building the pages", [LOCK, "lib", "app", "components", "next.config.mjs"], ".next", "npx next build");
+  step("Building the pages", [LOCK, "lib", "app", "components", "next.config.ts"], ".next", "npx next build");
 }
