@@ -1,9 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { expectAlertsOutliveCrash } from "../alerts/crash";
 import { traffic } from "../alerts/traffic";
+import { startCommand } from "../support/command";
 import { joinAs } from "../support/people";
 import { startReceiver } from "../support/receiver";
 import { ndjson, TestServer } from "../support/server";
@@ -101,6 +103,37 @@ test("an alert is sent once, though both replicas look for it", async () => {
     .poll(async () => (await other.read("deliveries")).deliveries, PATIENT)
     .toMatchObject([{ status: "delivered", attempts: 1 }]);
   expect(hook.bodies()).toMatchObject([{ state: "firing", finding: { kind: "truncation" } }]);
+});
+
+test("a mute and an erasure on one replica show on the other's pages, and in its backup", async () => {
+  await one.send([
+    ...traffic("shared", "cut", 10, 0, { user: "stays" }),
+    ...turns(5, { service: "shared", user: "leaves" }),
+  ]);
+  const { findings } = await other.read("findings", { service: "shared" });
+  const { id } = findings.find(({ kind }) => kind === "truncation");
+  await one.write("POST", `findings/${id}/mute`, { reason: "known to the team" });
+  await one.write("POST", "erasures", { user: "leaves" });
+  await expect.poll(() => counts("shared"), PATIENT).toEqual([400, 400]);
+
+  const show = async (path) => (await other.request(path)).text();
+  expect(await show(`/findings/${id}`)).toContain("known to the team");
+  for (const page of ["/", "/truncation", "/windows", "/cost", "/sessions", "/turns"]) {
+    const html = await show(`${page}?service=shared`);
+    expect([page, html.includes("data-verdict"), html.includes("leaves")]).toEqual([page, true, false]);
+  }
+
+  const folder = mkdtempSync(join(tmpdir(), "turnlog-replicas-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "backup.tar"), await (await other.request("/api/v1/backup")).bytes());
+  const env = { TURNLOG_DATA_DIR: join(folder, "data") };
+  expect(await startCommand("", ["restore", join(folder, "backup.tar")], env).exited).toBe(0);
+  const restored = await TestServer.start({ dataDir: env.TURNLOG_DATA_DIR });
+  onTestFinished(() => restored.close());
+  const { rows } = await restored.read("truncation", { service: "shared", group_by: "user" });
+  expect(rows.map(({ group, turns }) => [group.user, turns])).toEqual([["stays", 400]]);
+  const muted = (await restored.read("findings", { service: "shared" })).findings.find((each) => each.id === id);
+  expect(muted.mute.reason).toBe("known to the team");
 });
 
 test("a replica killed during an evaluation loses no alert, and none is sent as a new one", async () => {
