@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Navigation } from "@/components/shell/navigation";
+import { ConnectionNotice } from "@/components/view/connection";
 
 // A layout is not run again on navigation, so it holds no data and each page authorises for itself.
 export default function AppLayout({ children }: { children: ReactNode }): ReactNode {
@@ -13,6 +14,7 @@ export default function AppLayout({ children }: { children: ReactNode }): ReactN
       </a>
       <Navigation />
       <main id="main" className="mx-auto flex w-full max-w-7xl flex-col gap-4 px-3 pt-4 pb-12 sm:px-6 print:p-0">
+        <ConnectionNotice />
         {children}
       </main>
     </div>

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { NoticePage } from "@/components/shell/notice-page";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Field, Input, Problem } from "@/components/ui/form";
+import { KeptInput } from "@/components/ui/kept-input";
 import { TextLink } from "@/components/ui/link";
 import { type PageProps, queryOf } from "@/components/view/visit";
 import { findInvitation } from "@/lib/auth/invitations";
@@ -42,10 +43,18 @@ export default async function Join(props: PageProps): Promise<ReactNode> {
       <form action="/join/accept" method="post" className="space-y-4">
         <input type="hidden" name="token" value={token} />
         <Field label="Name">
-          <Input name="name" autoComplete="name" defaultValue={known ? known.name : ""} maxLength={100} required />
+          <KeptInput
+            wasRefused={faulty !== undefined}
+            name="name"
+            autoComplete="name"
+            defaultValue={known ? known.name : ""}
+            maxLength={100}
+            required
+          />
         </Field>
         <Field label="Email">
-          <Input
+          <KeptInput
+            wasRefused={faulty !== undefined}
             name="email"
             type="email"
             autoComplete="username"

@@ -4,6 +4,7 @@ import { NoticePage } from "@/components/shell/notice-page";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
 import { Field, Input, Problem } from "@/components/ui/form";
+import { KeptInput } from "@/components/ui/kept-input";
 import { type PageProps, queryOf } from "@/components/view/visit";
 import { localPath } from "@/lib/http/redirect";
 import { SIGN_IN_PROBLEMS } from "@/lib/http/sign-in-form";
@@ -49,7 +50,7 @@ export default async function SignIn(props: PageProps): Promise<ReactNode> {
         <>
           <SignInForm way="password" next={next}>
             <Field label="Email">
-              <Input name="email" type="email" autoComplete="username" required />
+              <KeptInput wasRefused={error !== null} name="email" type="email" autoComplete="username" required />
             </Field>
             <Field label="Password">
               <Input name="password" type="password" autoComplete="current-password" required />

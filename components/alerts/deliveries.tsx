@@ -10,7 +10,7 @@ import type { Tone } from "@/components/ui/tone";
 import { type Changes, hrefOf } from "@/components/view/address";
 import type { Visit } from "@/components/view/visit";
 import type { ChannelListing } from "@/lib/alerts/channels";
-import { type DeliveryListing, type DeliveryStatus, listDeliveries } from "@/lib/alerts/deliveries";
+import { type DeliveryListing, type DeliveryStatus, findReplaced, listDeliveries } from "@/lib/alerts/deliveries";
 import { DELIVERY_SEARCH } from "@/lib/alerts/delivery-search";
 import { TEST_KIND } from "@/lib/alerts/notice";
 import { statusOf } from "@/lib/alerts/wording";
@@ -100,6 +100,7 @@ export async function Deliveries({
     );
   }
   const { deliveries, next } = await listDeliveries(app.settings, search);
+  const replaced = await findReplaced(app.settings, deliveries);
   const here = (changes: Changes): string => `${hrefOf(path, query, { cursor: null, ...changes })}#deliveries`;
   const columns: Column<DeliveryListing>[] = [
     { header: "Time (UTC)", wide: true, cell: (delivery) => <When delivery={delivery} /> },
@@ -121,7 +122,7 @@ export async function Deliveries({
         <Result
           delivery={delivery}
           now={now}
-          mayRetry={isAdmin && channels.some(({ id }) => id === delivery.channel.id)}
+          mayRetry={isAdmin && !replaced.has(delivery.id) && channels.some(({ id }) => id === delivery.channel.id)}
         />
       ),
     },

@@ -39,9 +39,19 @@ const ASKED: Record<ChannelType, Asked> = {
   },
 };
 
+function showAdded({ name, secret }: { name: string; secret?: string }): ReactNode {
+  return (
+    <>
+      <p>
+        {name} was added. {secret && "Copy its signing secret now. It is not shown again."}
+      </p>
+      {secret && <CodeBlock text={secret} />}
+    </>
+  );
+}
+
 export function NewChannel({ known }: { known: KnownNames }): ReactNode {
   const [type, setType] = useState<ChannelType>("webhook");
-  const [added, setAdded] = useState<{ name: string; secret?: string }>();
   const { how, url, secret } = ASKED[type];
   return (
     <>
@@ -67,7 +77,7 @@ export function NewChannel({ known }: { known: KnownNames }): ReactNode {
         submit="Add channel"
         variant="primary"
         className="grid items-end gap-3 sm:grid-cols-2 lg:grid-cols-4 [&>button]:justify-self-start"
-        onDone={setAdded}
+        result={showAdded}
       >
         <Field label="Name">
           <Input name="name" maxLength={100} placeholder={TYPE_NAMES[type]} autoComplete="off" />
@@ -82,14 +92,6 @@ export function NewChannel({ known }: { known: KnownNames }): ReactNode {
         </Field>
         <FilterFields known={known} />
       </ApiForm>
-      <div role="status" className="space-y-2 empty:hidden">
-        {added && (
-          <p className="wrap-anywhere">
-            {added.name} was added. {added.secret && "Copy its signing secret now. It is not shown again."}
-          </p>
-        )}
-        {added?.secret && <CodeBlock text={added.secret} />}
-      </div>
     </>
   );
 }

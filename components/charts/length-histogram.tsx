@@ -10,8 +10,8 @@ import { AXIS, GRID, Legend, Tip, TOOLTIP, valueScale } from "./chart-parts";
 import { lastBarNote } from "./length-note";
 
 const SERIES = [
-  { label: "not cut", color: outcomeColor("complete"), of: (bar: LengthBar) => bar.turns - bar.cut },
   { label: "cut off", color: outcomeColor("truncated"), of: (bar: LengthBar) => bar.cut },
+  { label: "not cut", color: outcomeColor("complete"), of: (bar: LengthBar) => bar.turns - bar.cut },
 ];
 
 interface HistogramProps {
@@ -31,6 +31,10 @@ export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): Reac
   const stride = [1, 2, 4, 10].find((step) => bars.length / step <= 8) ?? 10;
   const ticks = bars.flatMap((_, index) => (index % stride === 0 ? [index * width] : []));
 
+  // Each on a scale of its own, or the cut replies would vanish under the healthy ones.
+  const shown = SERIES.filter(({ of }) => bars.some((bar) => of(bar) > 0));
+  const isOnly = shown.length === 1;
+
   function open(index: number): void {
     const bar = bars[index];
     if (bar) router.push(`${turnsHref}&output_tokens=${bar.from}..${bar.to === null ? "" : bar.to - 1}`);
@@ -45,63 +49,64 @@ export function LengthHistogram({ bars, caps, turnsHref }: HistogramProps): Reac
 
   return (
     <figure className="space-y-2">
-      <div className="h-56 select-none">
-        <ResponsiveContainer>
-          <BarChart
-            aria-label="Turns by output tokens"
-            data={bars.map((bar, index) => ({ ...bar, x: (index + 0.5) * width }))}
-            margin={{ top: 20, right: 12, bottom: 0, left: 0 }}
-            barCategoryGap="6%"
-          >
-            <CartesianGrid {...GRID} />
-            <XAxis
-              {...AXIS}
-              type="number"
-              dataKey="x"
-              domain={[0, reach + width]}
-              ticks={ticks}
-              tickFormatter={count}
-              height={22}
-            />
-            <YAxis
-              {...AXIS}
-              width={52}
-              tickFormatter={compact}
-              {...valueScale(Math.max(5, ...bars.map(({ turns }) => turns)))}
-            />
-            <Tooltip {...TOOLTIP} content={({ active, activeIndex }) => active && tip(bars[Number(activeIndex)])} />
-            {SERIES.map(({ label, color, of }) => (
+      {shown.map(({ label, color, of }, position) => (
+        <div key={label} className={isOnly ? "h-56 select-none" : "h-36 select-none"}>
+          <ResponsiveContainer>
+            <BarChart
+              aria-label={`Turns ${label}, by output tokens`}
+              data={bars.map((bar, index) => ({ ...bar, x: (index + 0.5) * width }))}
+              margin={{ top: 20, right: 12, bottom: 0, left: 0 }}
+              barCategoryGap="6%"
+            >
+              <CartesianGrid {...GRID} />
+              <XAxis
+                {...AXIS}
+                type="number"
+                dataKey="x"
+                domain={[0, reach + width]}
+                ticks={ticks}
+                tickFormatter={count}
+                height={22}
+              />
+              <YAxis
+                {...AXIS}
+                width={52}
+                tickFormatter={compact}
+                {...valueScale(Math.max(5, ...bars.map(of)), isOnly ? 6 : 3)}
+              />
+              <Tooltip {...TOOLTIP} content={({ active, activeIndex }) => active && tip(bars[Number(activeIndex)])} />
               <Bar
-                key={label}
                 name={label}
                 dataKey={of}
-                stackId="all"
                 fill={color}
+                minPointSize={(turns) => (turns ? 2 : 0)}
                 isAnimationActive={false}
                 className="cursor-pointer"
                 onClick={(_, index) => open(index)}
               />
-            ))}
-            {caps
-              .filter((cap) => cap <= reach)
-              .map((cap, order) => (
-                <ReferenceLine
-                  key={cap}
-                  x={cap}
-                  stroke="var(--color-ink)"
-                  strokeDasharray="4 3"
-                  label={{
-                    value: `cap ${count(cap)}`,
-                    position: "insideTopRight",
-                    dy: 16 * order - 18,
-                    fill: "var(--color-ink)",
-                    fontSize: 11,
-                  }}
-                />
-              ))}
-          </BarChart>
-        </ResponsiveContainer>
-      </div>
+              {caps
+                .filter((cap) => cap <= reach)
+                .map((cap, order) => (
+                  <ReferenceLine
+                    key={cap}
+                    x={cap}
+                    stroke="var(--color-ink)"
+                    strokeDasharray="4 3"
+                    label={
+                      position === 0 && {
+                        value: `cap ${count(cap)}`,
+                        position: "insideTopRight",
+                        dy: 16 * order - 18,
+                        fill: "var(--color-ink)",
+                        fontSize: 11,
+                      }
+                    }
+                  />
+                ))}
+            </BarChart>
+          </ResponsiveContainer>
+        </div>
+      ))}
       <figcaption>
         <Legend series={SERIES}>{note && <span className="ml-auto">{note}</span>}</Legend>
       </figcaption>

@@ -54,3 +54,15 @@ export function runsOf(buckets: number, isBlind: (index: number) => boolean): [f
   }
   return runs;
 }
+
+/** Markers that lie within `1 / most` of the axis of the first are gathered at it. */
+export function gatherMarkers(axis: TimeAxis, most: number): { position: number; count: number }[] {
+  const room = (axis.edges.length - 1) / most;
+  const gathered: { position: number; count: number }[] = [];
+  for (const { ts } of axis.markers) {
+    const [position, last] = [positionOf(axis, ts), gathered.at(-1)];
+    if (last && position - last.position < room) last.count++;
+    else gathered.push({ position, count: 1 });
+  }
+  return gathered;
+}

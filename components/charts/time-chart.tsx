@@ -19,7 +19,9 @@ import { DAY } from "@/lib/time/units";
 import { AXIS, GRID, Legend, type Series, Tip, TOOLTIP, UNITS, type Unit, valueScale } from "./chart-parts";
 import { DragToZoom } from "./drag-to-zoom";
 import { MarkerList } from "./marker-list";
-import { positionOf, runsOf, type TimeAxis, timeTicks } from "./time-axis";
+import { gatherMarkers, runsOf, type TimeAxis, timeTicks } from "./time-axis";
+
+const MOST_MARKER_LINES = 3;
 
 export interface TimeChartProps {
   label: string;
@@ -56,6 +58,7 @@ export function TimeChart({
   const points = Array.from({ length: buckets }, (_, index) => ({ x: index + 0.5, index }));
   const ticks = timeTicks(axis);
   const blindRuns = runsOf(buckets, (index) => series.every(({ values }) => values[index] === null));
+  const markers = gatherMarkers(axis, bare ? 8 : 24);
   const steps = bare ? 3 : 6;
   const heights = points.map(({ index }) =>
     series.map(({ values }) => values[index] ?? 0).reduce((a, b) => (lines ? Math.max(a, b) : a + b), 0),
@@ -63,7 +66,7 @@ export function TimeChart({
 
   function tip(index: number): ReactNode {
     const [from = 0, to = 0] = axis.edges.slice(index);
-    const markers = axis.markers.filter(({ ts }) => ts >= from && ts < to).slice(-3);
+    const marked = axis.markers.filter(({ ts }) => ts >= from && ts < to).slice(-3);
     return (
       <Tip
         title={`${shortTime(from, axis.tz)} to ${(to - from < DAY / 2 ? clockTime : shortTime)(to, axis.tz)}`}
@@ -71,7 +74,7 @@ export function TimeChart({
           ...line,
           value: value === null ? UNKNOWN : UNITS[unit].exact(value),
         }))}
-        notes={[notes?.[index], ...markers.map(({ title }) => `Marker: ${title}`)]}
+        notes={[notes?.[index], ...marked.map(({ title }) => `Marker: ${title}`)]}
       />
     );
   }
@@ -136,13 +139,14 @@ export function TimeChart({
                 <Bar key={label} {...shared} stackId="all" fill={color} />
               );
             })}
-            {axis.markers.map(({ ts, title }) => (
+            {markers.map(({ position, count }) => (
               <ReferenceLine
-                key={`${ts}${title}`}
-                x={positionOf(axis, ts)}
-                stroke="var(--color-muted)"
+                key={position}
+                x={position}
+                // Many lines would hide the figures, so then only their flags are drawn.
+                stroke={markers.length > MOST_MARKER_LINES ? "none" : "var(--color-muted)"}
                 strokeDasharray="3 3"
-                label={MarkerFlag}
+                label={<MarkerFlag count={count} />}
               />
             ))}
             {zoom && <DragToZoom edges={axis.edges} />}
@@ -168,9 +172,20 @@ export function TimeChart({
 }
 
 function MarkerFlag({
+  count,
   viewBox: { x = 0, y = 0 } = {},
 }: {
-  viewBox?: object & { x?: number; y?: number };
+  count: number;
+  viewBox?: { x?: number; y?: number };
 }): ReactElement {
-  return <path d={`M${x} ${y - 6}l7 3.5l-7 3.5z`} fill="var(--color-muted)" />;
+  return (
+    <g fill="var(--color-muted)">
+      <path d={`M${x} ${y - 7}l7 3.5l-6 3v4h-1z`} />
+      {count > 1 && (
+        <text x={x + 8} y={y} fontSize={9}>
+          {count}
+        </text>
+      )}
+    </g>
+  );
 }

@@ -2,12 +2,13 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
-import { ApiForm, useAction } from "@/components/ui/api-form";
+import { ApiForm } from "@/components/ui/api-form";
 import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
 import { Field, Input, Problem } from "@/components/ui/form";
 import { TextLink } from "@/components/ui/link";
 import { Name } from "@/components/ui/name";
+import { useAction } from "@/components/ui/use-action";
 import type { Erasure, ErasurePreview } from "@/lib/data/erasure";
 import { counted } from "@/lib/text/figures";
 import { shortTime } from "@/lib/text/times";
@@ -26,7 +27,7 @@ function outcomeOf({ turns, finished_at }: Erasure): string {
 /** The id stays out of the page's address, and so out of the browser's history. */
 export function EraseForm({ underWay }: { underWay: boolean }): ReactNode {
   const router = useRouter();
-  const { run, pending, problem } = useAction();
+  const { run, pending, outcome } = useAction();
   const [step, setStep] = useState<Found | string>("");
 
   useEffect(() => {
@@ -64,7 +65,7 @@ export function EraseForm({ underWay }: { underWay: boolean }): ReactNode {
         <Button type="submit" disabled={pending}>
           Find their turns
         </Button>
-        <Problem>{problem}</Problem>
+        <Problem>{outcome.problem}</Problem>
       </form>
       {typeof step === "string" ? (
         step && <p role="status">{step}</p>

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { TextLink } from "@/components/ui/link";
-import { ToneIcon } from "@/components/ui/tone";
+import { Note } from "@/components/ui/note";
 import type { View } from "@/components/view/view";
 import { keptFrom } from "@/lib/data/retention";
+import { overlaps } from "@/lib/store/span-tree";
 import { shortTime } from "@/lib/text/times";
 import { iso } from "@/lib/time/units";
 
@@ -10,18 +11,22 @@ import { iso } from "@/lib/time/units";
 export async function RetentionNotice({ view }: { view: View }): Promise<ReactNode> {
   const from = await keptFrom(view.app.settings, view.now);
   if (from === undefined || view.span.from >= from) return null;
+  const time = `${shortTime(from, view.tz)} (${view.tz})`;
+  const showKept = view.span.to > from && (
+    <TextLink href={view.here({ from: iso(from) })}>Show only what is kept</TextLink>
+  );
+  if (view.data.days.some((day) => day.from < from && overlaps(day, view.span))) {
+    return (
+      <Note>
+        This range reaches past retention: turns before {time} may be missing. The figures count those that are stored.{" "}
+        {showKept}
+      </Note>
+    );
+  }
   return (
-    <p role="note" className="flex gap-2 rounded-lg border border-edge border-dashed px-3 py-2">
-      <ToneIcon tone="blind" className="mt-0.5" />
-      <span>
-        This range reaches past retention: turns before {shortTime(from, view.tz)} ({view.tz}) were not kept.{" "}
-        {view.span.to > from && (
-          <>
-            The figures leave them out.{" "}
-            <TextLink href={view.here({ from: iso(from) })}>Show only what is kept</TextLink>
-          </>
-        )}
-      </span>
-    </p>
+    <Note>
+      This range reaches past retention: turns before {time} were not kept. {showKept && "The figures leave them out."}{" "}
+      {showKept}
+    </Note>
   );
 }

@@ -18,7 +18,13 @@ const LENGTHS = { "1h": "1 hour", "8h": "8 hours", "1d": "1 day", "7d": "7 days"
 
 /** An incident about the whole problem, from whichever of its findings it is opened. */
 function incidentHref(view: View, { head, findings, onset, episodes, live }: Problem): string {
-  const filters = incidentFilters(coverAll(findings.map(({ place }) => place)));
+  // Changing the model is a common fix, and the turns after it must stay in scope.
+  const {
+    model: _model,
+    provider: _provider,
+    version: _version,
+    ...filters
+  } = incidentFilters(coverAll(findings.map(({ place }) => place)));
   const { service = [], route = [] } = filters;
   const where = [listed(service), ...(service.length === 1 && route.length === 1 ? route : [])].filter(Boolean);
   const whole = spanEpisodes(episodes);

@@ -1,11 +1,11 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { useAction } from "@/components/ui/api-form";
 import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
 import { Card } from "@/components/ui/card";
 import { Input, Problem } from "@/components/ui/form";
+import { useAction } from "@/components/ui/use-action";
 import { hrefOf } from "@/components/view/address";
 import type { Threshold, ThresholdUnit } from "@/lib/findings/thresholds";
 import { counted, listed } from "@/lib/text/figures";
@@ -78,21 +78,27 @@ export function ThresholdsForm({
   service: string | undefined;
   groups: readonly { id: string; title: string; fields: Setting[] }[];
 }): ReactNode {
-  const { run, pending, problem } = useAction();
+  const {
+    run,
+    pending,
+    outcome: { problem },
+  } = useAction();
   const [saved, setSaved] = useState(false);
   const settings = groups.flatMap(({ fields }) => fields);
   const isGeneral = service === undefined;
   const path = hrefOf("thresholds", new URLSearchParams(), { service });
   const question = isGeneral ? "Put every threshold back to its default?" : `Remove every threshold of ${service}?`;
 
-  function save(valueFor: (setting: Setting) => number | null): void {
+  function save(form: HTMLFormElement | null, valueFor: (setting: Setting) => number | null): void {
     const changes = settings
       .map((setting) => [setting, valueFor(setting)] as const)
       .filter(([setting, value]) => value !== setting.value);
     run(async () => {
       await callApi("PATCH", path, Object.fromEntries(changes.map(([{ name }, value]) => [name, value])));
+      // What was typed into a field that has not changed would otherwise stay.
+      form?.reset();
       setSaved(true);
-    });
+    }, form ?? undefined);
   }
 
   return (
@@ -103,7 +109,9 @@ export function ThresholdsForm({
       onSubmit={(event) => {
         event.preventDefault();
         const form = new FormData(event.currentTarget);
-        save((setting) => (form.get(setting.name) ? scaled(Number(form.get(setting.name)), setting, -1) : null));
+        save(event.currentTarget, (setting) =>
+          form.get(setting.name) ? scaled(Number(form.get(setting.name)), setting, -1) : null,
+        );
       }}
     >
       <p className="wrap-anywhere max-w-prose text-muted">
@@ -128,7 +136,7 @@ export function ThresholdsForm({
         </Button>
         <Button
           disabled={pending || !settings.some((setting) => isChanged(setting, isGeneral))}
-          onClick={() => confirm(question) && save(() => null)}
+          onClick={({ currentTarget }) => confirm(question) && save(currentTarget.form, () => null)}
         >
           {isGeneral ? "Restore the defaults" : "Follow the general values"}
         </Button>

@@ -40,7 +40,7 @@ export async function IncidentEditor({ view, incident }: { view: View; incident?
       </Verdict>
       {may(view.caller, "respond") ? (
         <Card title="Details">
-          <IncidentForm id={incident?.id} fields={fields} end={iso(span.to)} />
+          <IncidentForm stored={incident} fields={fields} end={iso(span.to)} />
         </Card>
       ) : (
         <Nothing>Only responders and admins can open or edit an incident.</Nothing>

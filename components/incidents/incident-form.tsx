@@ -1,27 +1,35 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import type { ReactNode } from "react";
-import { useAction } from "@/components/ui/api-form";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
 import { Field, Input, Problem, TextArea } from "@/components/ui/form";
+import { refuseNewerEdit, useAction } from "@/components/ui/use-action";
 import type { IncidentFields } from "@/lib/incidents/incident";
 
 interface IncidentFormProps {
   /** Absent for a new incident. */
-  id?: string;
+  stored?: IncidentFields & { id: string };
   /** The range, zone and filters come from the page's toolbar. */
   fields: Omit<IncidentFields, "fixed_at">;
   /** The end of the range, should an ongoing one be said to be over. */
   end: string;
 }
 
-export function IncidentForm({ id, fields, end }: IncidentFormProps): ReactNode {
-  const router = useRouter();
-  const { run, pending, problem } = useAction();
+/** What saving the form replaces. */
+function pickEdited({ title, summary, from, to, filters, tz }: IncidentFields): unknown[] {
+  return [title, summary, from, to, filters, tz];
+}
 
-  function save(form: FormData): void {
+export function IncidentForm({ stored, fields, end }: IncidentFormProps): ReactNode {
+  const router = useRouter();
+  const { run, pending, outcome } = useAction();
+  const [began, setBegan] = useState(stored);
+  const id = stored?.id;
+
+  function save(element: HTMLFormElement): void {
+    const form = new FormData(element);
     const body = {
       ...fields,
       title: form.get("title"),
@@ -29,9 +37,10 @@ export function IncidentForm({ id, fields, end }: IncidentFormProps): ReactNode 
       to: form.has("ongoing") ? null : end,
     };
     run(async () => {
+      if (began) refuseNewerEdit(pickEdited(began), pickEdited(await callApi("GET", `incidents/${id}`)));
       const saved = await callApi<{ id: string }>(id ? "PATCH" : "POST", id ? `incidents/${id}` : "incidents", body);
       router.push(`/incidents/${saved.id}${id ? "?revision=draft" : ""}`);
-    });
+    }, element);
   }
 
   return (
@@ -40,7 +49,7 @@ export function IncidentForm({ id, fields, end }: IncidentFormProps): ReactNode 
       className="flex max-w-3xl flex-col items-start gap-3"
       onSubmit={(event) => {
         event.preventDefault();
-        save(new FormData(event.currentTarget));
+        save(event.currentTarget);
       }}
     >
       <Field label="Title" className="w-full">
@@ -62,7 +71,15 @@ export function IncidentForm({ id, fields, end }: IncidentFormProps): ReactNode 
       <Button type="submit" variant="primary" disabled={pending}>
         {id ? "Save" : "Open the incident"}
       </Button>
-      <Problem>{problem}</Problem>
+      <Problem>{outcome.problem}</Problem>
+      {stored && began && JSON.stringify(pickEdited(stored)) !== JSON.stringify(pickEdited(began)) && (
+        <div className="wrap-anywhere w-full space-y-2 rounded-lg border border-edge border-dashed p-3">
+          <p className="text-muted">It now reads:</p>
+          <p className="font-medium">{stored.title}</p>
+          <p className="whitespace-pre-wrap">{stored.summary}</p>
+          <Button onClick={() => setBegan(stored)}>Let my version replace it</Button>
+        </div>
+      )}
     </form>
   );
 }

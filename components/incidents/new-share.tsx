@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { ApiForm } from "@/components/ui/api-form";
 import { CodeBlock } from "@/components/ui/code";
 import { Field, Input, Select } from "@/components/ui/form";
@@ -15,29 +15,27 @@ interface NewShareProps {
 }
 
 export function NewShare({ id, revision, working }: NewShareProps): ReactNode {
-  const [made, setMade] = useState<{ id: string; url: string }>();
+  const show = (made: { id: string; url: string }): ReactNode =>
+    working.includes(made.id) && (
+      <>
+        <p>Copy the link now. It will not be shown again.</p>
+        <CodeBlock text={made.url} />
+      </>
+    );
   return (
-    <>
-      <ApiForm method="POST" path={`incidents/${id}/shares`} body={{ revision }} submit="Make a link" onDone={setMade}>
-        <Field label="For (optional)" className="w-56">
-          <Input name="label" maxLength={100} placeholder="Who will get it" />
-        </Field>
-        <Field label="Expires in">
-          <Select name="expires_in" defaultValue="7d">
-            {DAYS.map((days) => (
-              <option key={days} value={`${days}d`}>
-                {days === 1 ? "1 day" : `${days} days`}
-              </option>
-            ))}
-          </Select>
-        </Field>
-      </ApiForm>
-      {made && working.includes(made.id) && (
-        <div role="status" className="space-y-1.5">
-          <p>Copy the link now. It will not be shown again.</p>
-          <CodeBlock text={made.url} />
-        </div>
-      )}
-    </>
+    <ApiForm method="POST" path={`incidents/${id}/shares`} body={{ revision }} submit="Make a link" result={show}>
+      <Field label="For (optional)" className="w-56">
+        <Input name="label" maxLength={100} placeholder="Who will get it" />
+      </Field>
+      <Field label="Expires in">
+        <Select name="expires_in" defaultValue="7d">
+          {DAYS.map((days) => (
+            <option key={days} value={`${days}d`}>
+              {days === 1 ? "1 day" : `${days} days`}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </ApiForm>
   );
 }

@@ -3,6 +3,7 @@ import { ArrowDown, ArrowRight, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
 import { QuietLink, TextLink } from "@/components/ui/link";
+import { counted } from "@/lib/text/figures";
 
 interface AuditCardProps {
   title: string;
@@ -11,14 +12,19 @@ interface AuditCardProps {
   turnsHref: string | false;
   detail: ReactNode;
   /** The figure now and in the period before. Null is unknown. */
-  change: { now: number | null; before: number | null; beforeText: string };
+  change: { now: number | null; before: number | null; beforeText: string; turns?: [now: number, before: number] };
   /** Puts the chart beside the figure. */
   isRow?: boolean;
   children: ReactNode;
 }
 
-function Change({ now, before, beforeText }: AuditCardProps["change"]): ReactNode {
+/** A period with less than this share of the turns is mostly a gap in the records. */
+const LEAST_SHARE = 0.05;
+
+function Change({ now, before, beforeText, turns }: AuditCardProps["change"]): ReactNode {
   if (before === null) return "Nothing to compare with in the period before";
+  if (turns && turns[1] < LEAST_SHARE * turns[0])
+    return `Only ${counted(turns[1], "turn")} to compare with in the period before`;
   if (now === null) return `${beforeText} in the period before`;
   const [Icon, words] =
     now > before ? [ArrowUp, "Up from"] : now < before ? [ArrowDown, "Down from"] : [ArrowRight, "Level with"];

@@ -54,6 +54,7 @@ export function truncationAudit(view: View, { total, before, axis }: Outcomes): 
         now: total.truncation_rate,
         before: before.truncation_rate,
         beforeText: percent(before.truncation_rate),
+        turns: [total.turns, before.turns],
       }}
     >
       <RateChart total={total} axis={axis} {...CHART} />
@@ -124,7 +125,12 @@ export async function costAudit(view: View, previous: Selection): Promise<ReactN
       value={labelled ? <Amount>{costText(total.free)}</Amount> : UNKNOWN}
       detail={labelled ? `${counted(total.free.turns, "turn")}${each}` : "Send billing to see this"}
       turnsHref={total.free.turns > 0 && view.link("/turns", { billing: "free" })}
-      change={{ now: freeCostOf(total), before: freeCostOf(before), beforeText: costText(before.free) }}
+      change={{
+        now: freeCostOf(total),
+        before: freeCostOf(before),
+        beforeText: costText(before.free),
+        turns: [total.turns, before.turns],
+      }}
     >
       <TimeChart
         label="Cost of free turns over time"

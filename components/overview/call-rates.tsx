@@ -49,7 +49,12 @@ export function CallRates({ view, outcomes: { total, before, axis } }: { view: V
       value={percent(total[rate])}
       detail={total[whole] === 0 ? blind : `${count(total[part])} of ${counted(total[whole], noun)}`}
       turnsHref={total[part] > 0 && view.link("/turns", turns)}
-      change={{ now: total[rate], before: before[rate], beforeText: percent(before[rate]) }}
+      change={{
+        now: total[rate],
+        before: before[rate],
+        beforeText: percent(before[rate]),
+        turns: [total.turns, before.turns],
+      }}
       isRow
     >
       {total[part] > 0 && (

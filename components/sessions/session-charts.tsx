@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { REST_COLOR, type Series } from "@/components/charts/chart-parts";
+import { PriceLink } from "@/components/cost/price-link";
 import { outcomeColor } from "@/components/ui/badge";
 import { Card, Nothing } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
-import { TextLink } from "@/components/ui/link";
 import type { Call } from "@/lib/queries/sessions/calls";
 import { OUTCOMES } from "@/lib/records/outcome";
 import { count, listed, percent } from "@/lib/text/figures";
@@ -118,8 +118,8 @@ export function CostCard({ calls, axis, isFloor }: ChartProps & { isFloor: boole
         <CallChart label="Cost of the session up to each call" axis={axis} unit="dollars" line={line} />
       ) : (
         <Nothing>
-          None of these calls is priced. Send token counts and <TextLink href="/settings/prices">add a price</TextLink>,
-          or send <Code>cost_usd</Code>.
+          None of these calls is priced. Send <Code>cost_usd</Code>, or token counts for a model that has a price.{" "}
+          <PriceLink />
         </Nothing>
       )}
     </Card>

@@ -31,7 +31,7 @@ interface Destination {
   icon: LucideIcon;
 }
 
-/** The pages of a section that `follows` keep the range and filters of the page before. */
+/** The pages of a section that `follows` keep the range and filters of the last such page. */
 const SECTIONS: { follows: boolean; pages: Destination[] }[] = [
   {
     follows: true,
@@ -64,16 +64,29 @@ const SECTIONS: { follows: boolean; pages: Destination[] }[] = [
 const ITEM = "flex w-full items-center gap-2.5 rounded-md px-2.5 py-2.5 lg:py-1.5";
 const RESTING = "text-muted hover:bg-sunken hover:text-ink";
 
+const isUnder = (pathname: string, path: string): boolean => pathname === path || pathname.startsWith(`${path}/`);
+
+/** The range, zone and filters of the last page that had them. */
+function useCarried(pathname: string): URLSearchParams {
+  const shared = sharedPart(useSearchParams());
+  // A click on a rate sets these to list its turns. On any other page they would make that rate 100%.
+  if (isUnder(pathname, "/turns")) for (const name of ["outcome", "stop_reason"]) shared.delete(name);
+  const [carried, setCarried] = useState("");
+  const hasOwn = !SECTIONS.some(({ follows, pages }) => !follows && pages.some(({ path }) => isUnder(pathname, path)));
+  if (hasOwn && carried !== shared.toString()) setCarried(shared.toString());
+  return new URLSearchParams(carried);
+}
+
 export function Navigation(): ReactNode {
   const pathname = usePathname();
-  const shared = sharedPart(useSearchParams());
+  const shared = useCarried(pathname);
   const [open, setOpen] = useState(false);
 
   return (
     <header className="border-b bg-surface lg:border-r lg:border-b-0 print:hidden">
       <div className="flex flex-col lg:sticky lg:top-0 lg:h-dvh">
         <div className="flex items-center justify-between px-3 py-2 lg:px-5 lg:py-4">
-          <Link href="/" prefetch={false}>
+          <Link href={hrefOf("/", shared)} prefetch={false}>
             <Logo />
           </Link>
           <button
@@ -93,7 +106,7 @@ export function Navigation(): ReactNode {
           {SECTIONS.map(({ follows, pages }) => (
             <ul key={pages[0]?.path} className="space-y-0.5">
               {pages.map(({ path, label, icon: Icon }) => {
-                const current = pathname === path || pathname.startsWith(`${path}/`);
+                const current = isUnder(pathname, path);
                 return (
                   <li key={path}>
                     <Link

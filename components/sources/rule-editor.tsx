@@ -14,16 +14,21 @@ export function draftOfRule({ from, equals = "", to, value = "" }: MappingRule):
   return { from, equals: String(equals), to, value: String(value) };
 }
 
+const isWhole = ({ from, to }: RuleDraft): boolean => from.trim() !== "" && to.trim() !== "";
+
+/** The position of the first row that is begun but makes no rule, or -1. */
+export function findHalfTyped(drafts: readonly RuleDraft[]): number {
+  return drafts.findIndex((draft) => !isWhole(draft) && Object.values(draft).some((text) => text.trim() !== ""));
+}
+
 /** Rows that are still half typed are left out. */
 export function rulesOf(drafts: readonly RuleDraft[]): MappingRule[] {
-  return drafts
-    .filter(({ from, to }) => from.trim() !== "" && to.trim() !== "")
-    .map(({ from, equals, to, value }) => ({
-      from: from.trim(),
-      equals: equals || undefined,
-      to: to.trim(),
-      value: value || undefined,
-    }));
+  return drafts.filter(isWhole).map(({ from, equals, to, value }) => ({
+    from: from.trim(),
+    equals: equals || undefined,
+    to: to.trim(),
+    value: value || undefined,
+  }));
 }
 
 /** A count that leaves a part out has a target of its own, which the page shows as a tick. */

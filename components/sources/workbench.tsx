@@ -1,8 +1,6 @@
 "use client";
 
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { useAction } from "@/components/ui/api-form";
-import { Button } from "@/components/ui/button";
 import { callApi } from "@/components/ui/call-api";
 import { Card, Nothing } from "@/components/ui/card";
 import { Code } from "@/components/ui/code";
@@ -14,13 +12,9 @@ import type { Preview } from "@/lib/sources/preview";
 import { PreviewResult } from "./preview-result";
 import { ProposedRules } from "./proposed-rules";
 import { draftOfRule, type RuleDraft, RuleEditor, rulesOf, showTarget } from "./rule-editor";
+import { type Edit, findRules, inWords, SaveMapping } from "./save-mapping";
 
 const TYPING_PAUSE = 300;
-
-/** The API counts rules from 0, as JSON does. */
-function inWords(problem: string): string {
-  return problem.replace(/^rules\.(\d+)\.\w+/, (_path, index) => `Rule ${Number(index) + 1}`);
-}
 
 const nameRule = ({ from, to }: { from: string; to: string }): string => JSON.stringify([from, to]);
 
@@ -58,17 +52,16 @@ interface WorkbenchProps {
 export function Workbench({ service: fixed, mappings, fields, maySave }: WorkbenchProps): ReactNode {
   const [text, setText] = useState("");
   const [typed, setTyped] = useState("");
-  const [edited, setEdited] = useState<RuleDraft[]>();
+  const [edit, setEdit] = useState<Edit>();
   const [dates, setDates] = useState("");
   // A proposed rule that was taken and then removed is not proposed again.
   const [taken, setTaken] = useState<readonly string[]>([]);
-  const save = useAction();
   const saveButton = useRef<HTMLButtonElement>(null);
   const service = fixed ?? (typed.trim() || DEFAULT_SERVICE);
-  const saved = (mappings.find((mapping) => mapping.service === service)?.rules ?? []).map(draftOfRule);
-  const drafts = edited ?? saved;
+  const saved = findRules(mappings, service);
+  const drafts = edit?.drafts ?? saved.map(draftOfRule);
   const rules = rulesOf(drafts);
-  const isUnsaved = JSON.stringify(rules) !== JSON.stringify(rulesOf(saved));
+  const setEdited = (next: RuleDraft[]): void => setEdit({ drafts: next, began: edit?.began ?? saved });
   const { preview, problem } = usePreview(
     text.trim() ? JSON.stringify({ text, service, rules, dates: dates || undefined }) : undefined,
   );
@@ -141,28 +134,15 @@ export function Workbench({ service: fixed, mappings, fields, maySave }: Workben
             </p>
           </div>
           <RuleEditor drafts={drafts} onChange={setEdited} paths={preview?.paths ?? []} fields={fields} />
-          {(edited || saved.length > 0) && (
-            <div className="flex flex-wrap items-center gap-2">
-              {maySave && (
-                <Button
-                  ref={saveButton}
-                  variant="primary"
-                  disabled={!isUnsaved || save.pending}
-                  onClick={() => save.run(() => callApi("PUT", "mappings", { service, rules }))}
-                >
-                  Save mapping
-                </Button>
-              )}
-              <p aria-live="polite" className="wrap-anywhere min-w-0 flex-1 basis-48 text-muted">
-                {isUnsaved &&
-                  (maySave
-                    ? `Not saved yet. It will apply to what ${service} sends from then on.`
-                    : "Only an admin can save a mapping.")}
-                {!isUnsaved && saved.length > 0 && `Saved. It applies to what ${service} sends.`}
-              </p>
-            </div>
-          )}
-          <Problem>{problem ?? (save.problem && inWords(save.problem))}</Problem>
+          <SaveMapping
+            service={service}
+            saved={saved}
+            edit={edit}
+            onEdit={setEdit}
+            maySave={maySave}
+            button={saveButton}
+          />
+          <Problem>{problem}</Problem>
         </div>
         <div className="flex min-w-0 flex-col gap-2">
           {other !== undefined && rules.length > 0 && (

@@ -5,6 +5,7 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Verdict } from "@/components/ui/verdict";
 import { DISPLAY_PARAMETERS, hrefOf } from "@/components/view/address";
 import { FilterChips } from "@/components/view/filter-chips";
+import { dropStrayParameters } from "@/components/view/stray-parameters";
 import { openView, type View } from "@/components/view/view";
 import type { Visit } from "@/components/view/visit";
 import { may } from "@/lib/auth/roles";
@@ -46,6 +47,7 @@ async function showStatement(visit: Visit): Promise<ReactNode> {
   // Other pages' links may bring these along.
   const unused: readonly string[] = [...NOT_FOR_STATEMENTS, ...DISPLAY_PARAMETERS];
   const query = new URLSearchParams([...visit.query].filter(([name]) => !unused.includes(name)));
+  const strays = dropStrayParameters(query, ["month", "days"]);
   const parameters = readStatementParameters(query, ["days"]);
   const { month, tz } = parameters;
   const span = readMonth(month, tz);
@@ -68,6 +70,7 @@ async function showStatement(visit: Visit): Promise<ReactNode> {
         />
       </PageHeader>
       <CostTabs query={query} current="/cost/statement" />
+      {strays}
       <FilterChips view={view} parameters={[]} />
       <Period view={view} before={before} />
       <StatementVerdict {...shown} />

@@ -28,7 +28,9 @@ function couldBe(fault: Fault, figures: TruncationFigures): number {
 }
 
 export function rateOf(fault: Fault, figures: TruncationFigures): number | null {
-  return share(figures.judged_outcomes[fault], couldBe(fault, figures));
+  const turns = figures.judged_outcomes[fault];
+  if (fault === "starved" && turns + figures.judged_with_text_length === 0) return null;
+  return share(turns, couldBe(fault, figures));
 }
 
 export function FaultStats({ view, total }: { view: View; total: TruncationFigures }): ReactNode {
@@ -36,16 +38,16 @@ export function FaultStats({ view, total }: { view: View; total: TruncationFigur
     <Stats>
       {FAULTS.map(({ fault, label, meaning }) => {
         const turns = total.judged_outcomes[fault];
-        const blind = (fault === "empty" || fault === "starved") && total.judged_with_text_length === 0;
+        const rate = rateOf(fault, total);
         return (
           <Stat
             key={fault}
             label={label}
             color={outcomeColor(fault)}
-            value={percent(blind ? null : rateOf(fault, total))}
+            value={percent(rate)}
             href={turns > 0 && view.link("/turns", judgedAs(fault))}
             detail={
-              blind ? (
+              rate === null ? (
                 <>
                   Send <Code>text_length</Code> to see this
                 </>

@@ -36,6 +36,11 @@ export async function truncationView(view: View): Promise<ReactNode> {
           <Card title="Rate over time">
             <RateChart total={total} axis={axis} />
           </Card>
+        </>
+      )}
+      <GroupTable view={view} figures={figures} />
+      {total.judged > 0 && (
+        <>
           <div className="grid gap-4 lg:grid-cols-3">
             <LengthsCard view={view} lengths={lengths} className="lg:col-span-2" />
             <RecoveryCard view={view} fate={fate} />
@@ -47,7 +52,6 @@ export async function truncationView(view: View): Promise<ReactNode> {
           )}
         </>
       )}
-      <GroupTable view={view} figures={figures} />
       {lengths.turns > 0 && (
         <Suspense fallback={<Pending />}>
           <WhatIf view={view} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { PriceLink } from "@/components/cost/price-link";
 import { Card } from "@/components/ui/card";
-import { TextLink } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
 import type { OwnPrice } from "@/lib/pricing/own-price";
 import { type Charge, isTokens } from "@/lib/pricing/rates";
@@ -25,7 +25,7 @@ function describeSource({ cost_source, price, service_tier }: ListedTurn, why: C
       if (price) return "It gave no cost_usd, and none of the counts that its model is charged by.";
       return (
         <>
-          Its model has no price. <TextLink href="/settings/prices">Add one</TextLink>
+          Its model has no price. <PriceLink />
         </>
       );
   }
@@ -89,7 +89,7 @@ export function PriceCard({ turn, prices }: { turn: ListedTurn; prices: readonly
       {atRates && why.charges.length > 0 && <Charges charges={why.charges} total={turn.cost_usd ?? 0} />}
       {atRates && sentences.length > 0 && (
         <p className="wrap-anywhere">
-          {sentences.join(" ")} {wantsRate && <TextLink href="/settings/prices">Set a price</TextLink>}
+          {sentences.join(" ")} {wantsRate && <PriceLink />}
         </p>
       )}
     </Card>

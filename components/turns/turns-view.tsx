@@ -1,5 +1,5 @@
 import { Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import { TimeChart } from "@/components/charts/time-chart";
 import { outcomeColor } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -11,9 +11,9 @@ import type { View } from "@/components/view/view";
 import { FINDING_PARAMETERS, readFindingTurns } from "@/lib/findings/finding-turns";
 import { truncation } from "@/lib/queries/truncation";
 import { EXACT_FIELDS, readTurnSearch, TURN_KINDS, TURN_PARAMETERS } from "@/lib/queries/turn-search";
-import { listTurns } from "@/lib/queries/turns";
+import { countTurns, listTurns } from "@/lib/queries/turns";
 import { OUTCOMES } from "@/lib/records/outcome";
-import { count, counted, listed } from "@/lib/text/figures";
+import { counted, listed } from "@/lib/text/figures";
 import { FindTurn } from "./find-turn";
 import { TurnTable } from "./turn-table";
 
@@ -21,6 +21,8 @@ const PAGE_SIZE = 50;
 
 /** What narrows the list beyond the shared filters. */
 export const SEARCH_PARAMETERS = [...TURN_PARAMETERS.filter((name) => name !== "cursor"), ...FINDING_PARAMETERS];
+
+const matching = (turns: number): string => counted(turns, "turn matches", "turns match");
 
 export async function turnsView(view: View): Promise<ReactNode> {
   const { data, selection, query, period } = view;
@@ -33,7 +35,14 @@ export async function turnsView(view: View): Promise<ReactNode> {
     view.axis(),
   ]);
   const finder = <FindTurn fields={EXACT_FIELDS} />;
-  if (turns.length === 0) return <NoTurns view={view} />;
+  if (turns.length === 0) {
+    return (
+      <>
+        <NoTurns view={view} sought={search.exact?.[0]} isNarrowed={!countable} />
+        {data.days.length > 0 && finder}
+      </>
+    );
+  }
 
   const total = volume?.total.turns ?? (next || search.after ? undefined : turns.length);
   const kinds = search.only?.length ? ` (${listed(search.only.map((kind) => TURN_KINDS[kind]))})` : "";
@@ -50,9 +59,13 @@ export async function turnsView(view: View): Promise<ReactNode> {
   return (
     <>
       <Verdict tone="info">
-        {total === undefined
-          ? `More than ${count(turns.length)} turns match`
-          : counted(total, "turn matches", "turns match")}
+        {total === undefined ? (
+          <Suspense fallback={`At least ${matching(turns.length)}`}>
+            {countTurns(data, selection, search).then(matching)}
+          </Suspense>
+        ) : (
+          matching(total)
+        )}
         {kinds} {period}.
       </Verdict>
       {volume && (

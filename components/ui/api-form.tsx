@@ -1,35 +1,10 @@
 "use client";
 
-import { useRouter } from "next/navigation";
-import { type ReactNode, useState, useTransition } from "react";
-import { messageOf } from "@/lib/failure";
+import type { ReactNode } from "react";
 import { Button, type Variant } from "./button";
 import { callApi } from "./call-api";
 import { Problem } from "./form";
-
-interface Action {
-  run(work: () => Promise<unknown>): void;
-  pending: boolean;
-  problem: string | undefined;
-}
-
-/** Runs a change, then shows the page afresh or keeps the reason why it failed. */
-export function useAction(): Action {
-  const router = useRouter();
-  const [pending, startTransition] = useTransition();
-  const [problem, setProblem] = useState<string>();
-  const run = (work: () => Promise<unknown>): void =>
-    startTransition(async () => {
-      try {
-        await work();
-        setProblem(undefined);
-        startTransition(() => router.refresh());
-      } catch (error) {
-        setProblem(messageOf(error));
-      }
-    });
-  return { run, pending, problem };
-}
+import { useAction } from "./use-action";
 
 export interface ApiFormProps<Answer> {
   method: "POST" | "PUT" | "PATCH" | "DELETE";
@@ -45,38 +20,57 @@ export interface ApiFormProps<Answer> {
   confirm?: string;
   className?: string;
   onDone?: (answer: Answer) => void;
+  /** Shown under the form, until it is sent again. */
+  result?: (answer: Answer) => ReactNode;
   children?: ReactNode;
+}
+
+/** Spaces around a name are a slip, but may be part of a password. */
+function readFilled(form: HTMLFormElement): Record<string, unknown> {
+  const entries = [...new FormData(form)].map(([name, value]) => {
+    const control = form.elements.namedItem(name);
+    const isPassword = control instanceof HTMLInputElement && control.type === "password";
+    return [name, typeof value === "string" && !isPassword ? value.trim() : value];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== ""));
 }
 
 /** Pages change things through the same API as programs do. With no children this is a lone button. */
 export function ApiForm<Answer>(props: ApiFormProps<Answer>): ReactNode {
-  const { run, pending, problem } = useAction();
+  const { run, pending, outcome } = useAction<Answer>();
 
   function send(form: HTMLFormElement): void {
     if (props.confirm && !confirm(props.confirm)) return;
-    const filled = [...new FormData(form)].filter(([, value]) => value !== "");
+    const fields = { ...props.body, ...readFilled(form) };
     run(async () => {
-      const fields = { ...props.body, ...Object.fromEntries(filled) };
       const answer = await callApi<Answer>(props.method, props.path, props.shape?.(fields) ?? fields);
       props.onDone?.(answer);
       form.reset();
-    });
+      return answer;
+    }, form);
   }
 
   return (
-    <form
-      method="post"
-      className={props.className ?? "flex flex-wrap items-end gap-2"}
-      onSubmit={(event) => {
-        event.preventDefault();
-        send(event.currentTarget);
-      }}
-    >
-      {props.children}
-      <Button type="submit" variant={props.variant} disabled={pending}>
-        {props.submit}
-      </Button>
-      <Problem>{problem}</Problem>
-    </form>
+    <>
+      <form
+        method="post"
+        className={props.className ?? "flex flex-wrap items-end gap-2"}
+        onSubmit={(event) => {
+          event.preventDefault();
+          send(event.currentTarget);
+        }}
+      >
+        {props.children}
+        <Button type="submit" variant={props.variant} disabled={pending}>
+          {props.submit}
+        </Button>
+        <Problem>{outcome.problem}</Problem>
+      </form>
+      {props.result && (
+        <div role="status" className="wrap-anywhere space-y-2 empty:hidden">
+          {outcome.answer !== undefined && props.result(outcome.answer)}
+        </div>
+      )}
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { PlainLink } from "./link";
 
 export interface Column<Row> {
   header: string;
@@ -8,6 +9,8 @@ export interface Column<Row> {
   numeric?: boolean;
   /** Left out at a phone's width. */
   wide?: boolean;
+  /** Where the table is sorted by this column, and how if it is now. */
+  sort?: { href: string; order: "ascending" | "descending" | undefined };
 }
 
 interface TableProps<Row> {
@@ -28,9 +31,20 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): Re
       <table className="w-full [&_tr>*]:px-2 [&_tr>*]:py-2 [&_tr>:first-child]:pl-4 [&_tr>:last-child]:pr-4 md:[&_tr>*]:px-3">
         <thead className="text-muted text-xs [&_th]:font-medium">
           <tr>
-            {columns.map(({ header }, index) => (
-              <th key={header} scope="col" className={styles[index]}>
-                {header}
+            {columns.map(({ header, sort }, index) => (
+              <th key={header} scope="col" aria-sort={sort?.order} className={styles[index]}>
+                {sort ? (
+                  <PlainLink
+                    href={sort.href}
+                    scroll={false}
+                    className={clsx("hover:text-accent", sort.order && "text-ink")}
+                  >
+                    {header}
+                    {sort.order && <span aria-hidden> {sort.order === "ascending" ? "↑" : "↓"}</span>}
+                  </PlainLink>
+                ) : (
+                  header
+                )}
               </th>
             ))}
           </tr>

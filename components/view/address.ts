@@ -3,6 +3,9 @@ import { isDimension } from "@/lib/records/dimensions";
 /** Parameters that only pages take. */
 export const DISPLAY_PARAMETERS: readonly string[] = ["refresh", "markers"];
 
+/** Holds the zone that this browser last chose. */
+export const ZONE_COOKIE = "turnlog_zone";
+
 const FOLLOWING: readonly string[] = ["from", "to", "tz", "group_by", ...DISPLAY_PARAMETERS];
 
 /** New values for parameters. Null removes one, and undefined leaves it be. */

@@ -35,19 +35,19 @@ function Groups(props: GroupPickerProps): ReactNode {
   const { address, only } = props;
   const dimensions = useDimensions(address.query);
   const chosen = chosenIn(props);
-  // The default grouping was never picked, so the first pick replaces it.
-  const picked = address.query.get("group_by") ? chosen : [];
   function toggle(name: string): void {
-    const names = picked.includes(name) ? picked.filter((other) => other !== name) : [...picked, name];
+    const names = chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name];
     address.change({ group_by: names.join(",") || null });
   }
   return (
     <div className="min-w-40">
-      {(only ?? dimensions).map((name) => (
-        <Choice key={name} chosen={chosen.includes(name)} onChoose={() => toggle(name)}>
-          {name}
-        </Choice>
-      ))}
+      {(only ?? dimensions)
+        .filter((name) => !name.includes(","))
+        .map((name) => (
+          <Choice key={name} chosen={chosen.includes(name)} onChoose={() => toggle(name)}>
+            {name}
+          </Choice>
+        ))}
     </div>
   );
 }

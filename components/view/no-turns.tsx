@@ -7,8 +7,16 @@ import { shortTime } from "@/lib/text/times";
 import { iso } from "@/lib/time/units";
 import type { View } from "./view";
 
+interface NoTurnsProps {
+  view: View;
+  /** The id that was looked for. */
+  sought?: [field: string, id: string];
+  /** By more than the shared filters. */
+  isNarrowed?: boolean;
+}
+
 /** The verdict of a page with nothing to show, and the way to where there is something. */
-export function NoTurns({ view }: { view: View }): ReactNode {
+export function NoTurns({ view, sought, isNarrowed }: NoTurnsProps): ReactNode {
   const stored = storedSpan(view.data);
   if (!stored) {
     return (
@@ -17,7 +25,12 @@ export function NoTurns({ view }: { view: View }): ReactNode {
       </Verdict>
     );
   }
-  const filtered = entriesOf(view.selection.filters).length > 0;
+  const filtered = isNarrowed || entriesOf(view.selection.filters).length > 0;
+  const what = sought
+    ? `has the ${sought[0]} “${sought[1].slice(0, 80)}”`
+    : filtered
+      ? "matches these filters"
+      : "was logged";
   const detail = (
     <>
       The stored turns run from {shortTime(stored.from, view.tz)} to {shortTime(stored.to, view.tz)}.{" "}
@@ -28,7 +41,7 @@ export function NoTurns({ view }: { view: View }): ReactNode {
   );
   return (
     <Verdict tone="blind" detail={detail}>
-      No turn {filtered ? "matches these filters" : "was logged"} {view.period}.
+      No turn {what} {view.period}.
     </Verdict>
   );
 }

@@ -4,8 +4,9 @@ import { Button } from "@/components/ui/button";
 import { Field, Input, Problem, Select } from "@/components/ui/form";
 import { Choice, Popover } from "@/components/ui/popover";
 import { duration, wallClock } from "@/lib/text/times";
-import { iso, MINUTE, parseDuration, type Span } from "@/lib/time/units";
+import { DAY, iso, MINUTE, parseDuration, SECOND, type Span } from "@/lib/time/units";
 import { fromWallClock } from "@/lib/time/zones";
+import { ZONE_COOKIE } from "./address";
 import { monthRanges } from "./month-ranges";
 import type { Address } from "./use-address";
 
@@ -57,7 +58,7 @@ export function RangePicker({ period, ...props }: RangeProps & { period: string 
               </Choice>
             ))}
           </div>
-          <ExactRange key={props.tz} {...props} close={close} />
+          <ExactRange {...props} close={close} />
         </div>
       )}
     </Popover>
@@ -69,8 +70,22 @@ function ExactRange({ address, span, tz, close }: RangeProps & { close: () => vo
   const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const zones = new Set(["UTC", own, tz, ...Intl.supportedValuesOf("timeZone")]);
 
-  function apply(form: FormData): void {
-    const [from = 0, to = 0] = ["from", "to"].map((name) => fromWallClock(Date.parse(`${form.get(name)}Z`), tz));
+  // Times that were typed stay as they are when the zone changes. The others follow it.
+  const [typed, setTyped] = useState<{ from?: string; to?: string }>({});
+  const times = {
+    from: wallClock(span.from, tz).slice(0, 16),
+    to: wallClock(span.to + MINUTE - 1, tz).slice(0, 16),
+    ...typed,
+  };
+
+  function chooseZone(zone: string): void {
+    // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing on plain HTTP
+    document.cookie = `${ZONE_COOKIE}=${zone}; path=/; samesite=lax; max-age=${(365 * DAY) / SECOND}`;
+    address.change({ tz: zone === "UTC" ? null : zone });
+  }
+
+  function apply(): void {
+    const [from = 0, to = 0] = [times.from, times.to].map((time) => fromWallClock(Date.parse(`${time}Z`), tz));
     if (!(from < to)) {
       setProblem("The start must be before the end.");
       return;
@@ -80,27 +95,29 @@ function ExactRange({ address, span, tz, close }: RangeProps & { close: () => vo
   }
 
   return (
-    <form action={apply} className="flex w-56 grow flex-col gap-2 p-1">
-      <Field label="From">
-        <Input name="from" type="datetime-local" required defaultValue={wallClock(span.from, tz).slice(0, 16)} />
-      </Field>
-      <Field label="To">
-        <Input
-          name="to"
-          type="datetime-local"
-          required
-          defaultValue={wallClock(span.to + MINUTE - 1, tz).slice(0, 16)}
-        />
-      </Field>
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        apply();
+      }}
+      className="flex w-56 grow flex-col gap-2 p-1"
+    >
+      {(["from", "to"] as const).map((end) => (
+        <Field key={end} label={end === "from" ? "From" : "To"}>
+          <Input
+            type="datetime-local"
+            required
+            value={times[end]}
+            onChange={({ target }) => setTyped({ ...typed, [end]: target.value })}
+          />
+        </Field>
+      ))}
       <Problem>{problem}</Problem>
       <Button type="submit" variant="primary">
         Apply
       </Button>
       <Field label="Time zone" className="mt-1 border-t pt-2">
-        <Select
-          defaultValue={tz}
-          onChange={({ target }) => address.change({ tz: target.value === "UTC" ? null : target.value })}
-        >
+        <Select defaultValue={tz} onChange={({ target }) => chooseZone(target.value)}>
           {[...zones].map((zone) => (
             <option key={zone} value={zone}>
               {zone === own ? `${zone} (yours)` : zone}

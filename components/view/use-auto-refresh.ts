@@ -1,5 +1,6 @@
 import { useRouter } from "next/navigation";
 import { useEffect, useTransition } from "react";
+import { checkConnection } from "./connection";
 
 /** Waits for each refresh before timing the next, and rests while the tab is hidden. */
 export function useAutoRefresh(every: number | undefined): void {
@@ -7,7 +8,11 @@ export function useAutoRefresh(every: number | undefined): void {
   const [refreshing, startTransition] = useTransition();
   useEffect(() => {
     if (!every || refreshing) return;
-    const timer = setInterval(() => document.hidden || startTransition(() => router.refresh()), every);
+    // When a refresh fails the router reloads the page, which would leave the browser's error in its place.
+    const refresh = async (): Promise<void> => {
+      if (await checkConnection()) startTransition(() => router.refresh());
+    };
+    const timer = setInterval(() => document.hidden || startTransition(refresh), every);
     return () => clearInterval(timer);
   }, [every, refreshing, router]);
 }

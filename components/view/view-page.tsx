@@ -1,3 +1,5 @@
+import { cookies } from "next/headers";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { BillingNotice } from "@/components/data/billing-notice";
 import { RetentionNotice } from "@/components/data/retention-notice";
@@ -7,7 +9,10 @@ import { Verdict } from "@/components/ui/verdict";
 import { may } from "@/lib/auth/roles";
 import { isFailure } from "@/lib/failure";
 import type { Dimension } from "@/lib/records/dimensions";
+import { isZone } from "@/lib/time/zones";
+import { hrefOf, ZONE_COOKIE } from "./address";
 import { FilterChips } from "./filter-chips";
+import { dropStrayParameters } from "./stray-parameters";
 import { Toolbar } from "./toolbar";
 import { openView, type View } from "./view";
 import { type PageProps, visit } from "./visit";
@@ -28,6 +33,12 @@ interface ViewPageOptions {
   tabs?: (view: View) => ReactNode;
 }
 
+/** A bare address opens in the zone that this browser last chose. Any other means the same to everyone. */
+async function turnToLastZone(path: string): Promise<void> {
+  const tz = (await cookies()).get(ZONE_COOKIE)?.value;
+  if (tz && tz !== "UTC" && isZone(tz)) redirect(hrefOf(path, new URLSearchParams({ tz })));
+}
+
 /** A page under the shared toolbar. A 400 or 404 from its parameters, or from `render` itself, is shown in its place. */
 export async function viewPage(
   options: ViewPageOptions,
@@ -36,6 +47,8 @@ export async function viewPage(
 ): Promise<ReactNode> {
   const { title, path, parameters = [], unlisted = [], groupBy, parent, fixed, tabs } = options;
   const visited = await visit("read", path, props);
+  if (!parent && !fixed && visited.query.size === 0) await turnToLastZone(path);
+  const strays = dropStrayParameters(visited.query, [...parameters, ...unlisted]);
   try {
     const view = await openView(visited, [...parameters, ...unlisted]);
     // Before the figures are read, or plans that finish meanwhile would leave old figures with no notice.
@@ -54,6 +67,7 @@ export async function viewPage(
           )}
         </PageHeader>
         {tabs?.(view)}
+        {strays}
         {!fixed && <FilterChips view={view} parameters={parameters} />}
         {!fixed && <RetentionNotice view={view} />}
         <BillingNotice {...unapplied} />

@@ -1,7 +1,7 @@
 import type { TimeAxis } from "@/components/charts/time-axis";
 import { type Group, type Split, splitOf } from "@/lib/queries/breakdown";
 import { type Dataset, storedSpan } from "@/lib/queries/dataset";
-import { markers } from "@/lib/queries/markers";
+import { type Marker, markers } from "@/lib/queries/markers";
 import { type ReadParameters, readParameters } from "@/lib/queries/parameters";
 import type { Dimension } from "@/lib/records/dimensions";
 import { datasetOf } from "@/lib/server/app";
@@ -23,6 +23,7 @@ export interface View extends Visit, ReadParameters {
   period: string;
   /** The page's groups and time buckets, worst first. */
   split: Split;
+  markers(): Promise<Marker[]>;
   /** For charts of series that were read with `split`. */
   axis(): Promise<TimeAxis>;
   /** This page, with other parameters. */
@@ -41,7 +42,7 @@ function periodOf({ selection: { from, to }, now, tz }: ReadParameters, query: U
   if (from === month.from && to === month.to) return `in ${monthName(from, tz)}`;
   if (to !== NO_END) return `from ${shortTime(from, tz)} to ${shortTime(to, tz)}`;
   if (from === monthAround(now, tz).from) return "this month";
-  const relative = (query.get("from") || "now").startsWith("now");
+  const relative = from < now && (query.get("from") || "now").startsWith("now");
   return relative ? `in the last ${duration(now - from).replace(/^1 /, "")}` : `since ${shortTime(from, tz)}`;
 }
 
@@ -63,12 +64,11 @@ export async function openView(visit: Visit, ownParameters: readonly string[]): 
     const common = Array.isArray(values) && allowed ? values.filter((value) => allowed.includes(value)) : [];
     return [name, common.length > 0 ? common : values];
   };
-  let axis: Promise<TimeAxis> | undefined;
-  const readAxis = async (): Promise<TimeAxis> => ({
-    edges,
-    tz,
-    markers: query.get("markers") === "off" ? [] : await markers(data, selection),
-  });
+  let marked: Promise<Marker[]> | undefined;
+  const readMarkers = (): Promise<Marker[]> => {
+    marked ??= query.get("markers") === "off" ? Promise.resolve([]) : markers(data, selection);
+    return marked;
+  };
 
   return {
     ...visit,
@@ -78,7 +78,8 @@ export async function openView(visit: Visit, ownParameters: readonly string[]): 
     limit,
     split,
     period: periodOf(parameters, query),
-    axis: () => (axis ??= readAxis()),
+    markers: readMarkers,
+    axis: async () => ({ edges, tz, markers: await readMarkers() }),
     here: (changes) => hrefOf(path, query, changes),
     link: (target, changes = {}) =>
       hrefOf(target, sharedPart(query), Object.fromEntries(Object.entries(changes).map(narrowed))),

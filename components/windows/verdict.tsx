@@ -42,9 +42,17 @@ export function WindowsVerdict({ rows }: { rows: readonly WindowRow[] }): ReactN
       </Verdict>
     );
   }
+  const unchecked = having("unobserved").find(({ declared }) => declared !== null);
+  if (unchecked && dropped.length + pending.length === 0) {
+    return (
+      <Verdict tone="blind" detail={detail}>
+        {placeName(unchecked)} declares a window, but its turns do not say which they used. No other mismatches.
+      </Verdict>
+    );
+  }
   return (
     <Verdict tone={dropped.length + pending.length > 0 ? "warning" : "good"} detail={detail}>
-      Every declared window is the one in use
+      {unchecked ? "No window is seen to mismatch" : "Every declared window is the one in use"}
       {dropped[0] ? `, but ${placeName(dropped[0])} does not send its declared output cap` : ""}.
     </Verdict>
   );

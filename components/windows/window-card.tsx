@@ -5,14 +5,17 @@ import { Facts } from "@/components/ui/facts";
 import { QuietLink } from "@/components/ui/link";
 import type { Changes } from "@/components/view/address";
 import { groupFilters, type View } from "@/components/view/view";
+import type { Marker } from "@/lib/queries/markers";
 import { capDropped } from "@/lib/queries/windows/concerns";
 import type { WindowRow } from "@/lib/queries/windows/row";
+import { DEFAULT_SERVICE } from "@/lib/records/types";
 import { count } from "@/lib/text/figures";
 import { placeName } from "@/lib/text/place";
 import { shortTime } from "@/lib/text/times";
 import { iso } from "@/lib/time/units";
 import { Evidence } from "./evidence";
 import { WindowScale } from "./scale";
+import { WindowTimeline } from "./timeline";
 import { capSent, droppedCapWording, pendingWording, STATUSES, statusWording } from "./wording";
 
 function namesOf(names: readonly (string | null)[], total: number): string {
@@ -20,7 +23,16 @@ function namesOf(names: readonly (string | null)[], total: number): string {
   return known.length === 0 ? "" : `: ${known.join(", ")}${total > names.length ? " and more" : ""}`;
 }
 
-export function WindowCard({ view, row, rows }: { view: View; row: WindowRow; rows: readonly WindowRow[] }): ReactNode {
+interface WindowCardProps {
+  view: View;
+  row: WindowRow;
+  rows: readonly WindowRow[];
+  markers: readonly Marker[];
+  /** Leaves out the sizes, where the window is not what is wrong. */
+  isBrief: boolean;
+}
+
+export function WindowCard({ view, row, rows, markers, isBrief }: WindowCardProps): ReactNode {
   const { env, service, route, provider, model, instance, cap, evidence, first_mismatch, last_mismatch } = row;
   const place = groupFilters({ env, service, route, provider, ...(instance !== undefined && { instance }) });
   // A context reading may have got its model from a startup, and is stored without one.
@@ -32,7 +44,7 @@ export function WindowCard({ view, row, rows }: { view: View; row: WindowRow; ro
   const mismatchedTurns =
     first_mismatch &&
     last_mismatch &&
-    turns({ ...between(first_mismatch, last_mismatch), context_window: String(evidence.mismatched_runtime) });
+    turns({ ...between(first_mismatch, last_mismatch), context_window: evidence.mismatched_runtimes.map(String) });
 
   return (
     <Card
@@ -53,45 +65,55 @@ export function WindowCard({ view, row, rows }: { view: View; row: WindowRow; ro
           {dropped && droppedCapWording(row, rows)} {pendingWording(row, view.tz)}
         </strong>
       </p>
-      <div className="grid gap-x-10 gap-y-3 lg:grid-cols-5">
-        <div className="lg:col-span-3">
-          <WindowScale row={row} />
+      {evidence.periods.length > 0 && (
+        <WindowTimeline
+          row={row}
+          span={view.span}
+          tz={view.tz}
+          markers={markers.filter((marker) => [service, DEFAULT_SERVICE].includes(marker.service))}
+        />
+      )}
+      {!isBrief && (
+        <div className="grid gap-x-10 gap-y-3 lg:grid-cols-5">
+          <div className="lg:col-span-3">
+            <WindowScale row={row} />
+          </div>
+          <div className="lg:col-span-2 lg:pt-1">
+            <Facts
+              facts={[
+                [
+                  "Turns",
+                  <QuietLink key="turns" href={turns()}>
+                    {count(row.turns)}
+                  </QuietLink>,
+                ],
+                !!mismatchedTurns && [
+                  "Mismatched",
+                  <>
+                    <QuietLink href={mismatchedTurns}>{count(row.mismatched_turns)}</QuietLink>, from{" "}
+                    {shortTime(first_mismatch, view.tz)} to {shortTime(last_mismatch, view.tz)}
+                  </>,
+                ],
+                [
+                  "Instances",
+                  row.mismatched_instances > 0
+                    ? `${count(row.mismatched_instances)} of ${count(row.instances)} mismatched${namesOf(evidence.mismatched_instances, row.mismatched_instances)}`
+                    : count(row.instances),
+                ],
+                row.restart_pending && [
+                  "Restart",
+                  `pending${namesOf(
+                    evidence.pending.map(({ instance }) => instance),
+                    0,
+                  )}`,
+                ],
+                ["Cap declared", cap.declared === null ? "none" : count(cap.declared)],
+                ["Cap sent", capSent(row)],
+              ]}
+            />
+          </div>
         </div>
-        <div className="lg:col-span-2 lg:pt-1">
-          <Facts
-            facts={[
-              [
-                "Turns",
-                <QuietLink key="turns" href={turns()}>
-                  {count(row.turns)}
-                </QuietLink>,
-              ],
-              !!mismatchedTurns && [
-                "Mismatched",
-                <>
-                  <QuietLink href={mismatchedTurns}>{count(row.mismatched_turns)}</QuietLink>, from{" "}
-                  {shortTime(first_mismatch, view.tz)} to {shortTime(last_mismatch, view.tz)}
-                </>,
-              ],
-              [
-                "Instances",
-                row.mismatched_instances > 0
-                  ? `${count(row.mismatched_instances)} of ${count(row.instances)} mismatched${namesOf(evidence.mismatched_instances, row.mismatched_instances)}`
-                  : count(row.instances),
-              ],
-              row.restart_pending && [
-                "Restart",
-                `pending${namesOf(
-                  evidence.pending.map(({ instance }) => instance),
-                  0,
-                )}`,
-              ],
-              ["Cap declared", cap.declared === null ? "none" : count(cap.declared)],
-              ["Cap sent", capSent(row)],
-            ]}
-          />
-        </div>
-      </div>
+      )}
       <Evidence row={row} tz={view.tz} turnHref={turns(between(evidence.turn.ts, evidence.turn.ts))} />
     </Card>
   );

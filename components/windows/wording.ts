@@ -16,7 +16,20 @@ export const STATUSES: Record<WindowStatus, { label: string; tone: Tone }> = {
 
 /** Lower is more urgent. A dropped cap or a pending restart outranks a status that is fine. */
 export function urgencyOf(row: WindowRow, rows: readonly WindowRow[]): number {
-  return [row.status === "mismatch", capDropped(row, rows), row.restart_pending, true].indexOf(true);
+  return [
+    row.status === "mismatch",
+    capDropped(row, rows),
+    row.restart_pending,
+    row.mismatched_turns > 0,
+    true,
+  ].indexOf(true);
+}
+
+/** The urgency of a row that has nothing to explain. */
+export const CALM = 4;
+
+export function rowKey({ env, service, route, provider, model, instance }: WindowRow): string {
+  return JSON.stringify([env, service, route, provider, model, instance]);
 }
 
 export function droppedCapWording(row: WindowRow, rows: readonly WindowRow[]): string {
@@ -40,11 +53,22 @@ export function pendingWording({ evidence }: WindowRow, tz: string): string {
   return `Its config has said ${listed(changes) || "otherwise"} since ${shortTime(config.ts, tz)}, but it last started at ${shortTime(startup.ts, tz)}.`;
 }
 
-function mismatchWording({ declared, runtime, peak_context }: WindowRow): string[] {
+function resolvedWording({ declared, runtime, last_mismatch, evidence }: WindowRow, tz: string): string {
+  const until = last_mismatch && shortTime(last_mismatch, tz);
+  const wrong = listed(evidence.mismatched_runtimes.map(count));
+  if (evidence.mismatched_runtime === runtime) {
+    return `It declared ${count(evidence.mismatched_declared)} but ran with ${wrong} until ${until}, and now declares ${count(declared)}.`;
+  }
+  return `It ran with ${wrong} until ${until}, and now runs with ${count(runtime)} as declared.`;
+}
+
+function mismatchWording({ declared, runtime, peak_context, evidence }: WindowRow): string[] {
   if (declared === null || runtime === null) return [];
+  const others = evidence.mismatched_runtimes.filter((window) => window !== runtime);
   const headroom = runtime - (peak_context ?? 0);
   return [
     `It declared ${count(declared)} tokens but runs with ${count(runtime)}.`,
+    others.length > 0 ? `It has also run with ${listed(others.map(count))}.` : "",
     isCommonFallback(runtime) ? "That is a well-known fallback, so a look-up of the model has probably failed." : "",
     runtime < declared ? "History will be compacted too early." : "Requests may overflow the real window.",
     peak_context !== null && headroom > 0 ? `The largest context so far leaves ${count(headroom)} of headroom.` : "",
@@ -53,12 +77,12 @@ function mismatchWording({ declared, runtime, peak_context }: WindowRow): string
 
 /** What the row's status means, in its own figures. */
 export function statusWording(row: WindowRow, tz: string): string {
-  const { declared, runtime, last_mismatch, evidence } = row;
+  const { declared, runtime } = row;
   switch (row.status) {
     case "mismatch":
       return mismatchWording(row).join(" ");
     case "resolved":
-      return `It ran with ${count(evidence.mismatched_runtime)} until ${last_mismatch && shortTime(last_mismatch, tz)}, and now runs with ${count(runtime)} as declared.`;
+      return resolvedWording(row, tz);
     case "undeclared":
       return `It runs with ${count(runtime)} tokens, but declared nothing to compare that with. Send a startup record with context_window.`;
     case "unobserved":
@@ -75,5 +99,5 @@ export function capSent({ cap }: WindowRow): string {
     cap.lowest_sent === cap.highest_sent
       ? count(cap.lowest_sent)
       : `${count(cap.lowest_sent)} to ${count(cap.highest_sent)}`;
-  return cap.turns_without > 0 ? `${range}, but none on ${count(cap.turns_without)} turns` : range;
+  return cap.turns_without > 0 ? `${range}, but none on ${counted(cap.turns_without, "turn")}` : range;
 }

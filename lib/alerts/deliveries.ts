@@ -106,6 +106,15 @@ export async function listDeliveries(
   return { deliveries, next: rows.length > limit ? (deliveries.at(-1)?.id ?? null) : null };
 }
 
+/** The ids of the failed ones that a later message follows. Sent again, one could reopen an alert that has resolved. */
+export async function findReplaced(settings: Settings, deliveries: readonly DeliveryListing[]): Promise<Set<number>> {
+  const failed = deliveries.filter(({ status }) => status === "failed");
+  const where = { alertId: { in: failed.map(({ alert_id }) => alert_id) } };
+  const rows = await settings.delivery.findMany({ where, select: { id: true, alertId: true }, orderBy: { id: "asc" } });
+  const latest = new Map(rows.map(({ id, alertId }) => [alertId, id]));
+  return new Set(failed.filter(({ id, alert_id }) => latest.get(alert_id) !== id).map(({ id }) => id));
+}
+
 /** Gives a failed delivery one more attempt, or brings a waiting one forward, whatever wait the receiver asked for. */
 export async function retryDelivery(settings: Settings, id: number): Promise<DeliveryListing> {
   const row =
@@ -114,8 +123,7 @@ export async function retryDelivery(settings: Settings, id: number): Promise<Del
   const refuse = (why: string): Failure => new Failure(409, `It cannot be sent again: ${why}.`);
   if (noticeOf(row).event === "test") throw refuse("it was a test, so send a new one");
   if (!(await settings.channel.count({ where: { id: row.channelId } }))) throw refuse("its channel was removed");
-  // Out of order, it would reopen an alert that has resolved.
-  if (row.status === "failed" && (await settings.delivery.count({ where: { alertId: row.alertId, id: { gt: id } } }))) {
+  if ((await findReplaced(settings, [deliveryListing(row)])).has(id)) {
     throw refuse("a later message about the same problem has replaced it");
   }
   if (row.status !== "failed" && row.status !== "pending") throw refuse(`it was ${row.status}`);

@@ -18,7 +18,10 @@ export const newKeySchema = z
   .strictObject({
     name: z.string("a key needs a name").trim().min(1, "a key needs a name").max(100),
     role: z.enum(KEY_ROLES),
-    service: name.refine((service) => service !== "", "expected a service's name").optional(),
+    service: name
+      .transform((service) => service.trim())
+      .refine((service) => service !== "", "expected a service's name")
+      .optional(),
   })
   .refine(({ role, service }) => !(role === "admin" && service), {
     path: ["service"],

@@ -46,6 +46,7 @@ export async function join(
     const create = { id: randomUUID(), name, email, emailVerified: true, role: invitation.role, ...times };
     const { id: userId } = await transaction.user.upsert({ where: { email }, create, update: { name } });
     await transaction.removedPerson.deleteMany({ where: { email } });
+    await transaction.signInAttempt.deleteMany({ where: { account: email } });
     await transaction.session.deleteMany({ where: { userId } });
     await transaction.account.deleteMany({ where: { userId, providerId: PASSWORD } });
     await transaction.account.create({

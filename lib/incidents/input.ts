@@ -2,7 +2,7 @@ import { z } from "zod";
 import { badParameter } from "@/lib/failure";
 import { dimensionParameter, expectation, readParameters } from "@/lib/queries/parameters";
 import { entriesOf, type Filters } from "@/lib/records/dimensions";
-import { iso } from "@/lib/time/units";
+import { HOUR, iso } from "@/lib/time/units";
 import { zoneParameter } from "@/lib/time/zones";
 import type { IncidentFields } from "./incident";
 
@@ -61,9 +61,15 @@ export function readIncident(input: Input, current: IncidentFields = BLANK): Inc
     const given = input[name];
     return given === undefined ? current[name] : given === null ? null : readTime(name, given, tz);
   };
-  const [from, to, fixed_at] = [timeOf("from") ?? "", timeOf("to"), timeOf("fixed_at")];
-  if (to !== null && to <= from) throw badParameter("to", "must be later than from");
+  const [from, fixed_at] = [timeOf("from") ?? "", timeOf("fixed_at")];
+  // A fix ends an incident that has no end of its own, or a later burst would change its verdict and refunds.
+  const endsAtFix =
+    input.to === undefined && input.fixed_at !== undefined && [null, current.fixed_at].includes(current.to);
+  const to = endsAtFix ? fixed_at : timeOf("to");
   if (fixed_at !== null && fixed_at <= from) throw badParameter("fixed_at", "must be later than the incident's start");
+  if (input.fixed_at && Date.parse(fixed_at ?? "") > Date.now() + HOUR)
+    throw badParameter("fixed_at", "is in the future");
+  if (to !== null && to <= from) throw badParameter("to", "must be later than from");
   const filters = input.filters ? readFilters(input.filters) : current.filters;
   return {
     title: input.title ?? current.title,

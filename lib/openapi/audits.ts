@@ -77,7 +77,18 @@ const windowRow = z.object({
   evidence: z.object({
     startup: declaration.nullable(),
     turn: z.object({ ts: time, instance: text.nullable() }),
-    mismatched_runtime: whole.nullable(),
+    ...each(whole.nullable(), "mismatched_runtime", "mismatched_declared"),
+    mismatched_runtimes: z.array(whole),
+    periods: z.array(
+      z.object({
+        from: time,
+        to: time,
+        ...each(whole.nullable(), "declared", "runtime"),
+        mismatched: z.boolean(),
+        turns: whole,
+      }),
+    ),
+    starts: z.array(z.object({ ts: time, version: text.nullable() })),
     mismatched_instances: z.array(text),
     pending: z.array(z.object({ instance: text.nullable(), config: declaration, startup: declaration })),
   }),

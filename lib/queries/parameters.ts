@@ -30,11 +30,20 @@ export function expectation(name: string, what: string, got: string): Error {
   return badParameter(name, `expected ${what}, got ${describeValue(got)}`);
 }
 
+export function listUnknownParameters(query: URLSearchParams, alsoKnown: readonly string[]): string[] {
+  return [...new Set(query.keys())].filter(
+    (name) => !isDimension(name) && !SHARED.includes(name) && !alsoKnown.includes(name),
+  );
+}
+
 /** The one parser of ranges and filters. An unknown name is an error, since a mistyped filter would widen the answer. */
 export function readParameters(query: URLSearchParams, alsoKnown: readonly string[] = []): ReadParameters {
-  for (const name of query.keys()) {
-    if (isDimension(name) || SHARED.includes(name) || alsoKnown.includes(name)) continue;
-    throw badParameter(name.slice(0, 60), `unknown parameter; the filters are ${DIMENSIONS.join(", ")} and tag.NAME`);
+  const [unknown] = listUnknownParameters(query, alsoKnown);
+  if (unknown !== undefined) {
+    throw badParameter(
+      unknown.slice(0, 60),
+      `unknown parameter; the filters are ${DIMENSIONS.join(", ")} and tag.NAME`,
+    );
   }
   const now = Date.now();
   const tz = zoneParameter(single(query, "tz") ?? "UTC");

@@ -27,11 +27,14 @@ const CURSOR = z.tuple([z.int().min(0).max(NO_END), z.string(), z.string()]);
 /** The time, service and id of the last turn of a page. */
 export type Cursor = z.output<typeof CURSOR>;
 
+type Range = [field: (typeof RANGED_FIELDS)[number], least: number, most: number];
+
 /** What narrows a list of turns beyond the shared filters, so that every figure can link to its own turns. */
 export interface TurnSearch {
   only?: TurnKind[];
   exact?: [field: (typeof EXACT_FIELDS)[number], value: string][];
-  ranges?: [field: (typeof RANGED_FIELDS)[number], least: number, most: number][];
+  /** A turn must lie in one of each field's. */
+  ranges?: Range[];
   /** The turns of a finding. */
   sets?: readonly TurnSet[];
   after?: Cursor;
@@ -44,7 +47,12 @@ export function readTurnSearch(query: URLSearchParams): TurnSearch {
   return {
     only: query.getAll("only").map(kindOf),
     exact: EXACT_FIELDS.filter((field) => query.has(field)).map((field) => [field, single(query, field) ?? ""]),
-    ranges: RANGED_FIELDS.filter((field) => single(query, field)).map((field) => [field, ...rangeOf(query, field)]),
+    ranges: RANGED_FIELDS.flatMap((field) =>
+      query
+        .getAll(field)
+        .filter(Boolean)
+        .map((text): Range => [field, ...rangeOf(field, text)]),
+    ),
     after: cursor === undefined ? undefined : decodeCursor(cursor),
   };
 }
@@ -54,8 +62,7 @@ function kindOf(text: string): TurnKind {
   throw expectation("only", `one of ${Object.keys(TURN_KINDS).join(", ")}`, text);
 }
 
-function rangeOf(query: URLSearchParams, field: string): [number, number] {
-  const text = single(query, field) ?? "";
+function rangeOf(field: string, text: string): [number, number] {
   const [, least, dots, most] = /^(\d{1,10})?(\.\.)?(\d{1,10})?$/.exec(text) ?? [];
   if (dots) return [Number(least ?? 0), Number(most ?? LARGEST_COUNT)];
   if (least === text) return [Number(least), Number(least)];

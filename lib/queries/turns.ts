@@ -2,7 +2,19 @@ import { matching } from "@/lib/store/filters";
 import { IS_CALL } from "@/lib/store/rollups/symptoms";
 import { IS_BROKEN, IS_RECORD, IS_RETRY, IS_TURN } from "@/lib/store/rollups/turn-facts";
 import { startHolding } from "@/lib/store/span-tree";
-import { aliased, allOf, columns, during, EPOCH_MS, identifier, instant, joined, type Sql, sql } from "@/lib/store/sql";
+import {
+  aliased,
+  allOf,
+  anyOf,
+  columns,
+  during,
+  EPOCH_MS,
+  identifier,
+  instant,
+  joined,
+  type Sql,
+  sql,
+} from "@/lib/store/sql";
 import type { Span } from "@/lib/time/units";
 import type { Dataset, Selection } from "./dataset";
 import { IS_RECOVERED, IS_UNDELIVERED, standsForOwed, TURN_KEY, withFates } from "./fates";
@@ -48,7 +60,11 @@ function storedMatch(data: Dataset, selection: Selection, search: TurnSearch): S
     after && sql`(ts, service, id) < (${instant(after[0])}, ${after[1]}, ${after[2]})`,
     ...only.map((kind) => KINDS[kind].stored),
     ...exact.map(([field, value]) => sql`${identifier(field)} = ${value}`),
-    ...ranges.map(([field, least, most]) => sql`${identifier(field)} BETWEEN ${least} AND ${most}`),
+    ...Map.groupBy(ranges, ([field]) => field)
+      .values()
+      .map((alike) =>
+        anyOf(alike.map(([field, least, most]) => sql`${identifier(field)} BETWEEN ${least} AND ${most}`)),
+      ),
   ]);
 }
 
@@ -92,6 +108,18 @@ async function newestTimes(data: Dataset, selection: Selection, search: TurnSear
   return times;
 }
 
+/** How many turns `listTurns` would give in all. */
+export async function countTurns(data: Dataset, selection: Selection, search: TurnSearch): Promise<number> {
+  const narrowed = narrowToSets(selection, search);
+  const answer = await data.engine.query<{ turns: number }>(sql`
+    SELECT count() AS turns ${matchingTurns(data, narrowed, { ...search, after: undefined }, { span: narrowed }, "times")}`);
+  return answer.data[0]?.turns ?? 0;
+}
+
+function narrowToSets(selection: Selection, { sets }: TurnSearch): Selection {
+  return sets?.length ? { ...selection, ...intersection(selection, hull(sets.map((set) => set.span))) } : selection;
+}
+
 function cursorOf(turn: ListedTurn): Cursor {
   return [Date.parse(turn.ts), turn.service, turn.id];
 }
@@ -104,8 +132,7 @@ export async function listTurns(
   limit: number,
 ): Promise<TurnPage> {
   if (search.sets?.length === 0) return { turns: [], next: null };
-  const span = search.sets ? intersection(selection, hull(search.sets.map((set) => set.span))) : selection;
-  const narrowed = { ...selection, ...span };
+  const narrowed = narrowToSets(selection, search);
   const times = await newestTimes(data, narrowed, search, limit + 1);
   const [newest, oldest] = [times[0], times.at(-1)];
   if (newest === undefined || oldest === undefined) return { turns: [], next: null };

@@ -9,7 +9,10 @@ import { saveActivity } from "./activity";
 /** How long a mapping saved through another replica may take to apply here. */
 const LONGEST_CACHED = 5 * SECOND;
 
-export const mappingSchema = z.strictObject({ service: z.string().min(1).max(LONGEST_NAME), rules: mappingRules });
+export const mappingSchema = z.strictObject({
+  service: z.string().trim().min(1).max(LONGEST_NAME),
+  rules: mappingRules,
+});
 export type Mapping = z.output<typeof mappingSchema>;
 
 function cacheOf(app: App): { mappings?: Mappings; until: number; saves: number } {
@@ -19,6 +22,10 @@ function cacheOf(app: App): { mappings?: Mappings; until: number; saves: number 
 export async function listMappings(app: App): Promise<Mapping[]> {
   const rows = await app.settings.mapping.findMany({ orderBy: { service: "asc" } });
   return rows.map(({ service, rules }) => ({ service, rules: JSON.parse(rules) }));
+}
+
+export async function findMapping(app: App, service: string): Promise<Mapping | undefined> {
+  return (await listMappings(app)).find((mapping) => mapping.service === service);
 }
 
 /** Every post needs these, so they are kept for a moment. */

@@ -7,7 +7,8 @@ const DEEPEST = 4;
 
 /** Latin letters only: in a script without spaces a whole sentence would pass for a word. */
 const SHORT_WORD = /^[A-Za-z][\w.-]{0,23}$/;
-const KEY_NAME = /^[\w@$.()/-]{1,40}(?: [\w.()/-]{1,20}){0,2}$/;
+/** In other scripts, only what is too short for a sentence. */
+const KEY_NAME = /^[\w@$.()/-]{1,40}(?: [\w.()/-]{1,20}){0,2}$|^[\p{L}\p{N}_]{1,8}$/u;
 /** Under these even one word is a prompt, a reply or a secret. */
 const PRIVATE_KEY =
   /text|content|prompt|reply|answer|question|query|input|output|completion|response|pass|secret|token|key|auth|cookie/i;

@@ -4,12 +4,16 @@ import { DAY, MINUTE } from "./units";
 
 /** Checks the `tz` of a request. */
 export function zoneParameter(name: string): string {
-  if (name === "UTC") return name;
+  if (name === "UTC" || isZone(name)) return name;
+  throw badParameter("tz", `expected a time zone such as Europe/Berlin, got ${JSON.stringify(name.slice(0, 40))}`);
+}
+
+export function isZone(name: string): boolean {
   try {
     new Intl.DateTimeFormat("en", { timeZone: name });
-    return name;
+    return true;
   } catch {
-    throw badParameter("tz", `expected a time zone such as Europe/Berlin, got ${JSON.stringify(name.slice(0, 40))}`);
+    return false;
   }
 }
 

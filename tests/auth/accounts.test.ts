@@ -101,6 +101,17 @@ test("signing out ends the session on the server", async () => {
   }
 });
 
+test("a new password works at once, however often the old one was guessed", async () => {
+  const email = "forgetful@example.com";
+  await joinAs(server, "viewer", email);
+  const signIn = async (password) =>
+    (await postForm(server, "/sign-in/password", { email, password })).headers.get("location");
+  for (let guess = 0; guess < 10; guess++) await signIn("wrong");
+  expect(await signIn(PASSWORD)).toContain("error=limited");
+  await joinAs(server, "viewer", email);
+  expect(await signIn(PASSWORD)).toBe("/");
+});
+
 test("guessing is limited by the address that the proxy reports", async () => {
   await joinAs(server, "viewer", "guessed@example.com");
   const from = (claimed, real) => ({ "x-forwarded-for": `${claimed}, ${real}`, "x-turnlog-client": claimed });

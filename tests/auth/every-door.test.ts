@@ -33,7 +33,7 @@ const ADMITTED = {
 
 /** The ways in that need no key, each on purpose. Anything new that is open fails until it is listed here. */
 const OPEN =
-  /^(\/sign-in(\/(key|password|link|oidc))?|\/sign-out|\/join(\/accept)?|\/api\/auth\/callback\/oidc|\/api\/health|\/shared\/\{token\})$/;
+  /^(\/sign-in(\/(key|password|link|oidc))?|\/sign-out|\/join(\/accept)?|\/api\/auth\/callback\/oidc|\/api\/health|\/api\/\[\.\.\.unknown\]|\/shared\/\{token\})$/;
 
 const sources = (folder) =>
   readdirSync(join(ROOT, folder), { recursive: true, encoding: "utf8" })
@@ -96,4 +96,12 @@ test("there is no server action, which would be a door that this walk cannot see
     .flatMap(sources)
     .filter(({ text }) => /^\s*["']use server["']/m.test(text));
   expect(actions.map(({ file }) => file)).toEqual([]);
+});
+
+test("a path of the API that does not exist is refused in JSON", async () => {
+  const response = await server.request("/api/v1/no/such-path", { method: "POST" });
+  expect([response.status, (await response.json()).error.message]).toEqual([
+    404,
+    expect.stringContaining("no such path"),
+  ]);
 });

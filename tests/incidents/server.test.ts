@@ -28,6 +28,7 @@ test.each([
   [{ from: undefined }, "from: expected ISO 8601"],
   [{ from: "soon" }, 'from: expected ISO 8601, an epoch time or now-2h, got "soon"'],
   [{ to: iso(T0) }, "to: must be later than from"],
+  [{ fixed_at: "2199-01-01" }, "fixed_at: is in the future"],
   [{ fixed_at: iso(T0 - 1) }, "fixed_at: must be later"],
   [{ tz: "Mars/Olympus" }, "tz: expected a time zone"],
   [{ filters: { servcie: ["video"] } }, "filters: expected env, service"],
@@ -58,6 +59,14 @@ test("an edit changes only what it names, reads times in the incident's zone, an
     fixed_at: iso(T0 + 30 * MINUTE),
   });
   expect(edited.filters).toEqual({ service: ["video"] });
+});
+
+test("a fix ends an incident that has no end, and takes the end along when it moves or is taken back", async () => {
+  const { id } = await server.write("POST", "incidents", { ...RANGE, to: null });
+  const endAfter = async (change) => (await server.write("PATCH", `incidents/${id}`, change)).to;
+  for (const fixed_at of [iso(FIXED), iso(FIXED + MINUTE), null]) expect(await endAfter({ fixed_at })).toBe(fixed_at);
+  await endAfter({ to: iso(FIXED + HOUR) });
+  expect(await endAfter({ fixed_at: iso(FIXED) })).toBe(iso(FIXED + HOUR));
 });
 
 test("files default to the latest revision, survive a restart, and say what does not exist", async () => {

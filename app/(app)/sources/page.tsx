@@ -5,6 +5,7 @@ import { Connect } from "@/components/sources/connect";
 import { IdsNote } from "@/components/sources/ids-note";
 import { SourceList } from "@/components/sources/source-list";
 import { SourceView } from "@/components/sources/source-view";
+import { WaitingMappings } from "@/components/sources/waiting-mappings";
 import { Workbench } from "@/components/sources/workbench";
 import { PageHeader } from "@/components/ui/page-header";
 import { type PageProps, visit } from "@/components/view/visit";
@@ -21,16 +22,24 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
   const service = named.length === 1 ? named[0] : undefined;
   const [sources, mappings] = await Promise.all([listSources(app, named), listMappings(app)]);
   const detail = service && sources[0] ? await detailOf(app, sources[0]) : undefined;
+  const sending = new Set(sources.map((source) => source.service));
   const isAdmin = may(caller, "admin");
 
   const tools = [
     <Workbench key={`try ${service}`} service={service} mappings={mappings} fields={TARGETS} maySave={isAdmin} />,
-    <Connect key="connect" baseUrl={app.config.publicUrl} service={service} query={query} mayMakeKeys={isAdmin} />,
+    <Connect
+      key="connect"
+      baseUrl={app.config.publicUrl}
+      service={service ?? (query.get("mapped") || undefined)}
+      query={query}
+      mayMakeKeys={isAdmin}
+    />,
   ];
   return (
     <>
       <PageHeader title={service ?? "Sources"} parent={service ? { label: "Sources", href: "/sources" } : undefined} />
       {service ? <SourceView source={detail} /> : <SourceList sources={sources} />}
+      {named.length === 0 && <WaitingMappings mappings={mappings.filter((mapping) => !sending.has(mapping.service))} />}
       <IdsNote engine={app.store.engine} services={named} sources={sources} />
       <ClockNote engine={app.store.engine} services={named} />
       {sources.length === 0 ? tools.reverse() : tools}

@@ -63,7 +63,7 @@ function describe({ activity, runs, atLeast, detection }: Occurrences): Detectio
   const [worst] = runs;
   const last = lastOf(worst);
   const size = last.input === null ? bytes(last.bytes) : `${count(last.input)} tokens`;
-  const tries = `${runs.length === 1 ? atLeast : ""}${count(worst.length)} times in a row`;
+  const tries = `${runs.length === 1 ? atLeast : ""}${counted(worst.length, "time")} in a row`;
   const others = runs.length > 1 ? `, the worst of ${atLeast}${counted(runs.length, "such run")}` : "";
   const isSized = sizeOf(last) !== null;
   return {

@@ -3,6 +3,7 @@ import { iso } from "@/lib/time/units";
 import { greatest, least } from "./extremes";
 import type { JudgedCell } from "./judged-cells";
 import { type PendingRestart, pendingRestart } from "./pending-restart";
+import { listPeriods, listStarts, type WindowPeriod } from "./periods";
 import type { Proof } from "./proof";
 import type { Recoveries } from "./recoveries";
 
@@ -53,7 +54,14 @@ export interface WindowRow extends Proof {
     turn: { ts: string; instance: string | null };
     /** The window of the last turn that mismatched. */
     mismatched_runtime: number | null;
+    /** What was declared at that turn. */
+    mismatched_declared: number | null;
+    /** All the windows that mismatched, the latest first. */
+    mismatched_runtimes: number[];
     mismatched_instances: string[];
+    /** These two are empty unless some turn mismatched. */
+    periods: WindowPeriod[];
+    starts: ReturnType<typeof listStarts>;
     pending: { instance: string | null; config: DeclarationRecord; startup: DeclarationRecord }[];
   };
 }
@@ -144,6 +152,10 @@ export function windowRow(
       startup: startup ? recordOf(startup) : null,
       turn: { ts: iso(shown.last_ts), instance: shown.instance || null },
       mismatched_runtime: mismatched[0]?.runtime ?? null,
+      mismatched_declared: mismatched[0]?.declared ?? null,
+      mismatched_runtimes: [...new Set(mismatched.map(({ runtime }) => runtime ?? 0))].slice(0, MOST_LISTED),
+      periods: mismatched.length > 0 ? listPeriods(cells) : [],
+      starts: mismatched.length > 0 ? listStarts(cells) : [],
       mismatched_instances: [...mismatchedInstances].filter(Boolean).sort().slice(0, MOST_LISTED),
       pending: pending.slice(0, MOST_LISTED).map(({ instance, config, startup }) => {
         return { instance: instance || null, config: recordOf(config), startup: recordOf(startup) };

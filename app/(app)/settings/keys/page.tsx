@@ -20,7 +20,13 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
       <SettingsHeader path={path} />
       <KeysLeftBehind keys={await keysLeftBehind(app.settings, keys)} />
       <Card title="New key">
-        <SecretForm path="keys" submit="Create key" field="key" advice="Copy the key now. It is not shown again.">
+        <SecretForm
+          path="keys"
+          submit="Create key"
+          fields={{ secret: "key", name: "name" }}
+          working={keys.map(({ name }) => name)}
+          advice="Copy the key now. It is not shown again."
+        >
           <Field label="Name" className="grow basis-48">
             <Input name="name" required maxLength={100} placeholder="Vector in production" />
           </Field>

@@ -20,8 +20,8 @@ export const metadata: Metadata = { title: "People" };
 
 function RoleForm({ id, email, role }: Person): ReactNode {
   return (
-    <ApiForm key={role} method="PATCH" path={`people/${id}`} submit="Save" className="flex gap-2">
-      <span className="w-28">
+    <ApiForm key={role} method="PATCH" path={`people/${id}`} submit="Save" className="flex gap-2 max-sm:flex-col">
+      <span className="w-24 sm:w-28">
         <Select name="role" defaultValue={role} aria-label={`Role of ${email}`}>
           {PERSON_ROLES.map((choice) => (
             <option key={choice}>{choice}</option>
@@ -35,7 +35,7 @@ function RoleForm({ id, email, role }: Person): ReactNode {
 function personColumns(ownId: string | undefined): Column<Person>[] {
   return [
     { header: "Name", wide: true, cell: ({ name }) => <Name>{name}</Name> },
-    { header: "Email", cell: ({ email }) => email },
+    { header: "Email", cell: ({ email }) => <span className="wrap-anywhere">{email}</span> },
     {
       header: "Signs in with",
       wide: true,
@@ -61,7 +61,7 @@ function personColumns(ownId: string | undefined): Column<Person>[] {
 }
 
 const INVITATION_COLUMNS: Column<Invitation>[] = [
-  { header: "Email", cell: ({ email }) => email },
+  { header: "Email", cell: ({ email }) => <span className="wrap-anywhere">{email}</span> },
   { header: "Role", cell: ({ role }) => role },
   { header: "Made by", wide: true, cell: ({ made_by }) => (made_by ? <Name>{made_by}</Name> : "–") },
   { header: "Expires (UTC)", wide: true, cell: ({ expires_at }) => shortTime(expires_at, "UTC") },
@@ -82,11 +82,15 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
     <>
       <SettingsHeader path={path} />
       <KeysLeftBehind keys={await keysLeftBehind(app.settings, await app.keyring.listKeys())} />
-      <Card title="Invite someone" note="For someone who already has an account, the link sets a new password.">
+      <Card
+        title="Invite someone"
+        note="For someone who already has an account, the link sets a new password, and their role stays."
+      >
         <SecretForm
           path="invitations"
           submit="Make a link"
-          field="url"
+          fields={{ secret: "url", name: "email" }}
+          working={invitations.flatMap(({ email }) => email ?? [])}
           advice="Send them this link. It works once, for 7 days, and is not shown again."
         >
           <Field label="Email" className="grow basis-48">

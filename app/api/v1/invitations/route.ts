@@ -1,5 +1,5 @@
 import { invitationSchema, invite, listInvitations } from "@/lib/auth/invitations";
-import { makerOf } from "@/lib/auth/roles";
+import { makerOf, type PersonRole } from "@/lib/auth/roles";
 import { readJson } from "@/lib/http/body";
 import { route } from "@/lib/http/route";
 
@@ -9,5 +9,6 @@ export const POST = route("admin", async ({ app, request, caller, changed }) => 
   const { email, role } = await readJson(request, invitationSchema);
   const known = await app.settings.user.findUnique({ where: { email } });
   changed(known ? `Made a new-password link for ${email}` : `Invited ${email} as ${role}`);
-  return { email, url: app.config.publicUrl + (await invite(app.settings, email, role, makerOf(caller))) };
+  const path = await invite(app.settings, email, (known?.role as PersonRole | undefined) ?? role, makerOf(caller));
+  return { email, url: app.config.publicUrl + path };
 });
