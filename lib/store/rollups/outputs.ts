@@ -15,6 +15,7 @@ export const OUTPUTS: Rollup = {
   name: "outputs",
   where: sql`${IS_TURN} AND judged AND outcome NOT IN ${UNFINISHED_OUTCOMES}`,
   finest: DAY,
+  rowsPerGranule: 64,
   keys: { ...PLACE_KEYS, ...asStored("billing"), ...RATE_KEYS },
   measures: {
     lengths: { of: sql`map(ifNull(toInt32(output_tokens), ${NO_LENGTH}), toUInt64(1))`, merge: sql`sumMap` },

@@ -18,6 +18,8 @@ export interface Rollup {
   acrossTurns?: Sql;
   /** A key with few values, whose rows are stored apart so that a read of one skips the rest. */
   apartBy?: string;
+  /** For very wide rows: how many are read together, so that a filter skips the rest. */
+  rowsPerGranule?: number;
   keys: Readonly<Record<string, Sql>>;
   measures: Readonly<Record<string, Measure>>;
 }

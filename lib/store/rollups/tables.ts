@@ -22,7 +22,7 @@ function definitionOf(rollup: Rollup): Sql {
   const rows = sql`(SELECT ${EPOCH_MS} AS at, ${aliased(rawColumnsOf(rollup))} FROM turns WHERE ${rollup.where})`;
   const partition = rollup.apartBy ? sql`${MONTH}, ${identifier(rollup.apartBy)}` : MONTH;
   return sql`ENGINE = MergeTree PARTITION BY (span, ${partition}) ORDER BY (span, at, build)
-    SETTINGS ${DURABLE}, index_granularity = 2048, default_compression_codec = 'ZSTD(1)'
+    SETTINGS ${DURABLE}, index_granularity = ${rollup.rowsPerGranule ?? 2048}, default_compression_codec = 'ZSTD(1)'
     EMPTY AS ${piecesOf(rollup, rows, 1, 0)}`;
 }
 
