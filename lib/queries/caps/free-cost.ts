@@ -5,7 +5,7 @@ import type { Dataset, Selection } from "../dataset";
 import type { CauseLimits } from "../findings/faults";
 import { dayOf, priced, tidy } from "../priced";
 import { type Cuts, isSurelyCut } from "./replay";
-import { finishedRows, type Kind, kindKey, type Replies, unfinishedRows } from "./replies";
+import { EACH_LENGTH, finishedRows, type Kind, kindKey, REACH, type Replies, unfinishedRows } from "./replies";
 
 /** Free replies that ended alike. Only unfinished ones say what kind they are. */
 export interface FreeReplies extends Kind, Pick<Replies, "ending" | "reach" | "turns"> {
@@ -42,9 +42,12 @@ export async function readFreeReplies(
   const answer = await data.engine.query<FreeReplies>(sql`
     SELECT kind[1] AS service, kind[2] AS route, kind[3] AS model, ending, length, reach, turns, unpriced, per_token
     FROM (
-      SELECT if(ending = 'finished', [], [service, route, model]) AS kind, ending, length, reach, sum(turns) AS turns,
-        sum(turns * (NOT has_price)) AS unpriced, sum(turns * output_rate) / 1e6 AS per_token
-      FROM ${priced(data, free, rows)} WHERE length != ${NO_LENGTH} GROUP BY kind, ending, length, reach)`);
+      SELECT kind, ending, length, ${REACH} AS reach, sum(turns) AS turns, sum(turns * (NOT has_price)) AS unpriced,
+        sum(turns * output_rate) / 1e6 AS per_token
+      FROM (
+        SELECT if(ending = 'finished', [], [service, route, model]) AS kind, ending, cap_met, lengths, has_price, output_rate
+        FROM ${priced(data, free, rows)})
+      ${EACH_LENGTH} WHERE length != ${NO_LENGTH} GROUP BY kind, ending, length, reach)`);
   return answer.data;
 }
 

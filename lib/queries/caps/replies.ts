@@ -35,16 +35,12 @@ export interface Replies extends Kind {
   turns: number;
 }
 
-/**
- * The replies that were cut or look it, with the columns `names`. Each row has `at`, `ending`, `length`, `reach` and
- * `turns`.
- */
+/** The replies that were cut or look it, with the columns `names`, and `at`, `ending`, `cap_met` and `lengths`. */
 export function unfinishedRows(data: Dataset, selection: Selection, limits: CauseLimits, names: string[]): Sql {
   const rows = rowsOf(data, FAULTS, selection, [...new Set([...names, ...CAUSE_COLUMNS, "time", "turns"])]);
-  // Providers round a cap down, so a reply that was cut a little short of its cap would be cut by that cap again.
   return sql`
-    SELECT ${columns(names)}, time AS at, ending, toInt64(if(has_output, output, ${NO_LENGTH})) AS length,
-      toInt64(if(ending = 'capped' AND has_output, greatest(output, cap), length)) AS reach, turns
+    SELECT ${columns(names)}, time AS at, ending, toInt32(if(ending = 'capped', cap, 0)) AS cap_met,
+      map(toInt32(if(has_output, output, ${NO_LENGTH})), toUInt64(turns)) AS lengths
     FROM (
       SELECT *, multiIf(outcome = 'suspect', 'suspect', ${causeOf(limits)} IN ${LIFTED_BY_A_CAP}, 'capped', 'stuck') AS ending
       FROM ${rows} WHERE outcome IN ${UNFINISHED_OUTCOMES})`;
@@ -53,10 +49,15 @@ export function unfinishedRows(data: Dataset, selection: Selection, limits: Caus
 /** The same columns for finished replies. No row stands for turns on both sides of one of `starts`. */
 export function finishedRows(data: Dataset, selection: Selection, names: string[], starts: number[] = []): Sql {
   return sql`
-    SELECT ${columns(names)}, at, 'finished' AS ending, toInt64(tokens) AS length, length AS reach, turns
-    FROM ${rowsOf(data, OUTPUTS, selection, [...names, "lengths"], { buckets: starts })}
-    ARRAY JOIN mapKeys(lengths) AS tokens, mapValues(lengths) AS turns`;
+    SELECT ${columns(names)}, at, 'finished' AS ending, toInt32(0) AS cap_met, lengths
+    FROM ${rowsOf(data, OUTPUTS, selection, [...names, "lengths"], { buckets: starts })}`;
 }
+
+/** Gives such rows one for each `length`, with its `turns`. */
+export const EACH_LENGTH = sql`ARRAY JOIN mapKeys(lengths) AS length, mapValues(lengths) AS turns`;
+
+/** Providers round a cap down, so a reply that was cut a little short of its cap would be cut by that cap again. */
+export const REACH = sql`toInt64(if(length = ${NO_LENGTH}, length, greatest(length, cap_met)))`;
 
 /** Like turns are sought from the day before, since a cap that was lowered shows best against the one that it replaced. */
 export function likeTurnsFrom(time: number): number {
@@ -81,17 +82,17 @@ export async function readReplies(data: Dataset, selection: Selection, question:
   const read = async (rows: Sql, alike: Sql): Promise<Replies[]> => {
     const answer = await data.engine.query<Replies>(sql`
       SELECT ${columns(names)}, ${version} AS version, ${bucketOf({ buckets: starts })} AS start, ending,
-        sum(reach * turns) / sum(turns) AS reach, sum(turns) AS turns
-      FROM (${rows}) GROUP BY ${columns(names)}, ${version}, start, ending, ${alike}`);
+        sum(${REACH} * turns) / sum(turns) AS reach, sum(turns) AS turns
+      FROM (${rows}) ${EACH_LENGTH} GROUP BY ${columns(names)}, ${version}, start, ending, ${alike}`);
     return answer.data;
   };
-  const unfinished = await read(unfinishedRows(data, selection, question.limits, [...names, "version"]), sql`reach`);
+  const unfinished = await read(unfinishedRows(data, selection, question.limits, [...names, "version"]), REACH);
 
   // An estimate asks only on which side of each cut and each cap a finished reply lies, which leaves few rows.
   const cuts = unfinished.flatMap(({ ending, reach }) => (ending === "stuck" || reach === NO_LENGTH ? [] : reach));
   const lowest = cuts.reduce((a, b) => Math.min(a, b), Math.min(...question.caps));
   const edges = new Set([...cuts, ...question.caps, ...ROUND_CAPS.filter((cap) => cap > lowest)]);
   const bins = [NO_LENGTH, 0, ...[...edges].map((edge) => edge + 1).sort((a, b) => a - b)];
-  const bin = sql`roundDown(reach, CAST(${bins}, 'Array(Int64)'))`;
+  const bin = sql`roundDown(${REACH}, CAST(${bins}, 'Array(Int64)'))`;
   return [...unfinished, ...(await read(finishedRows(data, selection, [...names, "version"], starts), bin))];
 }
