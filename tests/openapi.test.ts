@@ -83,6 +83,7 @@ test("audits and sessions", async () => {
   await call("DELETE prices", { query: { model: "m" } });
   await call("GET explain", { query: { outcome: "starved" } });
   await call("GET what-if", { query: { service: "video", cap: "8000" } });
+  for (const query of [{}, { by: "model" }, { by: "period" }]) await call("GET compare", { query });
   await call("GET overhead");
   const [{ session, service }] = (await call("GET sessions", { query: { sort: "turns" } })).sessions;
   await call("GET sessions/{id}", { ids: [session], query: { service } });

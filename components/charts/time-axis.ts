@@ -7,7 +7,7 @@ export interface TimeAxis {
   /** The start of each bucket, and last the end of the last. */
   edges: readonly number[];
   tz: string;
-  markers: readonly Pick<Marker, "ts" | "title">[];
+  markers: readonly (Pick<Marker, "ts" | "title"> & { href?: string })[];
 }
 
 export function positionOf({ edges }: TimeAxis, time: number): number {

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { type Unit as ChartUnit, REST_COLOR, UNITS } from "@/components/charts/chart-parts";
 import { Meter } from "@/components/charts/meter";
 import { TimeChart } from "@/components/charts/time-chart";
+import { linkMarkers } from "@/components/compare/links";
 import { Card } from "@/components/ui/card";
 import type { View } from "@/components/view/view";
 import type { BarsEvidence, Finding, SeriesEvidence, Unit } from "@/lib/findings/types";
@@ -69,7 +70,7 @@ async function Series({
   return (
     <TimeChart
       label={caption}
-      axis={{ edges, tz: view.tz, markers: drawn }}
+      axis={{ edges, tz: view.tz, markers: linkMarkers(view, drawn) }}
       unit={CHART_UNITS[unit]}
       series={series.filter(({ values }) => values.some((value) => value !== null))}
     />

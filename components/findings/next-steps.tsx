@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { linkOnset } from "@/components/compare/links";
 import { sessionHref } from "@/components/sessions/href";
 import { TextLink } from "@/components/ui/link";
 import type { Changes } from "@/components/view/address";
@@ -89,6 +90,7 @@ export function NextSteps({ view, finding, problem }: { view: View; finding: Fin
     ["Which cap?", path === "/truncation" && kind !== "empty_replies" && whatIfHref(narrowed, finding)],
     ["The worst session", worst && sessionHref(narrowedView(view, withSession), worst)],
     [label, path === "/sources" ? path : narrowed.link(path, { ...widened, ...narrowing, ...changes })],
+    linkOnset(view, finding),
     ["This user's sessions", kind === "heavy_user" && narrowed.link("/sessions", { user: scope.user })],
     ["Budgets and their forecasts", kind === "budget" && "/cost/budgets"],
     ["Change the threshold", tunable && `${thresholdsHref(place.service?.[0])}#${kind}`],

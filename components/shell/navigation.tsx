@@ -6,6 +6,7 @@ import {
   Cable,
   CircleDollarSign,
   FileText,
+  GitCompareArrows,
   LayoutDashboard,
   List,
   LogOut,
@@ -38,6 +39,7 @@ const SECTIONS: { follows: boolean; pages: Destination[] }[] = [
     pages: [
       { path: "/", label: "Overview", icon: LayoutDashboard },
       { path: "/findings", label: "Findings", icon: TriangleAlert },
+      { path: "/compare", label: "Compare", icon: GitCompareArrows },
     ],
   },
   {

@@ -1,4 +1,5 @@
 import type { TimeAxis } from "@/components/charts/time-axis";
+import { linkMarkers } from "@/components/compare/links";
 import { type Group, type Split, splitOf } from "@/lib/queries/breakdown";
 import { type Dataset, storedSpan } from "@/lib/queries/dataset";
 import { type Marker, markers } from "@/lib/queries/markers";
@@ -69,6 +70,8 @@ export async function openView(visit: Visit, ownParameters: readonly string[]): 
     marked ??= query.get("markers") === "off" ? Promise.resolve([]) : markers(data, selection);
     return marked;
   };
+  const link: View["link"] = (target, changes = {}) =>
+    hrefOf(target, sharedPart(query), Object.fromEntries(Object.entries(changes).map(narrowed)));
 
   return {
     ...visit,
@@ -79,9 +82,8 @@ export async function openView(visit: Visit, ownParameters: readonly string[]): 
     split,
     period: periodOf(parameters, query),
     markers: readMarkers,
-    axis: async () => ({ edges, tz, markers: await readMarkers() }),
+    axis: async () => ({ edges, tz, markers: linkMarkers({ link }, await readMarkers()) }),
     here: (changes) => hrefOf(path, query, changes),
-    link: (target, changes = {}) =>
-      hrefOf(target, sharedPart(query), Object.fromEntries(Object.entries(changes).map(narrowed))),
+    link,
   };
 }

@@ -14,9 +14,13 @@ function atLeastOne(text: string): number {
 }
 
 /** An unset shell variable must not turn a gate on one service into a gate on another selection. */
-function another(value: string, earlier: string[] = []): string[] {
+function name(value: string): string {
   if (value === "") throw new InvalidArgumentError("Expected a name.");
-  return [...earlier, value];
+  return value;
+}
+
+function another(value: string, earlier: string[] = []): string[] {
+  return [...earlier, name(value)];
 }
 
 export function addIncidentCommands(program: Command): void {
@@ -30,17 +34,20 @@ export function addIncidentCommands(program: Command): void {
 
   const command = program
     .command("check")
-    .description("gate a deploy: exit 2 on a finding, 3 on no data, and 1 if the check could not be made");
+    .description(
+      "gate a deploy: exit 2 on a finding or a worse release, 3 on no data, and 1 if the check could not be made",
+    );
   for (const field of CHECKED_FIELDS)
     command.option(`--${field} <name>`, `only this ${field}; may be repeated`, another);
   command
+    .option("--baseline <version>", "compare --version with this version, and fail if it is worse", name)
     .option("--since <length>", "how far back to look", lengthOfTime, "15m")
     .addOption(
       new Option("--fail-on <severity>", "the mildest finding that fails")
         .choices(["info", "warning", "critical"])
         .default("warning"),
     )
-    .option("--min-turns <count>", "fewer judged turns than this count as no data", atLeastOne, 1)
+    .option("--min-turns <count>", "fewer judged turns than this count as no data", atLeastOne, 100)
     .action(async (options) => {
       process.exitCode = await check(options);
     });

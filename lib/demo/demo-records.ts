@@ -5,6 +5,7 @@ import { healthyRecords } from "./healthy/healthy-records";
 import { droppedCap } from "./incidents/dropped-cap";
 import { requestGrowth } from "./incidents/request-growth";
 import { sharedCap } from "./incidents/shared-cap";
+import { slowCanary } from "./incidents/slow-canary";
 import { windowFallback } from "./incidents/window-fallback";
 import { Random } from "./random";
 
@@ -12,12 +13,12 @@ const HEALTHY_TURNS_PER_DAY = 10_000;
 
 function* trafficOf(week: Span, seed: number): Iterable<JsonObject> {
   yield* healthyRecords(week, HEALTHY_TURNS_PER_DAY, seed);
-  for (const [index, incident] of [sharedCap, windowFallback, requestGrowth, droppedCap].entries()) {
+  for (const [index, incident] of [sharedCap, windowFallback, requestGrowth, droppedCap, slowCanary].entries()) {
     for (const record of incident(new Random(seed, index), week)) if (record.ts < week.to) yield record;
   }
 }
 
-/** A simulated week that ends at `now`: healthy services, and four that each have a fault. */
+/** A simulated week that ends at `now`: healthy services, four that each have a fault, and a bad canary. */
 export function* demoRecords(now: number, seed: number): Iterable<JsonObject> {
   const week = { from: now - 7 * DAY, to: now };
   yield* withBillingApart(new Random(seed, "billing"), trafficOf(week, seed), week);

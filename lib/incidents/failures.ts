@@ -1,17 +1,9 @@
 import type { Kind } from "@/lib/findings/kinds";
 import { DEFAULT_THRESHOLDS } from "@/lib/findings/thresholds";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
+import { type FailureCounts, failureShare } from "@/lib/queries/fault-shares";
 import { FAILURE_OUTCOMES, type FailureOutcome, type Failures, readFailures } from "@/lib/queries/incidents/failures";
-import type { TruncationFigures } from "@/lib/queries/truncation";
 import { type Proportion, trendOf } from "@/lib/statistics/proportions";
-
-export type FailureCounts = Pick<TruncationFigures, "calls" | "failed_calls" | "judged" | "judged_refusals">;
-
-export function failureShare(counts: FailureCounts, outcome: FailureOutcome): Proportion {
-  return outcome === "error"
-    ? { part: counts.failed_calls, whole: counts.calls }
-    : { part: counts.judged_refusals, whole: counts.judged };
-}
 
 export interface FailureFigures extends Failures {
   outcome: FailureOutcome;

@@ -1,3 +1,5 @@
+import { compare } from "@/lib/compare/compare";
+import type { ComparedMeasure } from "@/lib/compare/types";
 import { keptFrom } from "@/lib/data/retention";
 import { type FindingStores, readProblems } from "@/lib/findings/problems";
 import type { Finding } from "@/lib/findings/types";
@@ -7,6 +9,7 @@ import { spend } from "@/lib/queries/cost";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
 import { explain } from "@/lib/queries/explain/explain";
 import type { Difference } from "@/lib/queries/explain/rank";
+import { brokenShare, type FailureCounts } from "@/lib/queries/fault-shares";
 import { type EdgeTurn, edgeTurn } from "@/lib/queries/incidents/edge-turn";
 import type { FailureOutcome } from "@/lib/queries/incidents/failures";
 import { type Impact, impact } from "@/lib/queries/incidents/impact";
@@ -20,9 +23,9 @@ import { bucketStarts } from "@/lib/time/buckets";
 import { chartInterval } from "@/lib/time/chart-interval";
 import type { Span } from "@/lib/time/units";
 import { type Events, eventsAround } from "./events";
-import { type FailureCounts, type FailureFigures, readFailureFigures } from "./failures";
+import { type FailureFigures, readFailureFigures } from "./failures";
 import { type Incident, type IncidentFields, type Note, selectionOf } from "./incident";
-import { brokenShare, type Period, readPeriod, sidesOf, UNSPLIT, type WindowFigures, windowFigures } from "./period";
+import { type Period, readPeriod, sidesOf, UNSPLIT, type WindowFigures, windowFigures } from "./period";
 
 const MOST_PLACES = 10;
 const MOST_FINDINGS = 8;
@@ -32,6 +35,7 @@ interface Sides {
   before: Period;
   after: Period;
   trait: Difference | null;
+  measures: ComparedMeasure[];
 }
 
 /** Everything that a report says, as numbers. It names no user, unless people typed one. Times are epoch ms. */
@@ -102,11 +106,13 @@ async function comparisonOf(
   if (!sides) return { differences, lengths, fix: null };
   // A rate also falls when the traffic at risk goes away. Not so for a model or version: leaving one can be the fix.
   const trait = differences.find(({ field }) => field === "route" || tagNameOf(field) !== undefined);
-  const [before, after] = await Promise.all([
+  const fixed = { ...selection, ...sides.after };
+  const [before, after, { measures }] = await Promise.all([
     readPeriod(data, faulty, trait),
-    readPeriod(data, { ...selection, ...sides.after }, trait),
+    readPeriod(data, fixed, trait),
+    compare(data, { a: faulty, b: fixed }, "period"),
   ]);
-  return { differences, lengths, fix: { before, after, trait: trait ?? null } };
+  return { differences, lengths, fix: { before, after, trait: trait ?? null, measures } };
 }
 
 async function findingsOf(

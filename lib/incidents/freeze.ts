@@ -1,11 +1,11 @@
 import { TURN_COLUMNS } from "@/lib/exports/turns";
 import { Failure } from "@/lib/failure";
+import { brokenShare } from "@/lib/queries/fault-shares";
 import { dropTurnList, type ListTally, tallyTurnList } from "@/lib/queries/incidents/turn-lists";
 import { type App, datasetOf } from "@/lib/server/app";
 import { iso } from "@/lib/time/units";
 import { type Figures, readFigures } from "./figures";
 import { type Incident, type RevisionListing, selectionOf } from "./incident";
-import { brokenShare } from "./period";
 import { writeReport } from "./report/write-report";
 import { newTurnList } from "./turn-lists";
 import { withoutUsers } from "./without-users";

@@ -1,13 +1,12 @@
 import type { Breakdown, Split } from "@/lib/queries/breakdown";
 import type { Dataset, Selection } from "@/lib/queries/dataset";
 import type { Difference } from "@/lib/queries/explain/rank";
+import { brokenShare } from "@/lib/queries/fault-shares";
 import { type FreeUsage, freeUsage } from "@/lib/queries/free-cost-split";
-import { type Durations, durations } from "@/lib/queries/incidents/durations";
 import { type Recovery, recovery } from "@/lib/queries/recovery";
 import { type TruncationFigures, truncation } from "@/lib/queries/truncation";
 import type { WindowRow } from "@/lib/queries/windows/row";
 import { windows } from "@/lib/queries/windows/windows";
-import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import type { Proportion } from "@/lib/statistics/proportions";
 import type { Span } from "@/lib/time/units";
 
@@ -27,16 +26,6 @@ export interface WindowFigures {
   last_mismatch: string | null;
   /** Worst first. */
   rows: WindowReading[];
-}
-
-export function brokenShare({
-  judged,
-  judged_outcomes,
-}: Pick<TruncationFigures, "judged" | "judged_outcomes">): Proportion {
-  const broken = Object.entries(judged_outcomes).filter(([name]) =>
-    BROKEN_OUTCOMES.some((outcome) => outcome === name),
-  );
-  return { part: broken.reduce((total, [, turns]) => total + turns, 0), whole: judged };
 }
 
 export async function windowFigures(data: Dataset, selection: Selection): Promise<WindowFigures> {
@@ -65,18 +54,16 @@ export interface Period extends Span {
   at_risk: Proportion | null;
   recovery: Recovery;
   windows: WindowFigures;
-  durations: Durations | null;
   free: Breakdown<FreeUsage>;
 }
 
 export async function readPeriod(data: Dataset, selection: Selection, trait: Difference | undefined): Promise<Period> {
   const withTrait = trait && { ...selection, filters: { ...selection.filters, [trait.field]: [trait.value ?? ""] } };
-  const [outcomes, atRisk, fates, windowed, timed, free] = await Promise.all([
+  const [outcomes, atRisk, fates, windowed, free] = await Promise.all([
     truncation(data, selection, UNSPLIT),
     withTrait && truncation(data, withTrait, UNSPLIT),
     recovery(data, selection),
     windowFigures(data, selection),
-    durations(data, selection),
     freeUsage(data, selection, { groupBy: ["model"], limit: MOST_MODELS }),
   ]);
   return {
@@ -86,7 +73,6 @@ export async function readPeriod(data: Dataset, selection: Selection, trait: Dif
     at_risk: atRisk ? brokenShare(atRisk.total) : null,
     recovery: fates,
     windows: windowed,
-    durations: timed,
     free,
   };
 }

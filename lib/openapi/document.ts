@@ -4,6 +4,7 @@ import { ACCESS_OPERATIONS } from "./access";
 import { ALERT_OPERATIONS } from "./alerts";
 import { AUDIT_OPERATIONS } from "./audits";
 import { BUDGET_OPERATIONS } from "./budgets";
+import { COMPARE_OPERATIONS } from "./compare";
 import { DATA_OPERATIONS } from "./data";
 import { FINDING_OPERATIONS } from "./findings";
 import { INCIDENT_OPERATIONS } from "./incidents";
@@ -15,6 +16,7 @@ import { STATEMENT_OPERATIONS } from "./statement";
 const BY_TAG: Record<string, Operations> = {
   Records: RECORD_OPERATIONS,
   Audits: AUDIT_OPERATIONS,
+  Compare: COMPARE_OPERATIONS,
   Budgets: BUDGET_OPERATIONS,
   Statement: STATEMENT_OPERATIONS,
   Findings: FINDING_OPERATIONS,

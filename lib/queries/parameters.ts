@@ -86,7 +86,10 @@ export function wholeNumber(query: URLSearchParams, name: string, least: number,
 
 function timeParameter(query: URLSearchParams, name: string, now: number, tz: string): number | undefined {
   const text = single(query, name);
-  if (text === undefined) return undefined;
+  return text === undefined ? undefined : parseTime(name, text, now, tz);
+}
+
+export function parseTime(name: string, text: string, now: number, tz: string): number {
   const ago = text === "now" ? 0 : text.startsWith("now-") ? parseDuration(text.slice(4)) : undefined;
   const time = ago === undefined ? parseTimestamp(text, (wall) => fromWallClock(wall, tz)) : now - ago;
   if (time === undefined) throw expectation(name, "ISO 8601 (with + written as %2B), an epoch time or now-24h", text);
@@ -95,7 +98,7 @@ function timeParameter(query: URLSearchParams, name: string, now: number, tz: st
 
 const outcomeOf = matcherOf(OUTCOMES);
 
-function filterValue(dimension: Dimension, value: string): string {
+export function filterValue(dimension: Dimension, value: string): string {
   if (value === "") return value;
   if (dimension === "purpose") return normalPurpose(value);
   if (dimension === "billing") {

@@ -21,16 +21,20 @@ export function rateInterval({ part, whole }: Proportion): Interval | null {
   return { value: part / whole, low: part === 0 ? 0 : centre - reach, high: part === whole ? 1 : centre + reach };
 }
 
-/** `after` less `before`, with Newcombe's interval: the two Wilson intervals combined. */
-export function changeInterval(before: Proportion, after: Proportion): Interval | null {
-  const [was, is] = [rateInterval(before), rateInterval(after)];
-  if (!was || !is) return null;
+/** `is` less `was`, with their two intervals combined as Newcombe does. */
+export function subtractIntervals(was: Interval, is: Interval): Interval {
   const value = is.value - was.value;
   return {
     value,
     low: value - Math.hypot(is.value - is.low, was.high - was.value),
     high: value + Math.hypot(is.high - is.value, was.value - was.low),
   };
+}
+
+/** `after` less `before`. Null if either is a rate of nothing. */
+export function changeInterval(before: Proportion, after: Proportion): Interval | null {
+  const [was, is] = [rateInterval(before), rateInterval(after)];
+  return was && is && subtractIntervals(was, is);
 }
 
 /** Below this on either side, even a stark difference may be one user's afternoon. */

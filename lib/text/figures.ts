@@ -67,3 +67,8 @@ const LIST = new Intl.ListFormat("en-GB");
 export function listed(words: readonly string[]): string {
   return LIST.format(words);
 }
+
+/** "+3.2 s", "−$0.004" or "0". */
+export function signed(change: number, write: (size: number) => string): string {
+  return change === 0 ? "0" : `${change < 0 ? "−" : "+"}${write(Math.abs(change))}`;
+}

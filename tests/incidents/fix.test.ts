@@ -110,14 +110,14 @@ test("a wrong window is judged by its mismatches, beside the windows and duratio
   const startup = (service) => [{ type: "startup", ts: T0 - 1000, service, context_window: 1_000_000 }];
   const incident = await fixed(
     [60, () => ({ context_window: 200_000 })],
-    [60, () => ({ context_window: 1_000_000, duration_ms: 3500 })],
+    [60, () => ({ context_window: 1_000_000, duration_ms: 20_000 })],
     startup,
   );
   const text = await rig.text(incident);
   expect(text).toContain("**60 of 120 turns ran with a context window other than the one declared.**");
   expect(text).toContain("The fix worked: mismatched windows fell from 100% to 0%.");
   expect(text).toContain("| Context window used | 200,000 | 1,000,000 | changed |");
-  expect(text).toContain("| Duration of a call, median | 2 s | 3.5 s | +1.5 s |");
+  expect(text).toMatch(/\| Duration, median \| 2 s \(.*\) \| 20 s \(.*\) \| \+18 s /);
   expect(text).toContain("From the first mismatch it took 1 hour to the fix.");
 });
 

@@ -1,7 +1,9 @@
+import { FAULT_TURNS } from "@/lib/compare/wording";
 import { share } from "@/lib/queries/breakdown";
+import { failureShare } from "@/lib/queries/fault-shares";
 import type { FailureOutcome } from "@/lib/queries/incidents/failures";
 import { count, counted, UNKNOWN } from "@/lib/text/figures";
-import { type FailureFigures, failureShare } from "../failures";
+import type { FailureFigures } from "../failures";
 import type { Figures } from "../figures";
 import { chartAxis } from "./chart-axis";
 import { type Block, type KeyFigures, present, type RateChart, type Table } from "./report";
@@ -22,14 +24,14 @@ export const FAILURE_WORDS: Record<FailureOutcome, Words> = {
     heading: "Failed calls",
     whole: ["call", "calls"],
     verb: "failed",
-    turns: { outcome: "error", only: "calls" },
+    turns: FAULT_TURNS.errors,
   },
   filtered: {
     one: "refusal",
     heading: "Refused or filtered",
     whole: ["judged turn", "replies"],
     verb: "were refused or filtered",
-    turns: { outcome: "filtered", only: "judged" },
+    turns: FAULT_TURNS.refusals,
   },
 };
 

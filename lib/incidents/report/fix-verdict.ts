@@ -1,8 +1,8 @@
+import { brokenShare, failureShare } from "@/lib/queries/fault-shares";
 import { FEWEST_TURNS, type Proportion, trendOf } from "@/lib/statistics/proportions";
 import { counted } from "@/lib/text/figures";
-import { failureShare } from "../failures";
 import type { Figures } from "../figures";
-import { brokenShare, type Period } from "../period";
+import type { Period } from "../period";
 import { FAILURE_WORDS } from "./failures";
 import type { Tone } from "./report";
 import { outOf, rateText, traitText } from "./wording";

@@ -1,14 +1,15 @@
-import { changeInterval, FEWEST_TURNS, type Proportion, rateInterval, trendOf } from "@/lib/statistics/proportions";
-import { count, listed, percent, UNKNOWN } from "@/lib/text/figures";
-import { duration } from "@/lib/text/times";
-import { failureShare } from "../failures";
+import { judgeRate } from "@/lib/compare/judge";
+import { MEASURES, type MeasureName } from "@/lib/compare/measures";
+import type { Judgement } from "@/lib/compare/types";
+import { describeChange, figureDetail, figureText, findEvidence } from "@/lib/compare/wording";
+import type { Proportion } from "@/lib/statistics/proportions";
+import { count, listed, UNKNOWN } from "@/lib/text/figures";
 import type { Figures } from "../figures";
-import { brokenShare, type Period } from "../period";
-import { FAILURE_WORDS } from "./failures";
+import type { Period } from "../period";
 import { judgeFix, suspectShare, undeliveredShare } from "./fix-verdict";
 import { freeCostBlocks } from "./free-cost";
 import { type Block, type Cell, present, type Section, type Table } from "./report";
-import { BROKEN, linkTo, type Narrowing, outOf, rateText, signed, spanText, traitText } from "./wording";
+import { BROKEN, linkTo, type Narrowing, outOf, spanText, traitText } from "./wording";
 
 type Fix = NonNullable<Figures["fix"]>;
 
@@ -17,80 +18,72 @@ const TOO_FEW = "too few turns to tell";
 /** Fields that a fix may well change. */
 const CHANGEABLE = ["model", "provider", "version", "instance"] as const;
 
-interface Rate {
+/** Shown even when they are 0 on both sides. A fix that lets calls run longer can trade cut replies for timeouts. */
+const ALWAYS: readonly MeasureName[] = ["broken", "errors"];
+
+/** The report says more of these, in a row and a table of their own. */
+const SHOWN_APART: readonly MeasureName[] = ["window", "cost_per_free_turn"];
+
+interface Row {
   label: string;
-  of(period: Period): Proportion | null;
+  judgement: Judgement;
   /** Where its turns are. */
-  turns?: Narrowing;
-  /** Shown even when it is 0 on both sides. */
+  evidence: [path: string, narrowing?: Narrowing];
   always?: boolean;
 }
 
-function ratesOf({ trait }: Fix): Rate[] {
-  return present<Rate>([
-    { label: "Broken", of: ({ outcomes }) => brokenShare(outcomes), turns: BROKEN, always: true },
-    trait && {
-      label: `Broken, with ${traitText(trait)}`,
-      of: ({ at_risk }) => at_risk,
-      turns: { ...BROKEN, [trait.field]: trait.value },
-    },
-    { label: "Broken and never delivered", of: undeliveredShare, turns: { only: "undelivered" } },
-    {
-      label: "Empty",
-      of: ({ outcomes }) => ({ part: outcomes.judged_outcomes.empty, whole: outcomes.judged_with_text_length }),
-      turns: { outcome: "empty", only: "judged" },
-    },
-    { label: "Suspect", of: suspectShare, turns: { outcome: "suspect", only: "judged" } },
-    // A fix that lets calls run longer can trade cut replies for timeouts.
-    {
-      label: "Errors",
-      of: ({ outcomes }) => failureShare(outcomes, "error"),
-      turns: FAILURE_WORDS.error.turns,
-      always: true,
-    },
-    {
-      label: "Refused or filtered",
-      of: ({ outcomes }) => failureShare(outcomes, "filtered"),
-      turns: FAILURE_WORDS.filtered.turns,
-    },
-    { label: "Window mismatched", of: ({ windows }) => windows.mismatched },
+/** The rates that only a postmortem has. */
+function listOwnRates({ before, after, trait }: Fix): Row[] {
+  const row = (label: string, of: (period: Period) => Proportion | null, ...evidence: Row["evidence"]): Row | null => {
+    const [a, b] = [of(before), of(after)];
+    return a && b && { label, judgement: judgeRate({ a, b }), evidence };
+  };
+  const emptyShare = ({ outcomes }: Period): Proportion => ({
+    part: outcomes.judged_outcomes.empty,
+    whole: outcomes.judged_with_text_length,
+  });
+  return present<Row>([
+    trait &&
+      row(`Broken, with ${traitText(trait)}`, ({ at_risk }) => at_risk, "/turns", {
+        ...BROKEN,
+        [trait.field]: trait.value,
+      }),
+    row("Broken and never delivered", undeliveredShare, "/turns", { only: "undelivered" }),
+    row("Empty", emptyShare, "/turns", { outcome: "empty", only: "judged" }),
+    row("Suspect", suspectShare, "/turns", { outcome: "suspect", only: "judged" }),
+    row("Window mismatched", ({ windows }) => windows.mismatched, "/windows"),
   ]);
 }
 
-const points = (share: number): string => signed(share, (size) => percent(size).replace("%", ""));
-
-function changeCell(before: Proportion, after: Proportion): Cell {
-  const change = changeInterval(before, after);
-  const trend = trendOf(before, after);
-  if (!change || Math.min(before.whole, after.whole) < FEWEST_TURNS) return { text: TOO_FEW };
-  const detail = `${points(change.low)} to ${points(change.high)}`;
-  if (trend === "too_few") return { text: TOO_FEW, detail };
-  return { text: trend === "same" ? "no clear change" : `${points(change.value)} points`, detail };
+function listRows(fix: Fix): Row[] {
+  const measured = fix.measures
+    .filter(({ name }) => !SHOWN_APART.includes(name))
+    .map((judgement): Row => {
+      const { name } = judgement;
+      return { label: MEASURES[name].label, judgement, evidence: findEvidence(name), always: ALWAYS.includes(name) };
+    });
+  return measured
+    .toSpliced(1, 0, ...listOwnRates(fix))
+    .filter(({ judgement, always }) => always || judgement.a.value || judgement.b.value);
 }
 
-function rateRow(figures: Figures, { before, after }: Fix, { label, of, turns, always }: Rate): Cell[] | false {
-  const [was, is] = [of(before), of(after)];
-  if (!was || !is || (!always && was.part + is.part === 0)) return false;
-  const cell = (period: Period, counts: Proportion): Cell => {
-    const interval = rateInterval(counts);
-    if (!interval) return { text: UNKNOWN, detail: "no turns" };
-    const href = counts.part > 0 ? linkTo(turns ? "/turns" : "/windows", figures, period, turns) : undefined;
-    return {
-      text: rateText(counts),
-      detail: `${outOf(counts)}; ${percent(interval.low)} to ${percent(interval.high)}`,
-      href,
-    };
+function changeCell(judgement: Judgement): Cell {
+  const { change, verdict } = judgement;
+  const words = describeChange(judgement);
+  if (!change || !words) return { text: TOO_FEW };
+  if (change.low > 0 || change.high < 0) return words;
+  return { ...words, text: verdict === "same" || change.value === 0 ? "no clear change" : TOO_FEW };
+}
+
+function writeRow(figures: Figures, { before, after }: Fix, { label, judgement, evidence }: Row): Cell[] {
+  const [path, narrowing] = evidence;
+  const cell = (period: Period, side: "a" | "b"): Cell => {
+    const figure = judgement[side];
+    const href = figure.value ? linkTo(path, figures, period, narrowing) : undefined;
+    const detail = period.outcomes.turns === 0 ? "no turns" : figureDetail(judgement.unit, figure);
+    return { text: figureText(judgement.unit, figure), detail, href };
   };
-  return [{ text: label }, cell(before, was), cell(after, is), changeCell(was, is)];
-}
-
-function durationRow({ before, after }: Fix, label: string, quantile: "median" | "p95"): Cell[] | false {
-  const [was, is] = [before.durations, after.durations];
-  if (!was && !is) return false;
-  const cell = (timed: typeof was): Cell => ({ text: timed ? duration(timed[quantile]) : UNKNOWN });
-  const row = (change: string): Cell[] => [{ text: label }, cell(was), cell(is), { text: change }];
-  if (!was || !is || Math.min(was.turns, is.turns) < FEWEST_TURNS) return row(TOO_FEW);
-  return row(cell(was).text === cell(is).text ? "none" : signed(is[quantile] - was[quantile], duration));
+  return [{ text: label }, cell(before, "a"), cell(after, "b"), changeCell(judgement)];
 }
 
 function windowRow({ before, after }: Fix): Cell[] | false {
@@ -114,12 +107,7 @@ function comparison(figures: Figures, fix: Fix): Table {
     caption: "Before and after the fix",
     headers: ["Measure", "Before", "After", "Change"],
     firstNumeric: 1,
-    rows: present([
-      ...ratesOf(fix).map((rate) => rateRow(figures, fix, rate)),
-      windowRow(fix),
-      durationRow(fix, "Duration of a call, median", "median"),
-      durationRow(fix, "Duration of a call, 95th percentile", "p95"),
-    ]),
+    rows: present([...listRows(fix).map((row) => writeRow(figures, fix, row)), windowRow(fix)]),
   };
 }
 
@@ -142,7 +130,7 @@ function blocksOf(figures: Figures, fix: Fix): Block[] {
     {
       type: "paragraph",
       style: "aside",
-      text: `Before is ${spanText(fix.before, tz)}, and after is ${spanText(fix.after, tz)}. The ranges are 95% confidence intervals, which take turns to be independent.`,
+      text: `Before is ${spanText(fix.before, tz)}, and after is ${spanText(fix.after, tz)}. The ranges are 95% confidence intervals, which take turns to be independent. Changes allow for the mix of routes. Times are within 2%.`,
     },
     ...freeCostBlocks(figures, fix),
   ]);

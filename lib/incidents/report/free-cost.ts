@@ -1,11 +1,11 @@
 import { type FreeUsage, perFreeTurn, splitFreeCost } from "@/lib/queries/free-cost-split";
 import { FEWEST_TURNS } from "@/lib/statistics/proportions";
-import { counted, dollars, listed, percent, UNKNOWN } from "@/lib/text/figures";
+import { counted, dollars, listed, percent, signed, UNKNOWN } from "@/lib/text/figures";
 import { floorText } from "@/lib/text/spend";
 import type { Figures } from "../figures";
 import type { Period } from "../period";
 import type { Block, Cell } from "./report";
-import { linkTo, type Narrowing, signed } from "./wording";
+import { linkTo, type Narrowing } from "./wording";
 
 type Fix = NonNullable<Figures["fix"]>;
 

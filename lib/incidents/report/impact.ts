@@ -1,11 +1,11 @@
 import { share } from "@/lib/queries/breakdown";
 import type { Debts, Owed } from "@/lib/queries/debts";
+import { brokenShare } from "@/lib/queries/fault-shares";
 import type { Fault } from "@/lib/queries/truncation";
 import { count, counted, decimal, listed, percent, UNKNOWN } from "@/lib/text/figures";
 import { costText } from "@/lib/text/spend";
 import { findLeading } from "../failures";
 import type { Figures } from "../figures";
-import { brokenShare } from "../period";
 import { chartAxis } from "./chart-axis";
 import { failureBlocks } from "./failures";
 import { type Block, type Cell, type KeyFigures, present, type RateChart, type Section, type Table } from "./report";

@@ -1,3 +1,4 @@
+import { isKnown } from "@/lib/compare/wording";
 import type { ArrivingField } from "@/lib/queries/completeness";
 import { count, counted } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
@@ -101,9 +102,7 @@ export function limitsSection(figures: Figures): Section {
       href: turns({ outcome: "unknown" }),
     },
     ...missingFields(figures),
-    fix &&
-      !fix.before.durations &&
-      !fix.after.durations &&
+    fix?.measures.some((measure) => measure.name === "duration_p50" && !isKnown(measure)) === true &&
       outcomes.judged > 0 && {
         text: "duration_ms was not logged.",
         detail: "Without it, a fix that slowed calls down cannot be seen.",

@@ -1,5 +1,5 @@
+import { FAULT_TURNS } from "@/lib/compare/wording";
 import type { Difference } from "@/lib/queries/explain/rank";
-import { BROKEN_OUTCOMES } from "@/lib/records/outcome";
 import type { Proportion } from "@/lib/statistics/proportions";
 import { count, counted, percent } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
@@ -9,7 +9,7 @@ import { parametersOf } from "../input";
 
 export type Narrowing = Readonly<Record<string, string | readonly string[] | null>>;
 
-export const BROKEN: Narrowing = { outcome: BROKEN_OUTCOMES, only: "judged" };
+export const BROKEN: Narrowing = FAULT_TURNS.broken;
 
 /** A page with the incident's filters, over `span`. In `narrowing`, null selects turns without a value. */
 export function linkTo(path: string, { incident }: Figures, span: Span, narrowing: Narrowing = {}): string {
@@ -54,9 +54,4 @@ export function traitText({ field, value }: Difference): string {
 
 export function placeText(...names: (string | null | undefined)[]): string {
   return names.filter(Boolean).join(" / ");
-}
-
-/** "+3.2 s", "−$0.004" or "0". */
-export function signed(change: number, write: (size: number) => string): string {
-  return change === 0 ? "0" : `${change < 0 ? "−" : "+"}${write(Math.abs(change))}`;
 }

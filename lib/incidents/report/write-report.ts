@@ -1,8 +1,8 @@
+import { brokenShare } from "@/lib/queries/fault-shares";
 import { entriesOf } from "@/lib/records/dimensions";
 import { count } from "@/lib/text/figures";
 import { duration, fullTime } from "@/lib/text/times";
 import type { Figures } from "../figures";
-import { brokenShare } from "../period";
 import { causeSection } from "./cause";
 import { failureSentence } from "./failures";
 import { fixSection } from "./fix";
