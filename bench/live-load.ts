@@ -15,7 +15,8 @@ const TURNS_PER_SECOND = 20_000;
 const BATCH = 1000;
 const CONNECTIONS = 4;
 const LEAD_IN = 15 * SECOND;
-const LONGEST_RUN = 180 * SECOND;
+const LONGEST_WAIT = 90 * SECOND;
+const LONGEST_RUN = 300 * SECOND;
 
 /** Sends turns stamped with the present, at a steady rate, until stopped. Gives the rate that was acknowledged. */
 async function sendLive(server: TestServer, pods: number, stop: AbortSignal): Promise<number> {
@@ -37,17 +38,21 @@ async function sendLive(server: TestServer, pods: number, stop: AbortSignal): Pr
   return (accepted * SECOND) / (Date.now() - start);
 }
 
+/** One fault after another, since the later ones meet more turns that are not rolled up yet. */
 export async function reportAlertDelay(server: TestServer): Promise<void> {
   const hook = await startReceiver();
   try {
-    await server.write("POST", "channels", { type: "webhook", url: hook.url, service: ["faulty"] });
-    await server.send(faultyTraffic("faulty", "cut", 10, 0));
-    const seconds = await secondsOf(async () => {
-      for (let waited = 0; waited < 90 && hook.received.length === 0; waited++) await sleep(SECOND);
-    });
-    report(`From bad turns to their alert, in ${TURNS_PER_SECOND.toLocaleString("en")} turns a second`, seconds, "s", {
-      atMost: 60,
-    });
+    const services = ["first", "second", "third"];
+    await server.write("POST", "channels", { type: "webhook", url: hook.url, service: services });
+    for (const service of services) {
+      await server.send(faultyTraffic(service, "cut", 10, 0, { model: `model-of-${service}` }));
+      const hasAlerted = (): boolean => JSON.stringify(hook.bodies()).includes(`model-of-${service}`);
+      const seconds = await secondsOf(async () => {
+        for (let waited = 0; waited < LONGEST_WAIT && !hasAlerted(); waited += SECOND) await sleep(SECOND);
+      });
+      const what = `From the ${service} fault to its alert, in ${TURNS_PER_SECOND.toLocaleString("en")} turns a second`;
+      report(what, seconds, "s", { atMost: 60 });
+    }
   } finally {
     await hook.close();
   }
