@@ -82,6 +82,7 @@ test("the toolbar keeps its state in the address, from page to page", async ({ p
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "By model" }).click();
   await page.getByRole("button", { name: "tag.lang" }).click();
+  await page.getByRole("button", { name: "model", exact: true }).click();
   await page.keyboard.press("Escape");
   await expect(page.getByRole("region", { name: "Truncation by group" }).getByRole("row").nth(1)).toContainText("zh");
   await expect(page.getByRole("list", { name: "Markers" })).toContainText("Fix: cap 8,000");
