@@ -23,7 +23,8 @@ export async function copySpan(engine: Engine, span: Span, copy: number, shift: 
       INSERT INTO ${identifier(table)}
       SELECT * REPLACE (addMilliseconds(ts, ${shift}) AS ts, ${joined(changed)})
       FROM (SELECT * FROM ${identifier(table)} WHERE ${during(span)})
-      SETTINGS min_insert_block_size_rows = 10000000, min_insert_block_size_bytes = 0, max_memory_usage = 0`);
+      SETTINGS min_insert_block_size_rows = 10000000, min_insert_block_size_bytes = 0, max_memory_usage = 0,
+        max_execution_time = 0`);
   }
 }
 
