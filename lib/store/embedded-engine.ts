@@ -10,6 +10,9 @@ import { identifier, joined, type Sql, sql, textOf } from "./sql";
 
 const WRITE_SESSIONS = 2;
 
+/** Dropping resends from an insert takes over half of its time. From this size on, that is left to merges and `FINAL`. */
+const FLOOD_BYTES = 2 ** 20;
+
 /** Not `JSON`: with totals and no rows, the engine writes the parts of that in the wrong order. */
 const ANSWER_FORMAT = "JSONEachRowWithProgress";
 
@@ -62,7 +65,9 @@ export function openEmbeddedEngine(folder: string): Engine {
         const file = join(folder, `insert-${sessions.indexOf(session)}.block`);
         try {
           await writeFile(file, block);
-          const insert = sql`INSERT INTO ${identifier(table)} FROM INFILE ${file} FORMAT ${identifier(format)}`;
+          const isFlood = table === "turns" && format === "Native" && block.length >= FLOOD_BYTES;
+          const insert = sql`INSERT INTO ${identifier(table)} FROM INFILE ${file}
+            SETTINGS optimize_on_insert = ${!isFlood} FORMAT ${identifier(format)}`;
           await session.queryAsync(textOf(insert));
         } finally {
           // It names users, who may ask to be erased.

@@ -13,7 +13,15 @@ const DICTIONARY_VERSION = 1;
 const UINT32_INDEXES_WITH_OWN_DICTIONARY = 0x602;
 
 function strings(out: ByteWriter, values: readonly (string | undefined)[]): void {
-  for (const value of values) out.string(value ?? "");
+  for (let row = 0; row < values.length; row++) out.string(values[row] ?? "");
+}
+
+function plain(Numbers: Uint8ArrayConstructor | Uint32ArrayConstructor): Encoder {
+  return (out, values: (number | boolean | undefined)[]) => {
+    const numbers = new Numbers(values.length);
+    for (let row = 0; row < values.length; row++) if (values[row]) numbers[row] = Number(values[row]);
+    out.array(numbers);
+  };
 }
 
 function uint64s(out: ByteWriter, values: readonly number[]): void {
@@ -95,8 +103,8 @@ function namedCounts(out: ByteWriter, values: readonly (Record<string, number> |
 
 const ENCODERS: Record<string, Encoder> = {
   String: strings,
-  Bool: (out, values) => out.array(new Uint8Array(values)),
-  UInt32: (out, values) => out.array(new Uint32Array(values)),
+  Bool: plain(Uint8Array),
+  UInt32: plain(Uint32Array),
   UInt64: uint64s,
   "DateTime64(3, 'UTC')": uint64s,
   "Nullable(UInt32)": nullable(Uint32Array),
@@ -113,17 +121,17 @@ const ENCODERS: Record<string, Encoder> = {
 export function nativeBlock(
   columns: readonly Column[],
   rows: number,
-  valuesOf: (name: string) => unknown[],
+  valuesOf: (name: string, index: number) => unknown[],
 ): Uint8Array {
   const out = new ByteWriter(4096 + 320 * rows);
   out.varint(columns.length);
   out.varint(rows);
-  for (const { name, type } of columns) {
+  for (const [index, { name, type }] of columns.entries()) {
     const encode = ENCODERS[type];
     if (!encode) throw new RangeError(`No encoder for ${name} of type ${type}`);
     out.string(name);
     out.string(type);
-    encode(out, valuesOf(name) as never[]);
+    encode(out, valuesOf(name, index) as never[]);
   }
   return out.finish();
 }

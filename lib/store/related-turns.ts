@@ -8,6 +8,7 @@ import { DAY, SECOND } from "@/lib/time/units";
 import { catchUpWith } from "./clock";
 import type { Engine } from "./engine";
 import { ofSameService, within } from "./look-up";
+import type { RecentIds } from "./recent-ids";
 import { RECORD_COLUMNS } from "./record-columns";
 import { REFUNDED } from "./revision";
 import { columns, EPOCH_MS, joined, manyTexts, type Sql, sql } from "./sql";
@@ -47,19 +48,23 @@ function inSameTraces(lines: readonly TurnPiece[]): Sql {
   return sql`pieces != '' AND trace_id IN ${manyTexts(new Set(lines.flatMap(({ turn }) => turn.trace_id ?? [])))}`;
 }
 
-function listSearches(lines: readonly TurnPiece[]): Search[] {
-  const turns = lines.map(({ turn }) => turn);
+/** Leaves out each search that cannot find anything, as where all ids and traces are new. */
+function listSearches(lines: readonly TurnPiece[], recentIds: RecentIds): Search[] {
   const traced = lines.filter(({ turn, piece }) => piece.span && turn.trace_id !== undefined);
   const agents = traced.filter(({ piece }) => piece.span?.role === "agent");
   const twins = lines.filter(({ piece }) => piece.span?.twin).map(({ turn }) => turn);
-  const sameCall = [sql`id IN ${manyTexts(new Set(turns.map(({ id }) => id)))}`];
-  if (traced.length > 0) sameCall.push(inSameTraces(traced));
-  const searches: Search[] = [
-    [sql`${ofSameService(turns)} AND (${joined(sameCall, sql` OR `)})`, within(lines.map(reachOf))],
-  ];
+  const earliest = lines.reduce((time, line) => Math.min(time, reachOf(line).from), Number.POSITIVE_INFINITY);
+  const mayKnowTrace = ({ turn }: TurnPiece): boolean => recentIds.mayHave(turn.trace_id, earliest);
+  const searches: Search[] = [];
+  if (traced.some(mayKnowTrace) || lines.some(({ turn }) => recentIds.mayHave(turn.id, earliest))) {
+    const turns = lines.map(({ turn }) => turn);
+    const sameCall = [sql`id IN ${manyTexts(new Set(turns.map(({ id }) => id)))}`];
+    if (traced.length > 0) sameCall.push(inSameTraces(traced));
+    searches.push([sql`${ofSameService(turns)} AND (${joined(sameCall, sql` OR `)})`, within(lines.map(reachOf))]);
+  }
   // An agent may run for hours, and another service may make its calls.
-  if (agents.length > 0) searches.push([inSameTraces(agents), within(agents.map(reachOf))]);
-  if (traced.length > 0) {
+  if (agents.some(mayKnowTrace)) searches.push([inSameTraces(agents), within(agents.map(reachOf))]);
+  if (traced.some(({ turn }) => recentIds.mayHave(turn.trace_id, turn.ts - DAY))) {
     const reaches = traced.map((line) => ({ from: line.turn.ts - DAY, to: reachOf(line).to }));
     searches.push([sql`purpose = ${REMAINDER}`, sql`${within(reaches)} AND ${inSameTraces(traced)}`]);
   }
@@ -71,8 +76,12 @@ function listSearches(lines: readonly TurnPiece[]): Search[] {
 }
 
 /** The stored turns that the lines may bear on: by id, or as spans of the same trace. */
-export async function turnsRelatedTo(engine: Engine, lines: readonly TurnPiece[]): Promise<Turn[]> {
-  const found = await Promise.all(listSearches(lines).map((search) => storedTurns(engine, ...search)));
+export async function turnsRelatedTo(
+  engine: Engine,
+  lines: readonly TurnPiece[],
+  recentIds: RecentIds,
+): Promise<Turn[]> {
+  const found = await Promise.all(listSearches(lines, recentIds).map((search) => storedTurns(engine, ...search)));
   const rows = new Map(found.flat().map((turn) => [rowKey(turn), turn]));
   return [...rows.values()].filter((row) => !isSpent(row));
 }

@@ -32,6 +32,18 @@ describe("a resend counts once", () => {
     ]);
   });
 
+  test("also within a post so large that the engine stores it as it is", async () => {
+    // A day of its own, so that it is that day's only part.
+    const copy = (id, fields) => turn({ id, ts: T0 - 9 * DAY, session: id.padEnd(200, "."), ...fields });
+    const first = [copy("a", { route: "old" }), copy("b", { billing: "refunded" })];
+    const again = [copy("a", { output_tokens: 5 }), copy("b", { billing: "paid" })];
+    const others = Array.from({ length: 4000 }, (_, n) => copy(`other-${n}`, { service: "others" }));
+    expect(await turnsAfter([...first, ...others, ...again])).toMatchObject([
+      { id: "a", route: null, output_tokens: 5 },
+      { id: "b", billing: "refunded" },
+    ]);
+  });
+
   test("with an id alone, it keeps the time of a copy from the last day", async () => {
     const turns = await turnsAfter(
       [turn({ id: "a", ts: T0 }), turn({ id: "b", ts: T0 - 2 * DAY })],

@@ -34,6 +34,17 @@ async function afterThreeInserts() {
   return { engine, folder };
 }
 
+test("resends that are loaded together with a flood of turns count once, as their latest copy", async () => {
+  await bare.run(sql`CREATE TABLE turns (n UInt32, revision UInt32) ENGINE = ReplacingMergeTree(revision) ORDER BY n`);
+  const columns = ["n", "revision"].map((name) => ({ name, type: "UInt32" }));
+  const numbers = Array.from({ length: 100_000 }, (_, n) => n);
+  const flood = (revision) =>
+    nativeBlock(columns, numbers.length, (name) => (name === "n" ? numbers : numbers.map(() => revision)));
+  await bare.insert("turns", Buffer.concat([flood(1), flood(3), flood(2)]));
+  const { data } = await bare.query(sql`SELECT revision, count() AS turns FROM turns FINAL GROUP BY revision`);
+  expect(data).toEqual([{ revision: 3, turns: 100_000 }]);
+});
+
 test("a read sees everything that was acknowledged, and leaves no file behind", async () => {
   const { engine, folder } = await afterThreeInserts();
   expect(await Promise.all([stored(engine), stored(engine)])).toEqual(Array(2).fill([1, 2, 3]));

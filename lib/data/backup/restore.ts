@@ -80,7 +80,7 @@ async function restoreAlone(app: App, file: string, onProgress?: (bytes: number)
     onProgress?.(entry.content.length);
   }
   if (header.format === 1) for (const shard of shardsOf(app.store.engine)) await upgradeFormat1Rows(shard);
-  await app.store.billing.reload();
+  for (const writer of [app.store.turns, app.store.events, app.store.billing]) await writer.reload();
   if (app.config.databaseUrl) await resumeCounters(settings);
   // Left on, it would remove the old turns that an old backup is opened for.
   const { days: retentionDays } = await readRetention(settings, Date.now());
