@@ -1,6 +1,7 @@
 import type { Draft } from "@/lib/records/fields";
 import { fold, remembered } from "@/lib/records/spelling";
 import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { isAbsent } from "@/lib/records/unchecked";
 import { countOf, objectOf, objectsOf, plus, textOf } from "./json";
 import { EXTRA_SPELLINGS, TOKEN_SPELLINGS } from "./usage-spellings";
 
@@ -19,7 +20,12 @@ export interface Apart {
 const EXTRAS = Object.keys(EXTRA_SPELLINGS) as Extra[];
 const DEEPEST = 3;
 
-const SPELLINGS = new Map(
+interface Spelling {
+  count: Count;
+  rank: number;
+}
+
+const SPELLINGS = new Map<string, Spelling>(
   Object.entries<readonly string[]>({ ...TOKEN_SPELLINGS, ...EXTRA_SPELLINGS }).flatMap(([count, paths]) =>
     paths.map((path, rank) => [fold(path), { count: count as Count, rank }]),
   ),
@@ -31,9 +37,8 @@ class Gathered {
   readonly counts: Counts = {};
   readonly #ranks: Partial<Record<Count, number>> = {};
 
-  take(path: string, value: unknown): void {
-    const spelling = value === undefined || value === null || value === "" ? null : spellingAt(path);
-    if (spelling === null) return;
+  take(spelling: Spelling | null, value: unknown): void {
+    if (!spelling || isAbsent(value)) return;
     const rank = value === 0 || value === "0" ? Number.MAX_VALUE : spelling.rank;
     if (rank >= (this.#ranks[spelling.count] ?? Number.POSITIVE_INFINITY)) return;
     this.#ranks[spelling.count] = rank;
@@ -43,13 +48,17 @@ class Gathered {
   takeAll(usage: JsonObject, prefix: string, depth: number): void {
     for (const key in usage) {
       const value = usage[key];
-      if (typeof value !== "object") this.take(prefix === "" ? key : prefix + key, value);
+      if (typeof value !== "object") this.take(spellingAt(prefix + key), value);
+      else if (Array.isArray(value)) this.#takeListed(value, `${prefix}${key}.`);
       else if (isJsonObject(value) && depth < DEEPEST) this.takeAll(value, `${prefix}${key}.`, depth + 1);
-      // Gemini lists its counts by modality, and Bedrock its cache writes by how long they are kept.
-      for (const item of objectsOf(value)) {
-        const kind = textOf(item.modality ?? item.ttl);
-        if (kind) this.take(`${prefix}${key}.${kind}`, item.tokenCount ?? item.token_count ?? item.inputTokens);
-      }
+    }
+  }
+
+  /** Gemini lists its counts by modality, and Bedrock its cache writes by how long they are kept. */
+  #takeListed(list: unknown[], prefix: string): void {
+    for (const item of objectsOf(list)) {
+      const kind = textOf(item.modality ?? item.ttl);
+      if (kind) this.take(spellingAt(prefix + kind), item.tokenCount ?? item.token_count ?? item.inputTokens);
     }
   }
 }
@@ -61,13 +70,17 @@ export function countsIn(usage: unknown): Counts {
   return gathered.counts;
 }
 
-/** Finds the counts among flat attributes whose names begin with one of `prefixes`, such as `gen_ai.usage.`. */
-export function countsUnder(attributes: JsonObject, prefixes: readonly string[]): Counts {
-  const gathered = new Gathered();
-  for (const key in attributes) {
-    for (const prefix of prefixes) if (key.startsWith(prefix)) gathered.take(key.slice(prefix.length), attributes[key]);
-  }
-  return gathered.counts;
+/** Gives what finds the counts among flat attributes whose names begin with one of `prefixes`, such as `gen_ai.usage.`. */
+export function countsUnder(prefixes: readonly string[]): (attributes: JsonObject) => Counts {
+  const findSpelling = remembered((key) => {
+    const prefix = prefixes.find((each) => key.startsWith(each));
+    return prefix === undefined ? null : spellingAt(key.slice(prefix.length));
+  });
+  return (attributes) => {
+    const gathered = new Gathered();
+    for (const key in attributes) gathered.take(findSpelling(key), attributes[key]);
+    return gathered.counts;
+  };
 }
 
 /** Some senders give only the split by how long a write is kept, and leave its total out or at zero. */

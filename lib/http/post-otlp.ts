@@ -5,6 +5,7 @@ import { hasTooManyValues } from "@/lib/formats/json-scan";
 import { isOtlpExport } from "@/lib/formats/otlp/export";
 import { decodeExport, encodeAnswer, type Signal } from "@/lib/formats/otlp/protobuf";
 import { decompressed, UnreadableBody } from "@/lib/ingest/decompress";
+import type { Frame } from "@/lib/ingest/framer";
 import { ingestFrames } from "@/lib/ingest/ingest";
 import { HeldBytes, TOO_MANY_VALUES, wholeOf } from "@/lib/ingest/limits";
 import type { IngestReport } from "@/lib/ingest/report";
@@ -75,12 +76,14 @@ async function ingestExport(
   const held = new HeldBytes();
   try {
     const chunks = decompressed(bodyOf(request), request.headers.get("content-encoding") ?? "");
-    const value = exportOf(signal, await wholeOf(chunks, held), isJson);
-    const isEmpty = Object.keys(value).length === 0;
-    const frames = isOtlpExport(value) ? [[{ kind: "json", line: 1, value } as const]] : [];
-    const report = await ingestFrames(app.store, () => frames, query, await sourcesOf(app, caller));
-    if (frames.length === 0 && !isEmpty) report.warn("the body has no resourceSpans or resourceLogs");
-    return report;
+    const bytes = await wholeOf(chunks, held);
+    const frames = (warn: (message: string) => void): Frame[][] => {
+      const value = exportOf(signal, bytes, isJson);
+      if (isOtlpExport(value)) return [[{ kind: "json", line: 1, value }]];
+      if (Object.keys(value).length > 0) warn("the body has no resourceSpans or resourceLogs");
+      return [];
+    };
+    return await ingestFrames(app.store, frames, query, await sourcesOf(app, caller));
   } catch (error) {
     throw error instanceof UnreadableBody ? new Failure(400, error.message) : error;
   } finally {

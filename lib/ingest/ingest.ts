@@ -78,6 +78,12 @@ class Intake implements Listener {
 
 type Frames = AsyncIterable<Iterable<Frame>> | Iterable<Iterable<Frame>>;
 
+/** A function of its own, so that nothing holds the frames while their records wait for the disk. */
+async function readAll(reader: FrameReader, frames: () => Frames): Promise<void> {
+  for await (const some of frames()) await reader.read(some);
+  await reader.finish();
+}
+
 /** Reads frames and resolves once every accepted record is on disk. */
 export async function ingestFrames(
   store: Store,
@@ -88,8 +94,7 @@ export async function ingestFrames(
   const intake = new Intake(store, sources);
   const warn = (message: string): void => intake.report.warn(message);
   const reader = new FrameReader(readContextOf(query, warn, sources.onlyService), sources, intake);
-  for await (const some of frames(warn)) await reader.read(some);
-  await reader.finish();
+  await readAll(reader, () => frames(warn));
   await intake.finish();
   sources.note(intake.tally);
   return intake.report;

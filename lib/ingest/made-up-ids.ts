@@ -2,6 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import { AS_WRITTEN } from "@/lib/formats/as-written";
 import { type Draft, spellingOf } from "@/lib/records/fields";
 import { MADE_UP } from "@/lib/records/ids";
+import { remembered } from "@/lib/records/spelling";
 import { isJsonObject, type JsonObject, type Tag } from "@/lib/records/types";
 
 // Stored ids were made by these rules, so any change to them makes resent lines count twice.
@@ -20,13 +21,30 @@ export interface Surroundings {
   writtenTs: unknown;
 }
 
+const MOST_REMEMBERED_KEYS = 100;
+
+/** By their number, the keys that were last sorted. A sender's lines mostly have the same. */
+const lastSorted = new Map<number, { keys: string[]; sorted: string[] }>();
+
+function sortKeys(object: JsonObject): readonly string[] {
+  const keys = Object.keys(object);
+  const last = lastSorted.get(keys.length);
+  if (last?.keys.every((key, index) => key === keys[index])) return last.sorted;
+  const sorted = keys.toSorted();
+  if (keys.length <= MOST_REMEMBERED_KEYS) lastSorted.set(keys.length, { keys, sorted });
+  return sorted;
+}
+
+const writeKey = remembered((key) => `${JSON.stringify(key)}:`);
+
 /** JSON with its keys in order, since shippers reorder them. */
 function sortedJson(value: unknown, keeps?: (key: string) => boolean): string {
   if (Array.isArray(value)) return `[${value.map((item) => sortedJson(item))}]`;
   if (!isJsonObject(value)) return JSON.stringify(value) ?? "null";
   let text = "{";
-  for (const key of Object.keys(value).sort()) {
-    if (value[key] !== undefined && keeps?.(key) !== false) text += `${JSON.stringify(key)}:${sortedJson(value[key])},`;
+  for (const key of sortKeys(value)) {
+    const inner = value[key];
+    if (inner !== undefined && keeps?.(key) !== false) text += `${writeKey(key)}${sortedJson(inner)},`;
   }
   return `${text}}`;
 }

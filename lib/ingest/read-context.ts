@@ -46,12 +46,12 @@ export function readContextOf(
   warn: (message: string) => void,
   onlyService?: string,
 ): RequestContext {
-  const fields: Record<string, string> = Object.create(null);
-  const tags: Record<string, string> = Object.create(null);
+  const fields: Record<string, string> = {};
+  const tags: [string, string][] = [];
   for (const [name, value] of query) {
     const tag = tagNameOf(name);
     const field = spellingOf(name)?.field;
-    if (tag !== undefined) tags[tag] = value;
+    if (tag !== undefined) tags.push([tag, value]);
     else if (field !== undefined && !NOT_FROM_QUERY.includes(field)) fields[name] = value;
     else if (!OPTIONS.includes(name)) warn(`the query parameter ${JSON.stringify(name.slice(0, 40))} was ignored`);
   }
@@ -70,7 +70,7 @@ export function readContextOf(
     onlyService,
     defaults: fillFrom({}, draft),
     file: query.get("file") ?? "",
-    defaultTags: readTags(tags, [], warn),
+    defaultTags: readTags(Object.fromEntries(tags), [], warn),
     placeWallClock: wallClockPlacer(query.get("tz"), warn),
     warn,
   };

@@ -1,3 +1,4 @@
+import { objectMaker } from "./by-name";
 import type { FieldDefinition } from "./field-kinds";
 import { EVENT_FIELDS, TURN_FIELDS } from "./field-table";
 import { ANY_FIELDS } from "./schemas";
@@ -20,45 +21,47 @@ const DEFINITIONS: Partial<Record<Field, Pick<FieldDefinition, "spellings">>> = 
 
 interface Spelling {
   field: Field;
+  /** Where that is in `FIELDS`. */
+  slot: number;
   /** Of two keys for one field, the lower rank wins. */
   rank: number;
 }
 
 const BY_FOLDED = new Map(
-  FIELDS.flatMap((field) =>
-    (DEFINITIONS[field]?.spellings ?? [field]).map((exact, order) => [fold(exact), { field, exact, order }]),
+  FIELDS.flatMap((field, slot) =>
+    (DEFINITIONS[field]?.spellings ?? [field]).map((exact, order) => [fold(exact), { field, slot, exact, order }]),
   ),
 );
 
 export const spellingOf: (key: string) => Spelling | null = remembered((key) => {
   const known = BY_FOLDED.get(fold(key));
-  return known ? { field: known.field, rank: 2 * known.order + (key === known.exact ? 0 : 1) } : null;
+  return known ? { field: known.field, slot: known.slot, rank: 2 * known.order + (key === known.exact ? 0 : 1) } : null;
 });
 
 /** A record's values under their proper names, not yet checked. */
 export type Draft = Partial<Record<Field, unknown>>;
 
-// Copying one template gives every draft the same hidden class, which keeps the checks that follow fast.
-const BLANK: Draft = JSON.parse(JSON.stringify(Object.fromEntries(FIELDS.map((field) => [field, null]))));
-for (const field of FIELDS) BLANK[field] = undefined;
+const makeDraft = objectMaker(FIELDS);
 
 type Admits = (field: Field, value: unknown) => boolean;
 
 /** Picks out the fields that Turnlog knows. The rest may hold prompts and goes no further. */
 export function draftOf(raw: JsonObject, admits?: Admits): Draft {
-  const draft = { ...BLANK };
+  const values = new Array<unknown>(FIELDS.length);
   let rivalled: Set<Field> | undefined;
   for (const key in raw) {
+    // Read before any `continue`. If an object with no hidden class skipped it, V8 would recompile this without end.
+    const value = raw[key];
     const spelling = spellingOf(key);
     if (spelling === null) continue;
-    const { field } = spelling;
-    const value = raw[key];
+    const { field, slot } = spelling;
     if (admits && !admits(field, value)) continue;
     if (isAbsent(value)) {
-      if (field === "text" && value !== undefined) draft.text ??= "";
-    } else if (spelling.rank === 0 || draft[field] === undefined) draft[field] = value;
+      if (field === "text" && value !== undefined) values[slot] ??= "";
+    } else if (spelling.rank === 0 || values[slot] === undefined) values[slot] = value;
     else rivalled = (rivalled ?? new Set<Field>()).add(field);
   }
+  const draft = makeDraft(values);
   if (rivalled) for (const field of rivalled) draft[field] = strongest(field, raw, admits);
   return draft;
 }

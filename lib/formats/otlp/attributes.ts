@@ -42,16 +42,15 @@ export function anyValueOf(any: unknown): unknown {
 /** OTLP's list of typed pairs as a plain object, which is how the SDKs hold them already. */
 export function attributesOf(pairs: unknown, depth = 0): JsonObject {
   if (!Array.isArray(pairs)) return objectOf(pairs);
-  const attributes: JsonObject = Object.create(null);
-  for (const pair of pairs) {
-    if (textOf(pair?.key)) attributes[pair.key] = plainOf(objectOf(pair.value), depth);
-  }
-  return attributes;
+  return Object.fromEntries(
+    pairs.filter((pair) => textOf(pair?.key)).map(({ key, value }) => [key, plainOf(objectOf(value), depth)]),
+  );
 }
 
 /** A trace or span id in lower-case hex. The specification says hex, but many exports have base64. */
 export function hexId(id: unknown): string | undefined {
   if (typeof id !== "string") return undefined;
+  if (/^0*[1-9a-f][\da-f]*$/.test(id)) return id;
   const isHex = /^(?:0x)?[\da-f]*$/i.test(id);
   const hex = isHex ? id.replace(/^0x/, "").toLowerCase() : Buffer.from(id, "base64").toString("hex");
   return /^0*$/.test(hex) ? undefined : hex;
@@ -64,7 +63,8 @@ export function ownFieldsOf(attributes: JsonObject): Draft | undefined {
   const fields: [string, unknown][] = [];
   const tags: [string, unknown][] = [];
   for (const key in attributes) {
-    const [, tag, field] = (key.includes("turnlog.") && OWN.exec(key)) || [];
+    if (!key.includes("turnlog.")) continue;
+    const [, tag, field] = OWN.exec(key) ?? [];
     if (tag !== undefined) tags.push([tag, attributes[key]]);
     if (field !== undefined) fields.push([field, attributes[key]]);
   }
@@ -83,7 +83,10 @@ export function makesRecord(own: Draft | undefined): boolean {
 
 /** The value under the first of `names` that has one. */
 export function findFirst(attributes: JsonObject, names: readonly string[]): unknown {
-  for (const name of names) if (!isAbsent(attributes[name])) return attributes[name];
+  for (const name of names) {
+    const value = attributes[name];
+    if (!isAbsent(value)) return value;
+  }
   return undefined;
 }
 

@@ -9,9 +9,11 @@ import type { Span } from "./span-shapes";
 
 const LANGFUSE_USAGE = "langfuse.observation.usage_details";
 
+const findUsageAttributes = countsUnder(USAGE_PREFIXES);
+
 /** A span's counts as its emitter gave them. */
 export function findCounts(attributes: JsonObject): Counts {
-  const counts = countsUnder(attributes, USAGE_PREFIXES);
+  const counts = findUsageAttributes(attributes);
   if ((counts.input ?? counts.output) !== undefined) return counts;
   if (attributes[LANGFUSE_USAGE] !== undefined) return countsIn(unquoted(attributes[LANGFUSE_USAGE]));
   // Semantic Kernel once had them among the attributes of the response, where other names of counts hold text.

@@ -34,6 +34,8 @@ interface ListedSpan {
   trace: string | undefined;
   id: string | undefined;
   parent: string | undefined;
+  /** Its parent, if that is in the same export. */
+  outer: ListedSpan | undefined;
 }
 
 function listSpans(resources: JsonObject[]): ListedSpan[] {
@@ -47,10 +49,23 @@ function listSpans(resources: JsonObject[]): ListedSpan[] {
           throw new Failure(413, `An export has over ${MOST_SPANS.toLocaleString("en")} spans. Send smaller batches.`);
         }
         envelope ??= { fields: readResource(resource.resource) };
-        const [trace, id, parent] = [span.traceId, span.spanId, span.parentSpanId].map(hexId);
-        listed.push({ span, attributes: attributesOf(span.attributes), envelope, scope, trace, id, parent });
+        listed.push({
+          span,
+          attributes: attributesOf(span.attributes),
+          envelope,
+          scope,
+          trace: hexId(span.traceId),
+          id: hexId(span.spanId),
+          parent: hexId(span.parentSpanId),
+          outer: undefined,
+        });
       }
     }
+  }
+  for (const spans of Map.groupBy(listed, ({ trace }) => trace).values()) {
+    if (spans.length === 1) continue;
+    const byId = new Map(spans.map((each) => [each.id, each]));
+    for (const each of spans) if (each.parent !== undefined) each.outer = byId.get(each.parent);
   }
   return listed;
 }
@@ -61,21 +76,18 @@ const nameFunction = ({ attributes }: ListedSpan): unknown => attributes["ai.tel
 /** Gives each span with what the others say about it. Spans that are no calls are not stored, so only here do they link. */
 function* readSpans(resources: JsonObject[]): Generator<Exported> {
   const all = listSpans(resources);
-  const byId = new Map(all.map((each) => [`${each.trace}${each.id}`, each]));
-  const findParent = ({ trace, parent }: ListedSpan): ListedSpan | undefined =>
-    parent === undefined ? undefined : byId.get(`${trace}${parent}`);
   const aboveCounted = new Set<ListedSpan>();
   for (const each of all) {
-    let above = findParent(each);
+    let above = each.outer;
     if (!above || aboveCounted.has(above) || !isModelCall(each.attributes) || !hasUsage(each.attributes)) continue;
-    for (; above && !aboveCounted.has(above); above = findParent(above)) aboveCounted.add(above);
+    for (; above && !aboveCounted.has(above); above = above.outer) aboveCounted.add(above);
   }
   const recording = new Set(all.filter(({ attributes }) => attributes["ai.response.text"]).map(nameFunction));
 
   for (const each of all) {
     const { span, attributes, envelope, scope, trace, id, parent } = each;
     const above: string[] = [];
-    for (let next: ListedSpan | undefined = each; next && above.length < MOST_ANCESTORS; next = findParent(next)) {
+    for (let next: ListedSpan | undefined = each; next && above.length < MOST_ANCESTORS; next = next.outer) {
       above.push(next.parent ?? "");
     }
     const { name, startTimeUnixNano, endTimeUnixNano, status, events } = span;

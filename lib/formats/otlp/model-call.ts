@@ -1,5 +1,6 @@
 import type { Draft } from "@/lib/records/fields";
 import { REMAINDER } from "@/lib/records/spans/agent-totals";
+import { remembered } from "@/lib/records/spelling";
 import { stopKindOf } from "@/lib/records/stop-reasons";
 import type { JsonObject } from "@/lib/records/types";
 import { fillFrom } from "@/lib/records/unchecked";
@@ -63,12 +64,17 @@ function readUsageAndPlace(span: Span): Draft {
   return fields;
 }
 
+/** Where OpenInference and OpenLLMetry have the tool with this number. */
+const nameTool = remembered((number) => [
+  `llm.tools.${number}.tool.json_schema`,
+  `llm.request.functions.${number}.name`,
+]);
+
 function countToolsOffered(attributes: JsonObject): number | undefined {
   const listed = unquoted(findFirst(attributes, NAMES.tools));
   if (Array.isArray(listed)) return listed.length;
   let count = 0;
-  while (attributes[`llm.tools.${count}.tool.json_schema`] ?? attributes[`llm.request.functions.${count}.name`])
-    count++;
+  while (findFirst(attributes, nameTool(String(count)))) count++;
   return count || undefined;
 }
 

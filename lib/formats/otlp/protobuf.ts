@@ -9,6 +9,7 @@ export type Signal = "traces" | "logs";
 
 const [VARINT, FIXED_64, SIZED] = [0, 1, 2];
 const DEEPEST = 100;
+const MOST_KEYS_OF_ONE_SIZE = 8;
 
 class TooManyFields extends Error {}
 
@@ -20,6 +21,8 @@ type Message = Record<number, Field>;
 class ExportReader extends protobuf.BufferReader {
   #fields = 0;
   #depth = 0;
+  /** The keys that were read so far, by their size in bytes. */
+  readonly #keys = new Map<number, { start: number; text: string }[]>();
 
   constructor(private readonly bytesRead: Buffer) {
     super(bytesRead);
@@ -51,6 +54,25 @@ class ExportReader extends protobuf.BufferReader {
     return object;
   }
 
+  /** Every span repeats the same few keys, and knowing one again is several times quicker than decoding it. */
+  key(): string {
+    const size = this.uint32();
+    const start = this.pos;
+    this.skip(size);
+    const known = this.#keys.getOrInsertComputed(size, () => []);
+    for (const key of known) if (this.#repeats(key.start, start, size)) return key.text;
+    const text = this.bytesRead.toString("utf8", start, this.pos);
+    if (known.length < MOST_KEYS_OF_ONE_SIZE) known.push({ start, text });
+    return text;
+  }
+
+  /** From the end, since keys share their beginnings. */
+  #repeats(earlier: number, start: number, size: number): boolean {
+    const bytes = this.bytesRead;
+    for (let at = size - 1; at >= 0; at--) if (bytes[earlier + at] !== bytes[start + at]) return false;
+    return true;
+  }
+
   encoded(encoding: "hex" | "base64"): string {
     const size = this.uint32();
     this.skip(size);
@@ -66,8 +88,12 @@ class ExportReader extends protobuf.BufferReader {
   integer(): number | string {
     const start = this.pos;
     this.skip();
+    if (this.pos - start <= 7) {
+      let sum = 0;
+      for (let at = this.pos - 1; at >= start; at--) sum = sum * 128 + ((this.bytesRead[at] ?? 0) & 127);
+      return sum;
+    }
     const groups = this.bytesRead.subarray(start, this.pos);
-    if (groups.length <= 7) return groups.reduceRight((sum, group) => sum * 128 + (group & 127), 0);
     if (groups.length > 10) throw new RangeError("The number has over 64 bits.");
     const bits = groups.reduceRight((sum, group) => (sum << 7n) | BigInt(group & 127), 0n);
     return String(BigInt.asIntN(64, bits));
@@ -92,7 +118,10 @@ const ANY_VALUE: Message = {
   4: { name: "doubleValue", wire: FIXED_64, read: (reader) => reader.double() },
   7: { name: "bytesValue", wire: SIZED, read: (reader) => reader.encoded("base64") },
 };
-const KEY_VALUE: Message = { 1: text("key"), 2: one("value", ANY_VALUE) };
+const KEY_VALUE: Message = {
+  1: { name: "key", wire: SIZED, read: (reader) => reader.key() },
+  2: one("value", ANY_VALUE),
+};
 ANY_VALUE[5] = one("arrayValue", { 1: many("values", ANY_VALUE) });
 ANY_VALUE[6] = one("kvlistValue", { 1: many("values", KEY_VALUE) });
 

@@ -23,8 +23,9 @@ function findTier(providerMetadata: JsonObject): unknown {
 /** Before version 6 the SDK passed on each provider's own way of counting, and Anthropic and Bedrock leave the cache out. */
 function readCounts(usage: JsonObject, providerMetadata: JsonObject, provider: string): Draft {
   const { anthropic, bedrock, openai, google, vertex } = providerMetadata;
-  const gemini = readGeminiUsage(objectOf(objectOf(google ?? vertex).usageMetadata));
-  if (gemini.input_tokens !== undefined) return gemini;
+  const { usageMetadata } = objectOf(google ?? vertex);
+  const gemini = usageMetadata ? readGeminiUsage(objectOf(usageMetadata)) : undefined;
+  if (gemini?.input_tokens !== undefined) return gemini;
   // The providers' own figures fill in the details that the SDK has no name for.
   const sources = [
     openai,

@@ -1,6 +1,7 @@
 import type { Draft } from "@/lib/records/fields";
-import type { JsonObject } from "@/lib/records/types";
-import { countOf, objectOf, objectsOf, textOf } from "../json";
+import { remembered } from "@/lib/records/spelling";
+import { isJsonObject, type JsonObject } from "@/lib/records/types";
+import { countOf, objectsOf, textOf } from "../json";
 import { countsIn, usageFields } from "../usage";
 import { addExtraUsage } from "./hosted-tools";
 
@@ -21,15 +22,19 @@ const TIERS = new Map<unknown, string>([
 /** These bill a prompt that was grounded. Later models bill each search. */
 const BILLS_BY_PROMPT = /gemini-[12]\./;
 
+const toSnakeCase = remembered((camel) => camel.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+
 /** The REST API and the JavaScript SDK write camel case; the Python SDK dumps snake case. */
 export function either(object: JsonObject, camel: string): unknown {
-  return object[camel] ?? object[camel.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)] ?? undefined;
+  return object[camel] ?? object[toSnakeCase(camel)] ?? undefined;
 }
 
 /** Joins lists of counts by modality into one, with an entry for each modality that is billed apart. */
-function sumByModality(usage: JsonObject, ...lists: string[]): JsonObject[] {
+function sumByModality(usage: JsonObject, list: string, more?: string): JsonObject[] {
+  const items = objectsOf(either(usage, list)).concat(more ? objectsOf(either(usage, more)) : []);
+  if (items.length === 0) return items;
   const sums = new Map<unknown, number>();
-  for (const item of lists.flatMap((list) => objectsOf(either(usage, list)))) {
+  for (const item of items) {
     const modality = MODALITIES.get(item.modality) ?? item.modality;
     sums.set(modality, (sums.get(modality) ?? 0) + (countOf(either(item, "tokenCount")) ?? 0));
   }
@@ -51,8 +56,8 @@ export function readGeminiUsage(usage: JsonObject): Draft {
 }
 
 /** Counts what grounding in Google's search or maps is billed for. */
-export function addGrounding(fields: Draft, metadata: unknown, model: unknown): void {
-  const grounding = objectOf(metadata);
+export function addGrounding(fields: Draft, grounding: unknown, model: unknown): void {
+  if (!isJsonObject(grounding)) return;
   const queries = ["webSearchQueries", "imageSearchQueries"].flatMap((list) => either(grounding, list) ?? []);
   const searches = new Set(queries.filter(textOf)).size;
   addExtraUsage(fields, {

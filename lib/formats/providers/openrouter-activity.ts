@@ -1,4 +1,5 @@
 import type { Draft, Field } from "@/lib/records/fields";
+import { remembered } from "@/lib/records/spelling";
 import type { JsonObject } from "@/lib/records/types";
 import { truerReason } from "../content";
 import type { Format } from "../format";
@@ -25,8 +26,10 @@ export function findOpenRouterColumns(names: readonly string[]): ReadonlyMap<str
 
 const isTrue = (value: unknown): boolean => /^true$/i.test(String(value));
 
+const countsWithPrefix = remembered((prefix) => countsUnder([prefix]));
+
 function readCommonFields(call: JsonObject, prefix: string, reason: unknown, upstreamReason: unknown): Draft {
-  const counts = countsUnder(call, [prefix]);
+  const counts = countsWithPrefix(prefix)(call);
   // The reasoning is a part of the completion, though at times it is estimated above it.
   const fields = usageFields({ ...counts, total: plus(counts.input, counts.output) });
   // Its times are in UTC, and the export does not say so.

@@ -133,9 +133,12 @@ function buildCallTurn(innermostFirst: readonly Line[], rows: ReadonlyMap<string
   const [first, ...others] = innermostFirst.filter(tellsOfCall);
   if (!first) return holdReply(innermostFirst);
   const told: [Line, ...Line[]] = [first, ...others];
-  const { id, ts, matched_id } = (told.find(({ turn }) => rows.has(rowKey(turn))) ?? told.find(hasResponseId) ?? first)
-    .turn;
-  const turn = innermostFirst.length === 1 ? first.turn : { ...combineLines(told), id, ts, matched_id };
+  let { turn } = first;
+  if (innermostFirst.length > 1) {
+    const named = told.find((line) => rows.has(rowKey(line.turn))) ?? told.find(hasResponseId) ?? first;
+    const { id, ts, matched_id } = named.turn;
+    turn = { ...combineLines(told), id, ts, matched_id };
+  }
   addReplies(turn, innermostFirst);
   turn.pieces = packLines(innermostFirst, turn);
   return judge(turn);
@@ -209,7 +212,7 @@ export function mergeSpans(stored: readonly Turn[], arrived: readonly Line[]): T
     }
     const turn = buildCallTurn(call.lines.toSorted(compare), rows);
     if (!turn) continue;
-    unclaimed.delete(rowKey(turn));
+    if (unclaimed.size > 0) unclaimed.delete(rowKey(turn));
     changed.push(turn);
   }
   return changed.concat([...unclaimed.values()].map(blankOut));
