@@ -8,6 +8,7 @@ import { INGEST_KEY, ndjson, type TestServer } from "@/tests/support/server";
 import { secondsOf } from "../measure";
 import { report } from "../report";
 import type { Bench } from "../suite";
+import { measureParsing } from "./ingest";
 
 const BATCH = 1000;
 const BATCHES = 40;
@@ -97,6 +98,7 @@ async function postEach(
 
 /** All formats go to one server, so that those which look up earlier lines do so among a million turns of the same day. */
 export async function run(bench: Bench): Promise<void> {
+  const parsing = await measureParsing();
   const server = await bench.emptyServer();
   const rules = [
     { from: "llm", to: "model" },
@@ -121,6 +123,6 @@ export async function run(bench: Bench): Promise<void> {
     const stored = rows.reduce((sum: number, row: { turns: number }) => sum + row.turns, 0);
     if (stored !== (WARM_UP_BATCHES + BATCHES) * BATCH) throw new Error(`${stored} turns of ${service} were stored`);
     const size = `${Math.round((bodies[0]?.length ?? 0) / BATCH)} bytes a turn`;
-    report(service, (BATCHES * BATCH) / seconds, "turns/s", { atLeast: 25_000 }, size);
+    report(service, (BATCHES * BATCH) / seconds, "turns/s", { atLeast: Math.round(parsing / 20) }, size);
   }
 }

@@ -23,6 +23,16 @@ function* twentyFieldTurns(turns: number): Generator<object> {
   }
 }
 
+/** The yardstick for every format: how many lines of twenty fields bare `JSON.parse` reads in a second. */
+export async function measureParsing(bodies = [...bodiesOf(twentyFieldTurns(TURNS / 3), BATCH)]): Promise<number> {
+  const seconds = await secondsOf(() => {
+    for (const body of bodies) for (const line of body.split("\n")) JSON.parse(line);
+  });
+  const rate = (bodies.length * BATCH) / seconds;
+  report("Bare JSON.parse of lines with twenty fields", rate, "turns/s");
+  return rate;
+}
+
 async function oneByOne(server: TestServer): Promise<void> {
   const singles = [...bodiesOf(twentyFieldTurns(6000), 1)];
   await postAll(server, singles.splice(0, 1000).values(), 32);
@@ -38,10 +48,7 @@ async function oneByOne(server: TestServer): Promise<void> {
 export async function run(bench: Bench): Promise<void> {
   const bodies = [...bodiesOf(twentyFieldTurns(TURNS + WARM_UP_BATCHES * BATCH), BATCH)];
   const warmUp = bodies.splice(0, WARM_UP_BATCHES);
-  const parsing = await secondsOf(() => {
-    for (const body of bodies) for (const line of body.split("\n")) JSON.parse(line);
-  });
-  report("Bare JSON.parse of the same lines", TURNS / parsing, "turns/s");
+  const parsing = await measureParsing(bodies);
 
   await oneByOne(await bench.emptyServer());
 
@@ -52,7 +59,7 @@ export async function run(bench: Bench): Promise<void> {
   const posting = await secondsOf(() => postAll(server, bytes.values(), 4));
   const { total } = await server.read("truncation");
   if (total.turns !== TURNS + WARM_UP_BATCHES * BATCH) throw new Error(`${total.turns} turns were stored`);
-  report("Acknowledged, in batches of 1,000 on 4 connections", TURNS / posting, "turns/s", { atLeast: 100_000 });
-  report("As a share of bare JSON.parse", (100 * parsing) / posting, "%", { atLeast: 100 / 6 });
+  report("Acknowledged, in batches of 1,000 on 4 connections", TURNS / posting, "turns/s");
+  report("As a share of bare JSON.parse", (100 * TURNS) / posting / parsing, "%", { atLeast: 100 / 6 });
   report("Peak memory", peak(), "MB", { atMost: 1000 });
 }
