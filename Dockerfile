@@ -5,7 +5,7 @@ COPY . .
 RUN node scripts/build.mjs \
   && npm prune --omit=dev --ignore-scripts --no-save \
   && node -e "require('chdb')" \
-  && rm -rf .next/cache app components lib scripts
+  && rm -rf .next/cache app client components lib scripts
 
 FROM node:26-bookworm-slim
 WORKDIR /turnlog

@@ -61,6 +61,19 @@ step(
   "dist",
   "npx esbuild next.config.ts --format=esm --outfile=next.config.mjs && rm -rf dist && npx esbuild main=lib/cli/main.ts findings-worker=lib/findings/evaluation/worker.ts --bundle --splitting --format=esm --platform=node --packages=external --outdir=dist",
 );
+step(
+  "Building the client",
+  [LOCK, "lib", "client/src", "scripts/build-client.mjs"],
+  "client/dist",
+  "node scripts/build-client.mjs",
+);
+// The server hands the package out, so that an app gets the one that matches it.
+step(
+  "Packing the client",
+  ["client/dist/index.js", "client/index.d.ts", "client/package.json", "client/README.md"],
+  "public",
+  "mkdir -p public && npm pack ./client --ignore-scripts --dry-run=false --pack-destination public && mv public/turnlog-client-*.tgz public/turnlog-client.tgz",
+);
 if (!process.argv.includes("--skip-pages")) {
   step("Building the pages", [LOCK, "lib", "app", "components", "next.config.ts"], ".next", "npx next build");
 }

@@ -8,5 +8,5 @@ const title = "Overview";
 export const metadata: Metadata = { title };
 
 export default function Page(props: PageProps): Promise<ReactNode> {
-  return viewPage({ title, path: "/" }, props, overview);
+  return viewPage({ title, path: "/", unlisted: ["shipper"] }, props, overview);
 }

@@ -1,54 +1,98 @@
-import clsx from "clsx";
-import Link from "next/link";
-import type { ReactNode } from "react";
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import { Fragment, type ReactNode, useState } from "react";
+import { ApiForm } from "@/components/ui/api-form";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Code, CodeBlock } from "@/components/ui/code";
-import { TextLink } from "@/components/ui/link";
+import { PlainLink } from "@/components/ui/link";
 import { hrefOf } from "@/components/view/address";
 import { CONFIGURATIONS } from "@/lib/sources/configurations";
 
 const KEY = "INGEST_KEY";
 const FILE = "/var/log/app/turns.log";
 
+/** The ids of configurations, under what they are for. */
+export type Offers = Record<string, readonly string[]>;
+
+export const FOR_APPS = {
+  JavaScript: ["client"],
+  "Python and others": ["tap", "litellm", "otel-sdk"],
+} satisfies Offers;
+
+const ALL_OFFERS: Offers = {
+  ...FOR_APPS,
+  Logs: CONFIGURATIONS.map(({ id }) => id).filter((id) => !Object.values(FOR_APPS).flat().includes(id)),
+};
+
 interface ConnectProps {
+  title: string;
+  /** Of the page that shows the card. */
+  path: string;
   baseUrl: string;
-  service: string | undefined;
-  query: URLSearchParams;
+  service?: string;
   mayMakeKeys: boolean;
+  offers?: Offers;
+  children?: ReactNode;
 }
 
-export function Connect({ baseUrl, service = "my-app", query, mayMakeKeys }: ConnectProps): ReactNode {
+/** The ways to send turns, each ready to paste, with this server's address and a key that can be made on the spot. */
+export function Connect(props: ConnectProps): ReactNode {
+  const { title, path, baseUrl, service = "my-app", mayMakeKeys, offers = ALL_OFFERS, children } = props;
+  const query = new URLSearchParams(useSearchParams());
+  const [key, setKey] = useState<string>();
   const chosen = CONFIGURATIONS.find(({ id }) => id === query.get("shipper")) ?? CONFIGURATIONS[0];
   if (!chosen) return null;
-  const text = chosen.write({ baseUrl, service, key: KEY, file: FILE });
+  const target = { baseUrl, service, key: key ?? KEY, file: FILE };
+  const text = chosen.write(target);
+
   const note = (
     <>
-      Put {mayMakeKeys ? <TextLink href="/settings/keys">an ingest key</TextLink> : "an ingest key from an admin"} in
-      place of <Code>{KEY}</Code>
-      {text.includes(FILE) && ", and your own log in place of the example’s"}.
+      {key ? (
+        "The new key is filled in. It is shown only this once."
+      ) : (
+        <>
+          {mayMakeKeys ? "Create a key to fill it in, or put your own" : "Put an ingest key from an admin"} in place of{" "}
+          <Code>{KEY}</Code>.
+        </>
+      )}
+      {text.includes(FILE) && " Put your own log in place of the example’s."}
     </>
   );
+  const keyMaker = (
+    <ApiForm<{ key: string }>
+      method="POST"
+      path="keys"
+      body={{ name: props.service?.slice(0, 50) ?? "Ingest", role: "ingest" }}
+      submit="Create an ingest key"
+      variant="primary"
+      onDone={(made) => setKey(made.key)}
+    />
+  );
   return (
-    <Card id="connect" title="Connect a shipper" note={note}>
-      <nav aria-label="Shippers" className="flex flex-wrap gap-1.5">
-        {CONFIGURATIONS.map(({ id, name }) => (
-          <Link
-            key={id}
-            href={hrefOf("/sources", query, { shipper: id })}
-            prefetch={false}
-            scroll={false}
-            replace
-            aria-current={id === chosen.id ? "true" : undefined}
-            className={clsx(
-              "rounded-full border px-2.5 py-1",
-              id === chosen.id ? "border-accent bg-accent-tint font-medium text-accent" : "border-edge hover:bg-sunken",
-            )}
-          >
-            {name}
-          </Link>
+    <Card id="connect" title={title} note={note} actions={mayMakeKeys && !key && keyMaker}>
+      <nav aria-label="Ways to send" className="grid items-baseline gap-x-4 gap-y-1.5 sm:grid-cols-[auto_1fr]">
+        {Object.entries(offers).map(([group, ids]) => (
+          <Fragment key={group}>
+            <span className="text-muted">{group}</span>
+            <div className="flex flex-wrap gap-1.5">
+              {ids.map((id) => (
+                <PlainLink
+                  key={id}
+                  href={hrefOf(path, query, { shipper: id })}
+                  scroll={false}
+                  aria-current={id === chosen.id}
+                  className="rounded-full border border-edge px-2.5 py-1 hover:bg-sunken aria-[current=true]:border-accent aria-[current=true]:bg-accent-tint aria-[current=true]:font-medium aria-[current=true]:text-accent"
+                >
+                  {CONFIGURATIONS.find((each) => each.id === id)?.name}
+                </PlainLink>
+              ))}
+            </div>
+          </Fragment>
         ))}
       </nav>
+      {chosen.install && <CodeBlock text={chosen.install(target)} />}
       <CodeBlock text={text} />
       <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">
         {chosen.isTested ? (
@@ -58,6 +102,7 @@ export function Connect({ baseUrl, service = "my-app", query, mayMakeKeys }: Con
         )}{" "}
         {chosen.note}
       </p>
+      {children}
     </Card>
   );
 }

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { likelyCost, runProbe } from "@/lib/probe/probe";
-import type { Api } from "@/lib/tap/apis";
+import type { PathApi } from "@/lib/tap/apis";
 import { providerAt } from "@/lib/tap/provider-name";
 import { count, dollars } from "@/lib/text/figures";
 import { Client } from "./client";
@@ -10,7 +10,7 @@ interface ProbeOptions {
   upstream: URL;
   model: string;
   tokens: number;
-  api?: Api;
+  api?: PathApi;
   provider?: string;
   service: string;
   yes?: boolean;

@@ -1,11 +1,11 @@
-import { LRUCache } from "lru-cache";
 import { spellingOf } from "@/lib/records/fields";
 import { listenOn, stopSignal } from "@/lib/server/listen";
 import { Outbox } from "@/lib/tap/outbox";
 import { providerAt } from "@/lib/tap/provider-name";
 import { createTap } from "@/lib/tap/tap";
+import { withoutRepeats } from "@/lib/tap/warnings";
 import { counted } from "@/lib/text/figures";
-import { MINUTE, SECOND } from "@/lib/time/units";
+import { SECOND } from "@/lib/time/units";
 import { Client } from "./client";
 import { postTurns } from "./post-turns";
 
@@ -17,19 +17,19 @@ interface TapOptions {
 }
 
 const HOST = "127.0.0.1";
+const MOST_WAITING = 100_000;
 const LAST_WAIT = 3 * SECOND;
 
 export async function runTap({ upstream, port, service, set = [] }: TapOptions): Promise<void> {
   const client = new Client();
   const query = new URLSearchParams({ provider: providerAt(upstream), ...Object.fromEntries(set), service });
-  const said = new LRUCache<string, true>({ max: 100, ttl: MINUTE });
-  function warn(message: string | undefined): void {
-    if (!message || said.has(message)) return;
-    said.set(message, true);
-    process.stderr.write(`turnlog tap: ${message}\n`);
+  const warn = withoutRepeats((message) => process.stderr.write(`turnlog tap: ${message}\n`));
+  async function post(lines: string): Promise<void> {
+    const complaint = await postTurns(client, query, lines);
+    if (complaint) warn(complaint);
   }
 
-  const outbox = new Outbox(async (lines) => warn(await postTurns(client, query, lines)), warn);
+  const outbox = new Outbox(post, warn, MOST_WAITING);
   // A provider or user that `--set` names outranks the one that a gateway or a request gives.
   const fields = set.map(([name = ""]) => spellingOf(name)?.field);
   const named = Object.fromEntries(
@@ -48,7 +48,7 @@ export async function runTap({ upstream, port, service, set = [] }: TapOptions):
     `Use http://${HOST}:${port} as the agent's base URL. Calls go to ${upstream.origin}, and turns to ${client.url}.\n`,
   );
   // An empty post shows a wrong key or field now, not after the first call.
-  postTurns(client, query, "").then(warn, (error: Error) => warn(error.message));
+  post("").catch((error: Error) => warn(error.message));
 
   await stopSignal();
   await close();

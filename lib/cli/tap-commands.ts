@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { APIS } from "@/lib/tap/apis";
+import { PATH_APIS } from "@/lib/tap/apis";
 
 const MOST_TOKENS = 10_000_000;
 
@@ -39,7 +39,9 @@ export function addTapCommands(program: Command): void {
     .requiredOption("--upstream <url>", "the provider's base URL; its key goes in TURNLOG_UPSTREAM_KEY", address)
     .requiredOption("--model <name>", "the model to ask")
     .requiredOption("--tokens <count>", "about how many tokens to send", wholeNumberUpTo(MOST_TOKENS))
-    .addOption(new Option("--api <api>", "the API to call (default: anthropic at Anthropic, else chat)").choices(APIS))
+    .addOption(
+      new Option("--api <api>", "the API to call (default: anthropic at Anthropic, else chat)").choices(PATH_APIS),
+    )
     .option("--provider <name>", "the provider as your turns name it (default: told from the address)")
     .option("--service <name>", "the service to log the probe under", "probe")
     .option("--yes", "do not ask first")

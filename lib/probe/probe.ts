@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import { messageOf } from "@/lib/failure";
 import { findRateRow, rateTable } from "@/lib/pricing/rate-table";
 import { dollarsFor, REQUESTS } from "@/lib/pricing/rates";
-import { API_PATHS, type Api, upstreamAddress } from "@/lib/tap/apis";
-import { parseBody } from "@/lib/tap/bodies";
+import { API_PATHS, type PathApi, upstreamAddress } from "@/lib/tap/apis";
 import { type ReplyFacts, replyFacts } from "@/lib/tap/reply-facts";
+import { parseBody } from "@/lib/tap/reply-reader";
 import { count } from "@/lib/text/figures";
 import { fillerOf } from "./filler";
 
 export interface Probe {
   upstream: URL;
-  api: Api;
+  api: PathApi;
   key: string | undefined;
   provider: string;
   model: string;

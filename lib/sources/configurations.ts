@@ -1,3 +1,5 @@
+import { exampleRequest } from "@/lib/text/example-request";
+
 /** Where a configuration points. */
 export interface Target {
   baseUrl: string;
@@ -13,6 +15,8 @@ export interface Configuration {
   /** Whether the tests run this very configuration. The others follow their makers' docs. */
   isTested: boolean;
   note: string;
+  /** A command to run first. */
+  install?(target: Target): string;
   write(target: Target): string;
 }
 
@@ -22,6 +26,10 @@ function escaped(service: string): string {
     /[!'()*~]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,
   );
+}
+
+function quoteForShell(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function pathOf({ service }: Target): string {
@@ -39,12 +47,40 @@ function hostOf({ baseUrl }: Target): { host: string; port: number; isSecure: bo
 
 export const CONFIGURATIONS: readonly Configuration[] = [
   {
+    id: "client",
+    name: "Turnlog’s client",
+    isTested: true,
+    note: "Anthropic’s, Google’s and the AI SDK’s clients take log.fetch too. It measures every call, and no prompt or reply leaves your app.",
+    install: ({ baseUrl }) => `curl -fO ${baseUrl}/turnlog-client.tgz && npm install ./turnlog-client.tgz`,
+    write: ({ baseUrl, key, service }) => `import OpenAI from "openai";
+import { turnlog } from "turnlog-client";
+
+const log = turnlog({ url: "${baseUrl}", key: "${key}", service: ${JSON.stringify(service)} });
+const openai = new OpenAI({ fetch: log.fetch });`,
+  },
+  {
+    id: "tap",
+    name: "The tap",
+    isTested: true,
+    note: "It stands between the app and its provider, so the code stays as it is. For Anthropic or Gemini, give that address and set ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL.",
+    write: ({ baseUrl, key, service }) => `TURNLOG_URL=${baseUrl} TURNLOG_KEY=${key} \\
+  turnlog tap --service=${quoteForShell(service)} --upstream https://api.openai.com/v1 --port 4100 &
+OPENAI_BASE_URL=http://127.0.0.1:4100 python app.py`,
+  },
+  {
+    id: "curl",
+    name: "curl",
+    isTested: true,
+    note: "These five fields are enough for all three audits. Post one record, an array or a whole log file.",
+    write: ({ baseUrl, key, service }) => exampleRequest(baseUrl, key, escaped(service)),
+  },
+  {
     id: "send",
     name: "turnlog send",
     isTested: true,
     note: "For logs that are already written: files, folders, .gz or standard input. Sending them twice counts them once.",
     write: ({ baseUrl, key, service, file }) =>
-      `TURNLOG_URL=${baseUrl} TURNLOG_KEY=${key} \\\n  turnlog send --service='${service.replaceAll("'", "'\\''")}' ${file}`,
+      `TURNLOG_URL=${baseUrl} TURNLOG_KEY=${key} \\\n  turnlog send --service=${quoteForShell(service)} ${file}`,
   },
   {
     id: "vector",
@@ -179,7 +215,7 @@ log { source(turns); destination(turnlog); flags(flow-control); };`,
   },
   {
     id: "otel-sdk",
-    name: "OTel SDK",
+    name: "OpenTelemetry",
     isTested: true,
     note: "Any GenAI instrumentation will do. Sampling removes turns, so keep every trace. Run with the JavaScript exporters.",
     write: ({ baseUrl, key, service }) => `OTEL_EXPORTER_OTLP_ENDPOINT=${baseUrl}

@@ -1,3 +1,4 @@
+import { textOf } from "@/lib/formats/json";
 import { readResponse } from "@/lib/formats/response";
 import { errorMessageOf, maskError } from "@/lib/records/error-text";
 import type { Draft } from "@/lib/records/fields";
@@ -5,6 +6,7 @@ import { isRateLimit } from "@/lib/records/overflow";
 import { errorNames, readRejection } from "@/lib/records/rejection";
 import type { JsonObject } from "@/lib/records/types";
 import { isAbsent } from "@/lib/records/unchecked";
+import { maskEchoes } from "./echoes";
 
 export function presentIn(fields: Draft): Draft {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isAbsent(value) && !Number.isNaN(value)));
@@ -14,6 +16,8 @@ export function presentIn(fields: Draft): Draft {
 export interface ReplyFacts {
   fields: Draft;
   sideCalls: Draft[];
+  /** The provider's own id for the reply. */
+  id?: string;
   /** The error's message, masked. */
   failure?: string;
   /** Set where the upstream turned the request down for one of these. */
@@ -26,11 +30,11 @@ const CODES = { window: "context_length_exceeded", rate: "rate_limit_exceeded", 
  * An error is masked here, since it may quote the prompt or the key. What its codes and its unmasked words said of
  * the request is passed on as a code, so that the server prices and sizes the turn as it would the error itself.
  */
-function describeFailure(status: number, error: unknown): Omit<ReplyFacts, "sideCalls"> {
+function describeFailure(status: number, error: unknown, request: JsonObject): Omit<ReplyFacts, "sideCalls"> {
   const stated = isAbsent(error) ? undefined : errorMessageOf(error);
   const message = status >= 300 ? [`HTTP ${status}`, stated].filter(Boolean).join(": ") : stated;
   if (message === undefined) return { fields: {} };
-  const failure = maskError(message);
+  const failure = maskEchoes(maskError(message), request);
   const http_status = status >= 300 ? status : undefined;
   const rejection = readRejection(error, http_status);
   const isRated = isRateLimit([message, ...errorNames(error)].join(" "));
@@ -47,10 +51,10 @@ function findError(status: number, body: JsonObject): unknown {
   return typeof message === "string" ? { ...body, message } : undefined;
 }
 
-export function replyFacts(status: number, body: JsonObject): ReplyFacts {
+export function replyFacts(status: number, body: JsonObject, request: JsonObject = {}): ReplyFacts {
   const reading = status < 300 ? readResponse(body) : undefined;
-  const { id: _id, ts: _ts, error, ...read } = reading?.fields ?? {};
-  const failed = describeFailure(status, error ?? findError(status, body));
+  const { id, ts: _ts, error, ...read } = reading?.fields ?? {};
+  const failed = describeFailure(status, error ?? findError(status, body), request);
   const fields = presentIn({ ...reading?.assumed, ...presentIn(read), ...failed.fields });
-  return { ...failed, fields, sideCalls: reading?.sideCalls ?? [] };
+  return { ...failed, fields, id: textOf(id), sideCalls: reading?.sideCalls ?? [] };
 }

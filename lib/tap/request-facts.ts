@@ -1,7 +1,5 @@
-import { createHmac, randomBytes } from "node:crypto";
-import type { IncomingHttpHeaders } from "node:http";
-import { ofType } from "@/lib/formats/content";
 import { objectOf, objectsOf, textOf, unquoted } from "@/lib/formats/json";
+import { either } from "@/lib/formats/providers/gemini-usage";
 import { listTools, readRequest } from "@/lib/formats/providers/request";
 import type { Draft } from "@/lib/records/fields";
 import type { JsonObject } from "@/lib/records/types";
@@ -16,28 +14,41 @@ const SESSION_HEADERS = [
   "x-claude-code-session-id",
 ];
 
-// Never stored, so that nobody can test a guess at a prompt against an id made from it.
-const SALT = randomBytes(32);
+export type ReadHeader = (name: string) => unknown;
 
-function idOf(...parts: unknown[]): string {
-  return createHmac("sha256", SALT).update(JSON.stringify(parts)).digest("hex").slice(0, 16);
+export interface SentBody {
+  json: JsonObject;
+  bytes: number;
 }
 
-function bytesOf(parts: readonly unknown[]): number {
-  return parts.reduce<number>((sum, part) => sum + (part ? Buffer.byteLength(JSON.stringify(part)) : 0), 0);
+const ENCODER = new TextEncoder();
+const SCRATCH = new Uint8Array(2 ** 16);
+
+/** The size in UTF-8, without a copy of the text. */
+function countBytes(text: string): number {
+  let bytes = 0;
+  for (let position = 0; position < text.length;) {
+    const { read, written } = ENCODER.encodeInto(text.slice(position), SCRATCH);
+    position += read;
+    bytes += written;
+  }
+  return bytes;
 }
 
-function wordsOf({ content }: JsonObject): unknown {
-  return typeof content === "string"
-    ? content
-    : objectsOf(content)
-        .map((part) => textOf(part.text) ?? "")
-        .join("");
+export function parseRequest(body: string | Uint8Array): SentBody {
+  const isText = typeof body === "string";
+  const json = objectOf(unquoted(isText ? body : new TextDecoder().decode(body)));
+  return { json, bytes: isText ? countBytes(body) : body.length };
 }
 
-/** Anthropic returns a tool's result under the user's role, though the user said nothing. */
-function isFromUser(message: JsonObject): boolean {
-  return message.role === "user" && ofType(message.content, "tool_result").length === 0;
+export function listMessages(request: JsonObject): JsonObject[] {
+  if (typeof request.input === "string") return [{ role: "user", content: request.input }];
+  // Gemini takes a message with no role as the user's.
+  const contents = objectsOf([request.contents].flat()).map(({ role = "user", parts }) => ({
+    role,
+    content: [parts].flat(),
+  }));
+  return contents.length > 0 ? contents : objectsOf(request.messages ?? request.input);
 }
 
 function asName(value: unknown): string | undefined {
@@ -53,38 +64,34 @@ function readCaller(request: JsonObject): { user?: string; session?: string } {
   return { user: asName(user), session: asName(session) };
 }
 
-/** Calls that share their opening are one session; those that also share the user's last words, one action. */
-function placeInSession(request: JsonObject, messages: JsonObject[], headers: IncomingHttpHeaders): Draft {
-  const said = messages.filter(isFromUser).map(wordsOf);
-  const { user, session: packed } = readCaller(request);
-  const named = SESSION_HEADERS.map((name) => asName(headers[name])).find(Boolean) ?? packed;
-  const opening = said.length > 0 && !request.previous_response_id ? `tap-${idOf(user, said[0])}` : undefined;
-  const session = named ?? opening;
-  return {
-    user,
-    session,
-    request_id: said.length > 0 ? idOf(session, request.previous_response_id, said.length, said.at(-1)) : undefined,
-  };
+/** The official OpenAI and Anthropic clients number their own retries. */
+export function countRetries(header: ReadHeader): number | undefined {
+  const retries = Number(header("x-stainless-retry-count") ?? Number.NaN);
+  return Number.isInteger(retries) && retries >= 0 ? retries : undefined;
 }
 
-/** Measures a request to any of the three APIs. None of its text goes further. */
-export function requestFacts(body: Buffer, headers: IncomingHttpHeaders): Draft {
-  const request = objectOf(unquoted(body.toString()));
-  const messages =
-    typeof request.input === "string"
-      ? [{ role: "user", content: request.input }]
-      : objectsOf(request.messages ?? request.input);
-  const rules = messages.filter(({ role }) => role === "system" || role === "developer");
-  const tools = listTools(request);
-  // The official OpenAI and Anthropic clients number their own retries.
-  const retries = Number(headers["x-stainless-retry-count"]);
+/** Measures a request to any of the APIs. None of its text goes further. */
+export function requestFacts({ json: request, bytes }: SentBody, header: ReadHeader): Draft {
+  const rules = listMessages(request).filter(({ role }) => role === "system" || role === "developer");
+  const fixed = [
+    request.system,
+    request.instructions,
+    either(request, "systemInstruction"),
+    ...rules,
+    listTools(request),
+  ];
+  const overhead = fixed.reduce<number>((sum, part) => sum + (part ? countBytes(JSON.stringify(part)) : 0), 0);
+  const { max_output_tokens, tools_offered = 0 } = readRequest(request);
+  const { user, session } = readCaller(request);
+  const retries = countRetries(header);
   return {
     model: textOf(request.model),
-    ...readRequest(request),
-    request_bytes: body.length,
-    overhead_bytes: Math.min(body.length, bytesOf([request.system, request.instructions, ...rules, tools])),
-    tools_offered: objectsOf(tools).length,
-    attempt: Number.isInteger(retries) && retries > 0 ? retries + 1 : undefined,
-    ...placeInSession(request, messages, headers),
+    max_output_tokens,
+    tools_offered,
+    request_bytes: bytes,
+    overhead_bytes: Math.min(bytes, overhead),
+    attempt: retries ? retries + 1 : undefined,
+    user,
+    session: SESSION_HEADERS.map((name) => asName(header(name))).find(Boolean) ?? session,
   };
 }

@@ -15,6 +15,6 @@ export function createTap(
     const address = upstreamAddress(upstream, request.url ?? "/");
     const forwarded = forward(request, response, address);
     const api = request.method === "POST" && apiOf(address);
-    if (api) record(watchCall(api, { request, response, forwarded }, warn));
+    if (api) record(watchCall(api, { address, request, response, forwarded }, warn));
   });
 }

@@ -6,7 +6,7 @@ const EXAMPLE_TURN = {
   context_window: 128_000,
 };
 
-/** A command that sends a first record. */
-export function exampleRequest(baseUrl: string, key: string): string {
-  return `curl '${baseUrl}/api/v1/turns?service=example' -H 'Authorization: Bearer ${key}' -d '${JSON.stringify(EXAMPLE_TURN)}'`;
+/** A command that sends a first record. `service` must be escaped for a URL. */
+export function exampleRequest(baseUrl: string, key: string, service = "example"): string {
+  return `curl '${baseUrl}/api/v1/turns?service=${service}' -H 'Authorization: Bearer ${key}' -d '${JSON.stringify(EXAMPLE_TURN)}'`;
 }

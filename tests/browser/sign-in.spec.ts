@@ -17,8 +17,18 @@ test("a newcomer goes from the start-up link to a first turn, and invites a coll
 
   await expect(verdict(page)).toHaveText("No turn has arrived yet.");
   await page.getByRole("button", { name: "Create an ingest key" }).click();
-  await expect(page.locator("pre")).toContainText("tl_");
+  await expect(page.locator("pre").last()).toContainText(`turnlog({ url: "${server.url}", key: "tl_`);
   await expectUsable(page);
+  // The key is shown only once, so it must outlast each choice.
+  for (const [name, text] of Object.entries({
+    "The tap": "TURNLOG_KEY=tl_",
+    LiteLLM: '"Bearer tl_',
+    OpenTelemetry: "Bearer%20tl_",
+    curl: "Authorization: Bearer tl_",
+  })) {
+    await page.getByRole("link", { name }).click();
+    await expect(page.locator("pre").last()).toContainText(text);
+  }
   const [, key, body] = /Bearer (\w+)' -d '(.*)'/.exec(await page.locator("pre").innerText());
   await server.request("/api/v1/turns", { key, method: "POST", body });
   await expect(page.getByText("1 of 1 judged turn")).toBeVisible();

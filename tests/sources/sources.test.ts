@@ -144,7 +144,8 @@ test("a service's name cannot break out of a configuration", () => {
   const service = "a'\"\n$(x) #{y}";
   for (const { id, write } of CONFIGURATIONS) {
     const text = write({ baseUrl: "https://logs.example.com", key: "KEY", file: "app.log", service });
-    if (id === "send") expect(text).toContain(`--service='a'\\''"\n$(x) #{y}'`);
+    if (id === "client") expect(text).toContain(String.raw`service: "a'\"\n$(x) #{y}" }`);
+    else if (id === "send" || id === "tap") expect(text).toContain(`--service='a'\\''"\n$(x) #{y}'`);
     else expect(text, id).not.toMatch(/\$\(x|#\{y|a'/);
   }
 });

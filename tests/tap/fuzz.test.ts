@@ -1,13 +1,13 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { STREAMED_REPLIES } from "@/lib/formats/providers/streams";
-import { APIS, upstreamAddress } from "@/lib/tap/apis";
+import { upstreamAddress } from "@/lib/tap/apis";
 import { replyFacts } from "@/lib/tap/reply-facts";
-import { requestFacts } from "@/lib/tap/request-facts";
-import { anthropic, chat, responses } from "./replies";
+import { STREAMS } from "@/lib/tap/reply-reader";
+import { parseRequest, requestFacts } from "@/lib/tap/request-facts";
+import { anthropic, chat, gemini, responses } from "./replies";
 
 const RUNS = { seed: 7, numRuns: 500 };
-const realEvents = [chat, responses, anthropic]
+const realEvents = [chat, responses, anthropic, gemini]
   .flatMap(({ events }) => events)
   .filter((event) => typeof event === "object");
 const KEYS = [
@@ -23,6 +23,9 @@ const KEYS = [
   "input",
   "tools",
   "system",
+  "candidates",
+  "contents",
+  "usageMetadata",
 ];
 const damage = fc.dictionary(fc.constantFrom(...KEYS), fc.jsonValue({ maxDepth: 3 }), { maxKeys: 3 });
 
@@ -31,8 +34,8 @@ test("damaged events in any order never throw", async () => {
     .tuple(fc.constantFrom(...realEvents), damage)
     .map(([real, changes]) => ({ ...structuredClone(real), ...changes }));
   await fc.assert(
-    fc.property(fc.constantFrom(...APIS), fc.array(event), (api, events) => {
-      const reply = STREAMED_REPLIES[api]();
+    fc.property(fc.constantFrom("chat", "responses", "anthropic", "gemini"), fc.array(event), (api, events) => {
+      const reply = STREAMS[api]();
       for (const each of events) reply.take(each);
       expect(replyFacts(200, reply.body()).fields).not.toHaveProperty("text");
     }),
@@ -45,10 +48,10 @@ test("any request body is measured", async () => {
     fc.property(
       fc.oneof(
         damage.map((value) => JSON.stringify(value)),
-        fc.string(),
+        fc.string({ unit: "binary" }),
       ),
       (text) => {
-        const facts = requestFacts(Buffer.from(text), {});
+        const facts = requestFacts(parseRequest(text), () => undefined);
         expect(facts.request_bytes).toBe(Buffer.byteLength(text));
         expect(facts.overhead_bytes).toBeLessThanOrEqual(facts.request_bytes as number);
       },

@@ -77,3 +77,27 @@ export const anthropic = {
     { type: "message_stop" },
   ],
 };
+
+const geminiChunk = (parts, usage, ending = {}) => ({
+  candidates: [{ content: { role: "model", parts }, index: 0, ...ending }],
+  usageMetadata: { promptTokenCount: 30, cachedContentTokenCount: 10, thoughtsTokenCount: 8, ...usage },
+  modelVersion: "answered",
+  responseId: "AdVRaMmD",
+});
+const thought = { text: "Let me see.", thought: true };
+const geminiEnd = [{ candidatesTokenCount: 4, totalTokenCount: 42 }, { finishReason: "MAX_TOKENS" }];
+
+export const gemini = {
+  whole: geminiChunk([thought, { text }], ...geminiEnd),
+  events: [
+    geminiChunk([thought], { totalTokenCount: 38 }),
+    geminiChunk([{ text: PIECES[0] }], { candidatesTokenCount: 1, totalTokenCount: 39 }),
+    geminiChunk([{ text: PIECES[1] }], ...geminiEnd),
+  ],
+  // Vertex sends the arguments of a call in pieces.
+  toolEvents: [
+    geminiChunk([{ functionCall: { name: "read", willContinue: true } }], {}),
+    geminiChunk([{ functionCall: { partialArgs: [{ jsonPath: "$.path", stringValue: "a" }] } }], {}),
+    geminiChunk([{ functionCall: { name: "read", args: {} } }], { candidatesTokenCount: 3 }, { finishReason: "STOP" }),
+  ],
+};

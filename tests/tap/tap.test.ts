@@ -181,6 +181,15 @@ test("a refusal reaches the agent, its retry is counted, and neither prompt nor 
     expect(JSON.stringify(await stored()) + tap.output).not.toContain(secret);
 });
 
+test("an agent that gives up at its stated time-out has an error, not an abort", async () => {
+  const controller = new AbortController();
+  stub.answer = () => controller.abort();
+  const init = { method: "POST", body: "{}", headers: { "x-stainless-timeout": "0" }, signal: controller.signal };
+  expect(await turnsOf(() => fetch(`${tap.url}/responses`, init).catch(() => undefined))).toMatchObject([
+    { outcome: "error", error: expect.stringContaining("timed out") },
+  ]);
+});
+
 test("calls fall into sessions and user actions", async () => {
   stub.answer = (response) => sendJson(response, anthropic.whole);
   const opening = [{ role: "user", content: "first" }];
@@ -294,7 +303,7 @@ test("calls go on while Turnlog is down, and their turns follow", async () => {
   await turnsOf(async () => {
     await server.stop();
     for (let call = 0; call < 3; call++) expect(await CLIENTS.chat.call(false)).toMatchObject(chat.whole);
-    await expect.poll(() => tap.output).toContain("Turns are held");
+    await expect.poll(() => tap.output).toContain("Records are held");
     await server.restart();
   }, 3);
 });

@@ -29,9 +29,10 @@ export default async function Page(props: PageProps): Promise<ReactNode> {
     <Workbench key={`try ${service}`} service={service} mappings={mappings} fields={TARGETS} maySave={isAdmin} />,
     <Connect
       key="connect"
+      title="Connect an app or a shipper"
+      path="/sources"
       baseUrl={app.config.publicUrl}
       service={service ?? (query.get("mapped") || undefined)}
-      query={query}
       mayMakeKeys={isAdmin}
     />,
   ];

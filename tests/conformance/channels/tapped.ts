@@ -3,9 +3,11 @@ import { MODELS } from "../calls";
 import type { Client } from "../clients/client";
 import type { Channel } from "../sender";
 
-/** The system prompt, wherever the client put it, and the tools. */
-function measureOverhead({ system, instructions, messages, input, tools }): number {
-  return Buffer.byteLength(JSON.stringify(system ?? instructions ?? (messages ?? input)[0]) + JSON.stringify(tools));
+/** The size of a request, and of its tools and its system prompt, wherever the client put that. */
+export function measureRequest(request: string) {
+  const { system, instructions, messages, input, tools } = JSON.parse(request);
+  const overhead = JSON.stringify(system ?? instructions ?? (messages ?? input)[0]) + JSON.stringify(tools);
+  return { request_bytes: Buffer.byteLength(request), overhead_bytes: Buffer.byteLength(overhead) };
 }
 
 /** The app reports nothing. Its calls go through one `turnlog tap` for each provider. */
@@ -16,8 +18,7 @@ export function tapped(client: Client): Channel {
     expect: ({ request }, expect) => ({
       id: expect.any(String),
       request_id: expect.stringMatching(/^[0-9a-f]{16}$/),
-      request_bytes: Buffer.byteLength(request),
-      overhead_bytes: measureOverhead(JSON.parse(request)),
+      ...measureRequest(request),
     }),
     async start({ providerUrl, turnlogUrl, service }) {
       const taps = new Map<string, Awaited<ReturnType<typeof startTap>>>();

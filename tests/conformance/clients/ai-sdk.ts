@@ -1,5 +1,5 @@
 import { CAP, type Call, MODELS, SYSTEM_PROMPT, TOOL, writePrompt } from "../calls";
-import { type Client, CONNECTION, load } from "./client";
+import { type CallOptions, type Client, CONNECTION, load } from "./client";
 
 const PACKAGES = {
   5: { ai: "ai-v5", openai: "ai-v5-openai", anthropic: "ai-v5-anthropic" },
@@ -9,8 +9,8 @@ const PACKAGES = {
 type Version = keyof typeof PACKAGES;
 
 // A model given as a string would go to Vercel's gateway, so each is made by its provider's package.
-function makeModel(version: Version, url: string, { api }: Call) {
-  const settings = { apiKey: CONNECTION.apiKey, baseURL: `${url}/v1` };
+function makeModel(version: Version, url: string, { api }: Call, fetch: CallOptions["fetch"]) {
+  const settings = { apiKey: CONNECTION.apiKey, baseURL: `${url}/v1`, fetch };
   const { openai, anthropic } = PACKAGES[version];
   const provider = api === "messages" ? load(anthropic).createAnthropic(settings) : load(openai).createOpenAI(settings);
   return provider[api](MODELS[api].asked);
@@ -18,10 +18,10 @@ function makeModel(version: Version, url: string, { api }: Call) {
 
 /** It gives the result of `generateText`, or what `streamText` hands to `onFinish`. */
 export function makeAiSdkClient(version: Version, { telemetry = false, details = false } = {}): Client {
-  return async (url, call, { signal, headers, onEvent }) => {
+  return async (url, call, { signal, headers, fetch, onEvent }) => {
     const { generateText, streamText, jsonSchema } = load(PACKAGES[version].ai);
     const request = {
-      model: makeModel(version, url, call),
+      model: makeModel(version, url, call, fetch),
       system: SYSTEM_PROMPT,
       prompt: writePrompt(call),
       tools: { [TOOL.name]: { description: TOOL.description, inputSchema: jsonSchema(TOOL.schema) } },

@@ -4,6 +4,8 @@ import type { Call } from "../calls";
 export interface CallOptions {
   signal: AbortSignal;
   headers?: Record<string, string>;
+  /** For the package to make its requests with. */
+  fetch?: typeof fetch;
   /** Told of each event of a stream. */
   onEvent(event: unknown): void;
 }
