@@ -72,7 +72,7 @@ step(
   "Packing the client",
   ["client/dist/index.js", "client/index.d.ts", "client/package.json", "client/README.md"],
   "public",
-  "mkdir -p public && npm pack ./client --ignore-scripts --dry-run=false --pack-destination public && mv public/turnlog-client-*.tgz public/turnlog-client.tgz",
+  "npm pack ./client --ignore-scripts --dry-run=false --pack-destination public && mv public/turnlog-client-*.tgz public/turnlog-client.tgz",
 );
 if (!process.argv.includes("--skip-pages")) {
   step("Building the pages", [LOCK, "lib", "app", "components", "next.config.ts"], ".next", "npx next build");

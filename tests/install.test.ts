@@ -40,7 +40,7 @@ test.each(Object.entries(SOURCES))(
         const page = await (await server.request("/truncation?service=installed")).text();
         expect(page).toContain("100% of replies were cut off");
         const [asset] = /\/_next\/static\/[^"]+\.css/.exec(page);
-        for (const path of [asset, "/", "/sign-in", "/icon.svg"])
+        for (const path of [asset, "/", "/sign-in", "/icon.svg", "/turnlog-client.tgz"])
           expect((await server.request(path)).status, path).toBe(200);
       } finally {
         await server.close();

@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { turnlog } from "@/client/index";
 import { INGEST_KEY, ROOT } from "@/tests/support/server";

@@ -33,6 +33,8 @@ export function relay(
   const reader = body.getReader();
   let failure: { error: unknown } | undefined;
   let isCancelled = false;
+  // This also hears of an abort while nothing is being read.
+  reader.closed.catch(listener.onError);
 
   async function read(): Promise<Uint8Array | undefined> {
     try {
@@ -42,7 +44,6 @@ export function relay(
       return value;
     } catch (error) {
       failure = { error };
-      listener.onError(error);
     }
   }
 

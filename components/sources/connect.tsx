@@ -64,7 +64,7 @@ export function Connect(props: ConnectProps): ReactNode {
     <ApiForm<{ key: string }>
       method="POST"
       path="keys"
-      body={{ name: props.service?.slice(0, 50) ?? "Ingest", role: "ingest" }}
+      body={{ name: "App or shipper", role: "ingest" }}
       submit="Create an ingest key"
       variant="primary"
       onDone={(made) => setKey(made.key)}

@@ -37,7 +37,7 @@ function ListVerdict({ sources }: { sources: readonly Source[] }): ReactNode {
     return (
       <Verdict
         tone="blind"
-        detail="Point a shipper at Turnlog, or paste a line of your log to see how it would be read."
+        detail="Connect an app or a shipper, or paste a line of your log to see how it would be read."
       >
         Nothing has been sent yet.
       </Verdict>

@@ -62,16 +62,18 @@ const openai = new OpenAI({ fetch: log.fetch });`,
     id: "tap",
     name: "The tap",
     isTested: true,
-    note: "It stands between the app and its provider, so the code stays as it is. For Anthropic or Gemini, give that address and set ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL.",
+    note: "It stands between the app and its provider, so the code stays as it is. For Anthropic or Gemini, give their address as the upstream, and set ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL.",
     write: ({ baseUrl, key, service }) => `TURNLOG_URL=${baseUrl} TURNLOG_KEY=${key} \\
-  turnlog tap --service=${quoteForShell(service)} --upstream https://api.openai.com/v1 --port 4100 &
+  turnlog tap --service=${quoteForShell(service)} --upstream https://api.openai.com/v1 --port 4100
+
+# In another terminal:
 OPENAI_BASE_URL=http://127.0.0.1:4100 python app.py`,
   },
   {
     id: "curl",
     name: "curl",
     isTested: true,
-    note: "These five fields are enough for all three audits. Post one record, an array or a whole log file.",
+    note: "These five fields are enough to show a cut reply. Post one record, an array or a whole log file.",
     write: ({ baseUrl, key, service }) => exampleRequest(baseUrl, key, escaped(service)),
   },
   {

@@ -7,7 +7,7 @@ test("a log in its own words goes from skipped to counted", async ({ page, serve
   await signIn(page, server, "/sources");
   await expect(verdict(page)).toHaveText(/Nothing has been sent yet/);
   await page.getByRole("link", { name: "Fluent Bit" }).click();
-  await expect(page.locator("#connect pre")).toContainText(`port: ${server.port}`);
+  await expect(page.locator("#connect pre").last()).toContainText(`port: ${server.port}`);
 
   await server.post(ndjson([own]), "service=video");
   await page.reload();

@@ -1,9 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { brotliCompressSync, gzipSync, zstdCompressSync } from "node:zlib";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { afterAll, describe, expect, test } from "vitest";
+import { CONFIGURATIONS } from "@/lib/sources/configurations";
 import { startTap } from "../support/command";
-import { TestServer } from "../support/server";
+import { COMMAND, freePort, INGEST_KEY, TestServer } from "../support/server";
 import { saidBy } from "../support/stored-turns";
 import { eventText, StubUpstream, sendEvents, sendJson } from "../support/stub-upstream";
 import { anthropic, chat, responses } from "./replies";
@@ -296,6 +299,30 @@ test.each([
   expect(await turnsOf(() => post("/chat/completions", { model: "gpt-4o" }))).toMatchObject([
     { outcome: "error", error: expect.stringMatching(/No$|upstream$/), cost_usd },
   ]);
+});
+
+test("the command that Sources offers logs a call", async () => {
+  const offered = CONFIGURATIONS.find(({ id }) => id === "tap").write({
+    baseUrl: server.url,
+    key: INGEST_KEY,
+    service: "agent",
+    file: "",
+  });
+  const local = offered
+    .replace("https://api.openai.com/v1", stub.url)
+    .replaceAll(/(?<=port |URL=http:\/\/127.0.0.1:)4100\b/g, `${await freePort()}`);
+  const [command, app] = local.split("\n\n");
+  const child = spawn("bash", ["-c", `turnlog() { exec '${COMMAND}' "$@"; }\n${command}`]);
+  try {
+    await once(child.stdout, "data");
+    stub.answer = (response) => sendJson(response, chat.whole);
+    const client = new OpenAI({ baseURL: /OPENAI_BASE_URL=(\S+)/.exec(app)[1], apiKey: KEY });
+    expect(await turnsOf(() => client.chat.completions.create({ model: "asked", messages }))).toMatchObject([
+      { env: null, outcome: "truncated" },
+    ]);
+  } finally {
+    child.kill();
+  }
 });
 
 test("calls go on while Turnlog is down, and their turns follow", async () => {
