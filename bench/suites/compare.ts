@@ -103,7 +103,7 @@ async function judgeThroughServer(bench: Bench, what: string, [route]: Releases)
   return outcomes;
 }
 
-/** How often a comparison says `worse`. The small samples through the server show that the queries change nothing. */
+/** How often a comparison says `worse`. A few pairs also go through the server, to cover the queries. */
 export async function run(bench: Bench): Promise<void> {
   for (const [what, releases] of Object.entries(EQUAL))
     reportFailures(`Equal releases fail: ${what}`, judgeMany(what, releases), { atMost: 1 });
