@@ -1,5 +1,5 @@
 import type { CapEffect, WhatIf } from "@/lib/queries/what-if";
-import { count, counted, dollars, percent } from "@/lib/text/figures";
+import { count, counted, dollars, percent, signed } from "@/lib/text/figures";
 import { costText, floorText } from "@/lib/text/spend";
 
 /** "4%", or "0% to 4%" where the two differ. */
@@ -21,15 +21,15 @@ function isUnpriced({ free }: CapEffect): boolean {
   return free.unpriced_turns > 0 && free.unpriced_turns === free.longer_turns + free.shorter_turns;
 }
 
-function signed(amount: number): string {
-  return amount === 0 ? "$0" : `${amount > 0 ? "+" : ""}${dollars(amount)}`;
+function signedDollars(amount: number): string {
+  return amount === 0 ? "$0" : signed(amount, dollars);
 }
 
 /** The net change in the cost of free turns: "about +$0.30", "$0 to +$1.20", "−$0.40", "no change" or "unpriced". */
 export function costChangeText(effect: CapEffect): string {
   if (isUnpriced(effect)) return "unpriced";
   const { added_usd, saved_usd } = effect.free;
-  const net = (added: number | null): string => signed((added ?? 0) - (saved_usd ?? 0));
+  const net = (added: number | null): string => signedDollars((added ?? 0) - (saved_usd ?? 0));
   if (!added_usd.most) return saved_usd ? net(0) : "no change";
   return added_usd.likely === null ? between(net(0), net(added_usd.most)) : `about ${net(added_usd.likely)}`;
 }
