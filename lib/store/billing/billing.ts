@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { BillingRecord, Turn } from "@/lib/records/types";
+import { SECOND } from "@/lib/time/units";
 import { catchUpWith, nextMicrosecond } from "../clock";
 import type { Engine } from "../engine";
 import { GroupCommit } from "../group-commit";
@@ -14,6 +16,8 @@ import { BILLING_TABLE, type BillingRow, IS_PLAN, readBillingRows } from "./tabl
 
 const MOST_WAITING = 100_000;
 const RECORDS_AT_ONCE = 100_000;
+const MANY_PLANS = 1000;
+const LONGEST_GATHERING = 15 * SECOND;
 
 type WriteTurns = (turns: readonly Turn[]) => Promise<void>;
 
@@ -108,6 +112,16 @@ export class BillingStore {
     if (this.#known.unapplied.actions > this.#done.actions) await this.#applyPendingActions();
   }
 
+  /** Each pass goes through all of history, so an import's plans are left to gather while more keep coming. */
+  async applyPlansOnceGathered(signal: AbortSignal): Promise<void> {
+    const deadline = Date.now() + LONGEST_GATHERING;
+    for (let seen = this.#done.plans; seen < this.#known.unapplied.plans && Date.now() < deadline && !signal.aborted;) {
+      seen = this.#known.unapplied.plans;
+      await sleep(SECOND);
+    }
+    await this.applyPlans(signal);
+  }
+
   /** Relabels the stored turns that new plans reach back over, unless another replica is at it. */
   async applyPlans(signal?: AbortSignal): Promise<void> {
     await this.#catchUp();
@@ -115,9 +129,10 @@ export class BillingStore {
     if (seen === done.plans) return;
     await this.locks.unlessHeld("billing plans", async () => {
       const upTo = await this.#writing(() => this.#nextWrite());
-      const stretches = await this.alone(() => findStretches(this.engine, upTo));
-      this.isRelabelling = stretches.length > 1;
+      this.isRelabelling = seen - done.plans >= MANY_PLANS;
       try {
+        const stretches = await this.alone(() => findStretches(this.engine, upTo));
+        this.isRelabelling ||= stretches.length > 1;
         for (const span of stretches) {
           if (signal?.aborted) return;
           await this.alone(() => relabelStretch(this.engine, upTo, span));
