@@ -91,7 +91,7 @@ test("an edit never replaces a newer one unseen", async ({ page, server }) => {
   await page.getByRole("button", { name: "Keep mine" }).click();
   await page.getByRole("button", { name: "Save mapping" }).click();
   await expect(page.getByText("Saved. It applies to what chat sends.")).toBeVisible();
-  await expect(page.locator("#connect pre")).toContainText("chat");
+  await expect(page.locator("#connect")).toContainText('service: "chat"');
   expect((await server.read("changes")).changes[0].what).toContain(JSON.stringify(rules));
 });
 
