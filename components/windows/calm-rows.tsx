@@ -11,16 +11,13 @@ import { oneOf } from "@/lib/queries/parameters";
 import { WINDOW_STATUSES, type WindowRow } from "@/lib/queries/windows/row";
 import { count, counted } from "@/lib/text/figures";
 import { placeName } from "@/lib/text/place";
-import { rowKey, STATUSES } from "./wording";
+import { describeRow, rowKey, STATUSES } from "./wording";
 
 export const TABLE_PARAMETERS = ["search", "sort"];
 
 const SIZES = { declared: "Declared", runtime: "Run time", peak_context: "Peak context", turns: "Turns" } as const;
 type Size = keyof typeof SIZES;
 const SORTS = ["place", "status", ...(Object.keys(SIZES) as Size[])] as const;
-
-const describe = ({ model, provider, env, instance }: WindowRow): string =>
-  [model, provider, env, instance].filter(Boolean).join(" · ");
 
 function compareBy(sort: (typeof SORTS)[number]): (a: WindowRow, b: WindowRow) => number {
   if (sort === "place") return (a, b) => placeName(a).localeCompare(placeName(b));
@@ -33,7 +30,7 @@ export function CalmRows({ view, rows }: { view: View; rows: readonly WindowRow[
   const sort = oneOf(view.query, "sort", SORTS) ?? "status";
   const words = (view.query.get("search") ?? "").toLowerCase().split(/\s+/);
   const found = rows
-    .filter((row) => words.every((word) => `${placeName(row)} ${describe(row)}`.toLowerCase().includes(word)))
+    .filter((row) => words.every((word) => `${placeName(row)} ${describeRow(row)}`.toLowerCase().includes(word)))
     .sort(compareBy(sort));
   const sortBy = (name: typeof sort): Column<WindowRow>["sort"] => ({
     href: view.here({ sort: name }),
@@ -54,7 +51,7 @@ export function CalmRows({ view, rows }: { view: View; rows: readonly WindowRow[
           <QuietLink href={only(row)}>
             <Name>{placeName(row)}</Name>
           </QuietLink>{" "}
-          <span className="text-muted text-xs max-md:block md:ml-1">{describe(row)}</span>
+          <span className="text-muted text-xs max-md:block md:ml-1">{describeRow(row)}</span>
         </span>
       ),
     },

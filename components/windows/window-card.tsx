@@ -16,7 +16,7 @@ import { iso } from "@/lib/time/units";
 import { Evidence } from "./evidence";
 import { WindowScale } from "./scale";
 import { WindowTimeline } from "./timeline";
-import { capSent, droppedCapWording, pendingWording, STATUSES, statusWording } from "./wording";
+import { capSent, describeRow, droppedCapWording, pendingWording, STATUSES, statusWording } from "./wording";
 
 function namesOf(names: readonly (string | null)[], total: number): string {
   const known = names.filter(Boolean);
@@ -49,7 +49,7 @@ export function WindowCard({ view, row, rows, markers, isBrief }: WindowCardProp
   return (
     <Card
       title={placeName(row)}
-      note={[model, provider, env, instance].filter(Boolean).join(" · ")}
+      note={describeRow(row)}
       actions={
         <>
           {dropped && <Badge tone="warning">Cap not sent</Badge>}

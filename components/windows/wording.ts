@@ -28,6 +28,11 @@ export function urgencyOf(row: WindowRow, rows: readonly WindowRow[]): number {
 /** The urgency of a row that has nothing to explain. */
 export const CALM = 4;
 
+/** What its place's name leaves out. */
+export function describeRow({ model, provider, env, instance }: WindowRow): string {
+  return [model, provider, env, instance].filter(Boolean).join(" · ");
+}
+
 export function rowKey({ env, service, route, provider, model, instance }: WindowRow): string {
   return JSON.stringify([env, service, route, provider, model, instance]);
 }
