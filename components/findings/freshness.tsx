@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { TextLink } from "@/components/ui/link";
-import { ToneIcon } from "@/components/ui/tone";
+import { Note } from "@/components/ui/note";
 import { AutoRefresh } from "@/components/view/auto-refresh";
 import type { View } from "@/components/view/view";
 import { may } from "@/lib/auth/roles";
@@ -82,11 +82,8 @@ export function DoubtSequel({ view, doubt: { isTrouble } }: { view: View; doubt:
 export function DoubtNotice({ view, doubt }: { view: View; doubt: Doubt | undefined }): ReactNode {
   if (!doubt) return null;
   return (
-    <p role="status" className="flex gap-2 rounded-lg border border-edge border-dashed px-3 py-2">
-      <ToneIcon tone="blind" className="mt-0.5" />
-      <span>
-        {doubt.words}, so what is shown may be out of date. <DoubtSequel view={view} doubt={doubt} />
-      </span>
-    </p>
+    <Note role="status">
+      {doubt.words}, so what is shown may be out of date. <DoubtSequel view={view} doubt={doubt} />
+    </Note>
   );
 }

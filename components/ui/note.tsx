@@ -1,11 +1,18 @@
 import type { ReactNode } from "react";
-import { ToneIcon } from "./tone";
+import { type Tone, ToneIcon } from "./tone";
+
+interface NoteProps {
+  /** `status` for what will pass by itself. */
+  role?: "note" | "status";
+  tone?: Tone;
+  children: ReactNode;
+}
 
 /** Something that the figures below it do not show. */
-export function Note({ children }: { children: ReactNode }): ReactNode {
+export function Note({ role = "note", tone = "blind", children }: NoteProps): ReactNode {
   return (
-    <p role="note" className="flex gap-2 rounded-lg border border-edge border-dashed px-3 py-2">
-      <ToneIcon tone="blind" className="mt-0.5" />
+    <p role={role} className="flex gap-2 rounded-lg border border-edge border-dashed px-3 py-2">
+      <ToneIcon tone={tone} className="mt-0.5" />
       <span className="wrap-anywhere min-w-0">{children}</span>
     </p>
   );
